@@ -1,0 +1,39 @@
+"""Compile CPU kernels and spread them over threads.
+
+Kernels are serial and release the GIL. numba's own `prange` is avoided: its first call resets
+torch's thread count, it kills forked children, and it clashes with torch's OpenMP on macOS.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+
+T = TypeVar("T")
+
+# Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile `function` on first use, with a disk cache wherever one can be written."""
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:
+        return numba.njit(**_OPTIONS)(function)
+
+
+def spread(work: Callable[[int, int], T], n_items: int, n_threads: int) -> list[T]:
+    """Call `work(start, stop)` on equal shares of `range(n_items)`, one share a thread."""
+    n_threads = min(n_threads, n_items)
+    if n_threads <= 1:
+        return [work(0, n_items)]
+    edges = [n_items * i // n_threads for i in range(n_threads + 1)]
+    with ThreadPoolExecutor(n_threads - 1) as pool:
+        others = pool.map(work, edges[1:-1], edges[2:])
+        return [work(0, edges[1]), *others]

@@ -1,0 +1,205 @@
+"""Sliced Wasserstein distances, on the sphere and in Euclidean space."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+from torch.nn.functional import normalize
+
+from sktopics.transport._circle import circle_costs, places
+from sktopics.transport._circle_kernels import value_and_gradients
+
+
+def random_planes(
+    n_projections: int,
+    n_dimensions: int,
+    *,
+    generator: torch.Generator | None = None,
+    dtype: torch.dtype = torch.float32,
+    device: torch.device | str | None = None,
+) -> Tensor:
+    """Draw uniformly random orthonormal pairs, each of which spans a great circle.
+
+    Parameters
+    ----------
+    n_projections : int
+        Number of pairs.
+    n_dimensions : int
+        Dimension of the space, at least 2.
+    generator : torch.Generator, optional
+        Source of randomness. The default is torch's global generator.
+    dtype : torch.dtype, default=torch.float32
+        Type of the result.
+    device : torch.device or str, optional
+        Device of the result.
+
+    Returns
+    -------
+    Tensor of shape (n_projections, n_dimensions, 2)
+    """
+    if n_dimensions < 2:
+        raise ValueError(f"A great circle needs at least 2 dimensions, got {n_dimensions}.")
+    a, b = _gaussians(2, n_projections, n_dimensions, generator, dtype, device)
+    a = normalize(a, dim=1)
+    for _ in range(2):  # the second step repairs the rounding of nearly parallel draws
+        b = normalize(b - (a * b).sum(dim=1, keepdim=True) * a, dim=1)
+    return torch.stack([a, b], dim=2)
+
+
+def spherical_sliced_wasserstein(
+    x: Tensor,
+    y: Tensor | None,
+    *,
+    n_projections: int = 100,
+    planes: Tensor | None = None,
+    generator: torch.Generator | None = None,
+) -> Tensor:
+    r"""Squared spherical sliced-Wasserstein distance between two samples.
+
+    .. math:: SSW_2^2 = \frac{1}{M} \sum_{m=1}^M \min_k \frac{1}{n} \sum_i (u_{m,i} - v_{m,i+k})^2
+
+    Here :math:`u_m` and :math:`v_m` are the sorted places of the samples on great circle
+    :math:`m`, whose circumference is 1, and :math:`v_{m,i+n} = v_{m,i} + 1`. Each circle is
+    solved exactly. POT's ``sliced_wasserstein_sphere`` is the square root of this value.
+
+    Parameters
+    ----------
+    x : Tensor of shape (n, d)
+        Points on the unit sphere, in float32 or float64. A point at right angles to a plane
+        counts as place 0 on its circle, and gets no gradient from it.
+    y : Tensor of shape (n, d), or None
+        The other sample. None stands for the uniform law, which has a closed form.
+    n_projections : int, default=100
+        Number of random circles.
+    planes : Tensor of shape (projections, d, 2), optional
+        Orthonormal pairs to use instead of random ones. Overrides `n_projections`.
+    generator : torch.Generator, optional
+        Source of the random circles. The default is torch's global generator.
+
+    Returns
+    -------
+    Tensor
+        A differentiable scalar.
+
+    Examples
+    --------
+    >>> import torch
+    >>> east, north = torch.tensor([[1.0, 0.0]]), torch.tensor([[0.0, 1.0]])
+    >>> spherical_sliced_wasserstein(east, north)  # a quarter turn, squared
+    tensor(0.0625)
+    """
+    _check_samples(x, y)
+    if planes is None:
+        planes = random_planes(
+            n_projections, x.shape[1], generator=generator, dtype=x.dtype, device=x.device
+        )
+    else:
+        planes = torch.as_tensor(planes).to(x)
+        if planes.shape[1:] != (x.shape[1], 2) or len(planes) == 0:
+            raise ValueError(
+                f"planes must have shape (projections, {x.shape[1]}, 2), got {tuple(planes.shape)}."
+            )
+    if x.device.type == "cpu" and not planes.requires_grad:
+        return _CompiledDistance.apply(planes, *([x] if y is None else [x, y]))
+    return vectorised_distance(x, y, planes)
+
+
+def vectorised_distance(x: Tensor, y: Tensor | None, planes: Tensor) -> Tensor:
+    """The torch path of `spherical_sliced_wasserstein`, for any device."""
+    return circle_costs(places(x, planes), None if y is None else places(y, planes)).mean()
+
+
+class _CompiledDistance(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, planes: Tensor, *samples: Tensor) -> Tensor:
+        value, gradients = value_and_gradients(
+            [sample.numpy(force=True) for sample in samples],
+            list(ctx.needs_input_grad[1:]),
+            planes.contiguous().numpy(),
+            torch.get_num_threads(),
+        )
+        ctx.gradients = torch.from_numpy(gradients)
+        return planes.new_tensor(value)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
+        return None, *(ctx.gradients * upstream)
+
+
+def sliced_wasserstein(
+    x: Tensor,
+    y: Tensor,
+    *,
+    n_projections: int = 100,
+    directions: Tensor | None = None,
+    generator: torch.Generator | None = None,
+) -> Tensor:
+    r"""Squared Euclidean sliced-Wasserstein distance between two samples.
+
+    .. math:: SW_2^2 = \frac{1}{M} \sum_{m=1}^M \frac{1}{n} \sum_i (u_{m,i} - v_{m,i})^2
+
+    Here :math:`u_m` and :math:`v_m` are the samples' sorted coordinates along direction :math:`m`.
+
+    Parameters
+    ----------
+    x, y : Tensor of shape (n, d)
+        The samples, in float32 or float64.
+    n_projections : int, default=100
+        Number of random directions.
+    directions : Tensor of shape (projections, d), optional
+        Unit vectors to use instead of random ones. Overrides `n_projections`.
+    generator : torch.Generator, optional
+        Source of the random directions. The default is torch's global generator.
+
+    Returns
+    -------
+    Tensor
+        A differentiable scalar.
+    """
+    _check_samples(x, y)
+    if directions is None:
+        draws = _gaussians(1, n_projections, x.shape[1], generator, x.dtype, x.device)
+        directions = normalize(draws[0], dim=1)
+    directions = torch.as_tensor(directions).to(x)
+    if directions.shape[1:] != x.shape[1:] or len(directions) == 0:
+        raise ValueError(
+            f"directions must have shape (projections, {x.shape[1]}), "
+            f"got {tuple(directions.shape)}."
+        )
+    u, v = ((directions @ sample.T).sort(dim=1).values for sample in (x, y))
+    return (u - v).square().mean()
+
+
+def _gaussians(
+    count: int,
+    n_projections: int,
+    n_dimensions: int,
+    generator: torch.Generator | None,
+    dtype: torch.dtype,
+    device: torch.device | str | None,
+) -> Tensor:
+    if n_projections < 1:
+        raise ValueError(f"n_projections must be at least 1, got {n_projections}.")
+    source = device if generator is None else generator.device
+    shape = (count, n_projections, n_dimensions)
+    return torch.randn(shape, generator=generator, dtype=dtype, device=source).to(device)
+
+
+def _check_samples(x: Tensor, y: Tensor | None) -> None:
+    for sample in [x] if y is None else [x, y]:
+        if not isinstance(sample, Tensor) or sample.dtype not in (torch.float32, torch.float64):
+            raise TypeError(
+                "Samples must be float32 or float64 tensors. "
+                "Convert with torch.as_tensor(sample, dtype=torch.float32)."
+            )
+    if x.ndim != 2 or len(x) == 0:
+        raise ValueError(f"x must have shape (points, dimensions), got {tuple(x.shape)}.")
+    if y is not None and y.shape != x.shape:
+        raise ValueError(
+            f"The samples must have the same size, got {tuple(x.shape)} and {tuple(y.shape)}. "
+            "Draw as many points for y as x has."
+        )
+    if y is not None and (y.dtype, y.device) != (x.dtype, x.device):
+        raise ValueError("The samples differ in dtype or device. Pass y.to(x).")
