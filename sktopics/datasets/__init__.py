@@ -1,0 +1,7 @@
+"""Corpora: the papers', SciPy's docstrings, planted ones, and your own files."""
+
+from sktopics.datasets._fetch import fetch_corpus
+from sktopics.datasets._planted import make_topics
+from sktopics.datasets._scipy_docs import load_scipy_docs
+
+__all__ = ["fetch_corpus", "load_scipy_docs", "make_topics"]

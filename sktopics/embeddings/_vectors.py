@@ -1,0 +1,234 @@
+"""An immutable table of word vectors."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from sktopics.embeddings._readers import read_vectors
+
+
+class WordVectors:
+    """Word vectors that a model looks up by word, so they follow any vocabulary.
+
+    The table cannot be changed, so `sklearn.clone` and `copy.deepcopy` return the same object and
+    a search does not copy it for each candidate. Words match exactly, letter case included.
+
+    Parameters
+    ----------
+    words : sequence of str
+        One word per row. Of a word listed twice, the first row is kept.
+    vectors : array-like of shape (n_words, n_dimensions)
+        Finite numbers. They are copied, as float32.
+
+    Attributes
+    ----------
+    words : tuple of str
+        The words, in row order.
+    vectors : ndarray of shape (n_words, n_dimensions)
+        Read-only, float32.
+
+    Examples
+    --------
+    >>> from sktopics.embeddings import WordVectors
+    >>> vectors = WordVectors(["cat", "dog"], [[1, 0, 0], [0.5, 0.5, 0]])
+    >>> vectors
+    WordVectors(2 words, 3 dimensions)
+    >>> rows, found = vectors.lookup(["dog", "tax"])
+    >>> rows.tolist(), found.tolist()
+    ([[0.5, 0.5, 0.0], [0.0, 0.0, 0.0]], [True, False])
+    """
+
+    __slots__ = ("_rows", "_vectors", "_words")
+
+    def __init__(self, words: Iterable[str], vectors: Any) -> None:
+        listed = _check_words(words)
+        try:
+            with np.errstate(over="ignore"):
+                table = np.asarray(vectors, dtype=np.float32)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"vectors must be rows of equally many numbers: {error}") from error
+        if table.ndim != 2 or not table.size:
+            raise ValueError(
+                f"vectors must have one non-empty row per word; got shape {table.shape}."
+            )
+        if len(table) != len(listed):
+            raise ValueError(f"There are {len(table)} vectors for {len(listed)} words.")
+        finite = np.isfinite(table).all(axis=1)
+        if not finite.all():
+            raise ValueError(
+                f"The vector of {listed[finite.argmin()]!r} holds NaN, infinity or a number too "
+                "large for float32. Mend or remove it."
+            )
+        first: dict[str, int] = {}
+        for row, word in enumerate(listed):
+            first.setdefault(word, row)
+        if len(first) < len(listed):
+            table = table[list(first.values())]
+        self._words = tuple(first)
+        self._rows = {word: row for row, word in enumerate(first)}
+        # An array over bytes cannot be made writable again.
+        self._vectors = np.frombuffer(table.tobytes(), dtype=np.float32).reshape(table.shape)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The words, in row order."""
+        return self._words
+
+    @property
+    def vectors(self) -> np.ndarray:
+        """One read-only float32 row per word."""
+        return self._vectors
+
+    def lookup(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Return the vectors of `words`, and which of them were found.
+
+        Parameters
+        ----------
+        words : sequence of str
+
+        Returns
+        -------
+        vectors : ndarray of shape (len(words), n_dimensions)
+            A new float32 array, with a row of zeros for each missing word.
+        found : ndarray of bool of shape (len(words),)
+        """
+        if isinstance(words, str):
+            raise TypeError(f"lookup takes a list of words; for one word pass [{words!r}].")
+        rows = np.array([self._rows.get(word, -1) for word in words], dtype=np.intp)
+        found, vectors = rows >= 0, self._vectors[rows]
+        vectors[~found] = 0
+        return vectors, found
+
+    @classmethod
+    def from_file(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        words: Iterable[str] | None = None,
+        limit: int | None = None,
+        encoding: str | None = None,
+    ) -> Self:
+        """Read GloVe text, word2vec text or binary, or fastText ``.vec``, gzipped or not.
+
+        The format is told from the content, whatever the file's name.
+
+        Parameters
+        ----------
+        path : str or path
+        words : collection of str, optional
+            Keep only these words, which saves most of the time and memory on a large file.
+        limit : int, optional
+            Read only this many entries. Published files list the commonest words first.
+        encoding : str, optional
+            By default UTF-8, or what a byte-order mark says.
+
+        Returns
+        -------
+        WordVectors
+        """
+        wanted = None if words is None else set(_check_words(words))
+        return cls(*read_vectors(path, wanted, limit, encoding))
+
+    @classmethod
+    def from_mapping(cls, mapping: Mapping[str, Any]) -> Self:
+        """Take the vectors of a mapping from word to vector.
+
+        Parameters
+        ----------
+        mapping : dict of str to array-like
+
+        Returns
+        -------
+        WordVectors
+        """
+        if not isinstance(mapping, Mapping):
+            raise TypeError(
+                f"Expected a mapping from word to vector; got a {type(mapping).__name__}. Use "
+                "WordVectors(words, array) for an array, and WordVectors.from_file for a path."
+            )
+        return cls(mapping.keys(), list(mapping.values()))
+
+    @classmethod
+    def from_gensim(cls, model: Any) -> Self:
+        """Take the vectors of gensim's ``KeyedVectors``, ``Word2Vec`` or ``FastText``.
+
+        Parameters
+        ----------
+        model : KeyedVectors, or a model that has them as ``wv``
+
+        Returns
+        -------
+        WordVectors
+        """
+        keyed = getattr(model, "wv", model)
+        if not hasattr(keyed, "index_to_key"):
+            raise TypeError(f"Expected gensim's KeyedVectors; got a {type(model).__name__}.")
+        return cls(keyed.index_to_key, keyed.vectors)
+
+    @classmethod
+    def from_sentence_transformer(cls, model: Any, words: Iterable[str], **options: Any) -> Self:
+        """Encode each of `words` with a sentence-transformers model.
+
+        Parameters
+        ----------
+        model : SentenceTransformer
+            Or any object whose ``encode`` turns a list of strings into an array.
+        words : collection of str
+            Every word that a vocabulary may hold, such as those of a ``CountVectorizer`` with
+            ``min_df=1``.
+        **options
+            Passed to ``model.encode``, such as ``batch_size``.
+
+        Returns
+        -------
+        WordVectors
+        """
+        if isinstance(model, str) or not hasattr(model, "encode"):
+            raise TypeError(
+                f"Expected a loaded model, such as SentenceTransformer(name); got {model!r}."
+            )
+        distinct = list(dict.fromkeys(_check_words(words)))
+        return cls(distinct, model.encode(distinct, **options))
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._rows
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, WordVectors):
+            return NotImplemented
+        return self is other or (
+            self._words == other._words and np.array_equal(self._vectors, other._vectors)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self._vectors.shape, self._words[:8]))
+
+    def __repr__(self) -> str:
+        return f"WordVectors({len(self):,} words, {self._vectors.shape[1]} dimensions)"
+
+    def __reduce__(self) -> tuple[type[Self], tuple[tuple[str, ...], np.ndarray]]:
+        return type(self), (self._words, self._vectors)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+
+def _check_words(words: Iterable[str]) -> list[str]:
+    if isinstance(words, str):
+        raise TypeError(f"words must be a list of words, not the string {words!r}.")
+    listed = list(words)
+    for word in listed:
+        if not isinstance(word, str):
+            raise TypeError(f"Words must be strings; got {word!r}.")
+    return [str(word) for word in listed]

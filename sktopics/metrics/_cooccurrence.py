@@ -1,0 +1,145 @@
+"""Count the windows that hold each pair of a topic's words.
+
+Both counters return one words x words table per topic, whose diagonal holds each word's own
+count, and the number of windows. Nothing here grows with the vocabulary.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
+
+from sktopics.metrics._topics import number_words
+
+_CHUNK_TOKENS = 1 << 19
+_BLOCK_CELLS = 1 << 20
+
+
+def count_documents(
+    topics: list[list[Any]], counts: Any, vocabulary: Any
+) -> tuple[list[np.ndarray], int]:
+    """Count with each row of a documents x words matrix as one window."""
+    if vocabulary is None and hasattr(counts, "columns"):
+        vocabulary = counts.columns
+    counts = check_array(
+        counts, accept_sparse=("csr", "csc"), ensure_non_negative=True, input_name="texts"
+    )
+    numbers, spelt = number_words(topics)
+    column_of = _columns(vocabulary, counts.shape[1], numbers)
+    columns = np.array([column_of.get(word, -1) for word in numbers])
+    present = sparse.csc_array(counts[:, np.maximum(columns, 0)] > 0, dtype=np.int64)
+    tables = []
+    for words in spelt:
+        block, known = present[:, words], columns[words] >= 0
+        tables.append((block.T @ block).toarray() * np.outer(known, known))
+    return tables, counts.shape[0]
+
+
+def _columns(vocabulary: Any, n_columns: int, words: Iterable[Any]) -> Mapping[Any, int]:
+    if vocabulary is None:
+        if not all(isinstance(w, int | np.integer) and 0 <= w < n_columns for w in words):
+            raise ValueError(
+                "A count matrix does not say which word each column is. "
+                "Pass vocabulary=vectorizer.get_feature_names_out()."
+            )
+        return {word: word for word in words}
+    if len(vocabulary) != n_columns:
+        raise ValueError(
+            f"vocabulary has {len(vocabulary)} words, but the matrix has {n_columns} columns."
+        )
+    if not isinstance(vocabulary, Mapping):
+        vocabulary = {word: column for column, word in enumerate(vocabulary)}
+    if set(vocabulary.values()) != set(range(n_columns)):
+        raise ValueError(
+            f"vocabulary must give each of the columns 0 to {n_columns - 1} a word of its own."
+        )
+    return vocabulary
+
+
+def count_windows(
+    topics: list[list[Any]], texts: Iterable[Any], window: int, *, like_gensim: bool
+) -> tuple[list[np.ndarray], int]:
+    """Count over sliding windows, reading `texts` once.
+
+    No window is visited. Each token covers a run of consecutive windows, so a pair's count is the
+    length of the overlap of the two words' runs, and the cost does not depend on the window's size.
+    """
+    numbers, spelt = number_words(topics)
+    tables = [np.zeros((len(words), len(words))) for words in spelt]
+    n_windows = 0
+    for tokens, lengths in _chunks(texts, numbers):
+        word, start, stop = _runs(tokens, lengths, window, like_gensim)
+        bounds = np.searchsorted(word, np.arange(len(numbers) + 1))
+        for table, words in zip(tables, spelt, strict=True):
+            spans = [slice(bounds[w], bounds[w + 1]) for w in words]
+            table += _overlaps([start[s] for s in spans], [stop[s] for s in spans])
+        n_windows += int(np.maximum(lengths - window + 1, 1).sum())
+    return tables, n_windows
+
+
+def _chunks(
+    texts: Iterable[Any], numbers: dict[Any, int]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield some documents' tokens as numbers (-1 for a word of no topic), and their lengths."""
+    tokens: list[int] = []
+    lengths: list[int] = []
+    for index, text in enumerate(texts):
+        if isinstance(text, str | bytes) or not isinstance(text, Iterable):
+            raise TypeError(
+                f"Text {index} is a {type(text).__name__}, not a list of tokens. Split the texts "
+                "as the model saw them: list(map(vectorizer.build_analyzer(), texts))."
+            )
+        before = len(tokens)
+        tokens.extend(map(numbers.get, text, repeat(-1)))
+        lengths.append(len(tokens) - before)
+        if len(tokens) >= _CHUNK_TOKENS:
+            yield np.array(tokens, dtype=np.int64), np.array(lengths)
+            tokens, lengths = [], []
+    if lengths:
+        yield np.array(tokens, dtype=np.int64), np.array(lengths)
+
+
+def _runs(
+    tokens: np.ndarray, lengths: np.ndarray, window: int, like_gensim: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each topic token's word and the windows [start, stop) that it covers, sorted by word.
+
+    A window is known by the position of its first token.
+    """
+    position = np.flatnonzero(tokens >= 0)
+    position = position[np.argsort(tokens[position], kind="stable")]
+    word = tokens[position]
+    ends = np.cumsum(lengths)
+    document = np.repeat(np.arange(len(lengths)), lengths)[position]
+    first_window = (ends - lengths)[document]
+    last_window = np.maximum(ends[document] - window, first_window)
+    start = np.maximum(position - window + 1, first_window)
+    if like_gensim:
+        # gensim forgets a word as soon as any copy leaves: the earliest one inside the window.
+        offset = word * len(tokens)
+        position = position[np.searchsorted(offset + position, offset + start)]
+    return word, start, np.minimum(position, last_window) + 1
+
+
+def _overlaps(starts: list[np.ndarray], stops: list[np.ndarray]) -> np.ndarray:
+    """For each pair of words, the number of windows that a run of each covers."""
+    n_words = len(starts)
+    edges = np.concatenate(starts + stops)
+    word = np.repeat(np.tile(np.arange(n_words), 2), [len(s) for s in starts + stops])
+    order = np.argsort(edges, kind="stable")
+    step = np.where(order < len(edges) // 2, 1, -1)
+    word, widths = word[order], np.diff(edges[order], append=edges.max(initial=0))
+    table = np.zeros((n_words, n_words))
+    open_runs = np.zeros((n_words, 1), dtype=np.int32)
+    size = max(_BLOCK_CELLS // n_words, 1)
+    for low in range(0, len(edges), size):
+        block = slice(low, low + size)
+        change = np.zeros((n_words, len(word[block])), dtype=np.int32)
+        change[word[block], np.arange(change.shape[1])] = step[block]
+        open_runs = open_runs[:, -1:] + np.cumsum(change, axis=1, dtype=np.int32)
+        inside = (open_runs > 0).astype(np.float64)
+        table += (inside * widths[block]) @ inside.T
+    return table
