@@ -1,7 +1,16 @@
 """Corpora: the papers', SciPy's docstrings, planted ones, and your own files."""
 
+from sktopics.datasets._documents import Documents, read_documents
 from sktopics.datasets._fetch import fetch_corpus
+from sktopics.datasets._lemmas import LemmaAnalyzer
 from sktopics.datasets._planted import make_topics
 from sktopics.datasets._scipy_docs import load_scipy_docs
 
-__all__ = ["fetch_corpus", "load_scipy_docs", "make_topics"]
+__all__ = [
+    "Documents",
+    "LemmaAnalyzer",
+    "fetch_corpus",
+    "load_scipy_docs",
+    "make_topics",
+    "read_documents",
+]

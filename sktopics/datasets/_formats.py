@@ -58,8 +58,8 @@ def _rows(file: Path) -> list[list[str]]:
     try:
         text = content.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{file} is not UTF-8 on line {line}. Save it as UTF-8.") from error
+        at = content.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{file} is not UTF-8 on line {at}. Save it as UTF-8.") from error
     if "\0" in text:
         raise ValueError(f"{file} is not UTF-8 text. Unpack it, or save it as UTF-8.")
     numbered = {}

@@ -209,7 +209,7 @@ class WordVectors:
         return hash((self._vectors.shape, self._words[:8]))
 
     def __repr__(self) -> str:
-        return f"WordVectors({len(self):,} words, {self._vectors.shape[1]} dimensions)"
+        return f"WordVectors({len(self):,} words, {len(self._vectors[0])} dimensions)"
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[str, ...], np.ndarray]]:
         return type(self), (self._words, self._vectors)

@@ -8,6 +8,7 @@ from sktopics.metrics._diversity import (
     topic_diversity,
 )
 from sktopics.metrics._purity import purity
+from sktopics.metrics._scorer import make_topic_scorer
 
 __all__ = [
     "align_topics",
@@ -15,6 +16,7 @@ __all__ = [
     "coherence",
     "embedding_inverted_rbo",
     "inverted_rbo",
+    "make_topic_scorer",
     "purity",
     "topic_diversity",
 ]

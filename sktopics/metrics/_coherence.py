@@ -107,7 +107,7 @@ def score_topics(
     if window_size is not None and not (isinstance(window_size, Integral) and window_size >= 2):
         raise ValueError(f"window_size must be a whole number from 2 up; got {window_size!r}.")
     like_gensim = counting == "gensim"
-    if _is_matrix(texts):
+    if is_matrix(texts):
         if window_size is not None:
             raise ValueError("A count matrix has no word order: drop window_size, or pass tokens.")
         tables, n_windows = count_documents(checked, texts, vocabulary)
@@ -136,7 +136,8 @@ def score_topics(
     return np.clip(values, -1, 1), list(dict.fromkeys(absent))
 
 
-def _is_matrix(texts: Any) -> bool:
+def is_matrix(texts: Any) -> bool:
+    """Whether `texts` holds counts, as opposed to documents."""
     if isinstance(texts, np.ndarray):
         return texts.ndim == 2 and texts.dtype.kind in "biuf"
     return sparse.issparse(texts) or hasattr(texts, "columns")
