@@ -68,7 +68,7 @@ def embedding_inverted_rbo(topics: Topics, vectors: Any, *, p: float = 0.9) -> f
 
     As in OCTIS, X_d of `inverted_rbo` becomes 1 - arccos(c_d) / pi, where c_d is the cosine between
     the centroids of the two topics' first d word vectors. **The range is narrow**: identical
-    ten-word topics score 0.73, and topics at right angles 0.87. Compare values only for the same
+    ten-word topics score 0.73, and topics at right angles 0.86. Compare values only for the same
     vectors and number of words.
 
     Parameters
