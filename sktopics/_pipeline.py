@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import NMF, MiniBatchNMF
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
@@ -82,9 +83,13 @@ class ModelParts:
     def proportions(self, X: Any) -> NDArray[np.float64]:
         """Return topic proportions: the topic step's output with rows that sum to 1.
 
-        A row of zeros, which NMF gives for an empty document, becomes uniform.
+        NMF may move any factor between a topic and its weights, so those are first multiplied by
+        the topic's total. A row of zeros, which it gives for an empty document, becomes uniform.
         """
-        return self._as_proportions(self.topic_step.transform(self.features(X)), "output")
+        weights = np.asarray(self.topic_step.transform(self.features(X)))
+        if isinstance(self.topic_step, NMF | MiniBatchNMF):
+            weights = weights * self.topic_step.components_.sum(axis=1)
+        return self._as_proportions(weights, "output")
 
     def _steps_for(self, X: Any) -> tuple[Any, ...]:
         if isinstance(X, str):
@@ -124,10 +129,10 @@ def split_model(model: Any, vocabulary: Any = None) -> ModelParts:
 
     Examples
     --------
-    >>> from sklearn.decomposition import NMF
+    >>> from sklearn.decomposition import LatentDirichletAllocation as LDA
     >>> from sklearn.pipeline import make_pipeline
     >>> texts = ["cat cat purrs", "ship ship sails"]
-    >>> parts = split_model(make_pipeline(CountVectorizer(), NMF(2)).fit(texts))
+    >>> parts = split_model(make_pipeline(CountVectorizer(), LDA(2, random_state=0)).fit(texts))
     >>> sorted(parts.top_words(2))
     [['cat', 'purrs'], ['ship', 'sails']]
     """

@@ -93,6 +93,13 @@ def test_bare_model_takes_its_words_from_the_caller_or_a_data_frame():
         split_model(model, dict.fromkeys("abcdef", 0))
 
 
+def test_nmf_proportions_are_shares_of_the_words_whatever_the_scale_of_a_topic():
+    model = make_pipeline(CountVectorizer(), nmf()).fit(TEXTS)
+    model[-1].components_[0] *= 10
+    mixed = " ".join([TEXTS[0], *[TEXTS[1]] * 3])
+    assert_allclose(sorted(split_model(model).proportions([mixed])[0]), [0.25, 0.75], atol=1e-3)
+
+
 def test_empty_document_is_uniform():
     parts = split_model(make_pipeline(CountVectorizer(), nmf()).fit(TEXTS))
     assert_allclose(parts.proportions(["", "cat"])[0], [0.5, 0.5])

@@ -158,18 +158,24 @@ def test_folder(write, tmp_path):
     ("content", "texts"),
     [
         ("text\nrain, then sun\nsnow, then ice\n", ["rain, then sun", "snow, then ice"]),
-        ("Note\nIt rained hard, then stopped\nSnow, ice\n", ["It rained hard, then stopped", "Snow, ice"]),
+        (
+            "Note\nIt rained hard, then stopped\nSnow, ice\n",
+            ["It rained hard, then stopped", "Snow, ice"],
+        ),
         ('text\nrain\n""\n\n"sun\nand wind"\n', ["rain", "", "sun\nand wind"]),
         ("Survey\n\ntext\nIt rained all day\n", ["It rained all day"]),
         ('id\ttext\n1\t"Rain" all day\n2\t5" of snow\n', ['"Rain" all day', '5" of snow']),
         ('id\ttext\n1\t"Rain all day\n2\tsnow to 5"\n', ['"Rain all day', 'snow to 5"']),
         ("id;text\n1;a, b, c\n2;d, e, f\n", ["a, b, c", "d, e, f"]),
-        ("kind,words\ncomment,It rained all day\nreview,It was sunny\n", ["It rained all day", "It was sunny"]),
+        (
+            "kind,words\ncomment,It rained all day\nreview,It was sunny\n",
+            ["It rained all day", "It was sunny"],
+        ),
         ("title,text\nA very long title,Rain\n", ["Rain"]),
         ("id,text,tag\n1,rain\n2,sun,x\n", ["rain", "sun"]),
         ("号,内容\n1,今天的天气非常好\n", ["今天的天气非常好"]),
     ],
-)  # fmt: skip
+)
 def test_small_tables(write, content, texts):
     assert read_documents(write(content)).texts == texts
 

@@ -110,7 +110,8 @@ def _line_rows(path: Path, encoding: str) -> Generator[Row]:
 
 
 def _folder_rows(folder: Path, encoding: str | None) -> Generator[Row]:
-    files, others = [], []
+    files: list[Path] = []
+    others: list[Path] = []
     for path in sorted(folder.rglob("*")):
         parts = path.relative_to(folder).parts
         if path.is_file() and not any(part.startswith((".", "__MACOSX")) for part in parts):

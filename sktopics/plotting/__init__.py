@@ -1,0 +1,14 @@
+"""Figures of a fitted topic model, in the style of scikit-learn's displays. Needs matplotlib."""
+
+from sktopics.plotting._maps import DocumentMapDisplay, TopicMapDisplay
+from sktopics.plotting._scores import ModelComparisonDisplay, TrainingCurveDisplay
+from sktopics.plotting._topics import PrevalenceDisplay, TopWordsDisplay
+
+__all__ = [
+    "DocumentMapDisplay",
+    "ModelComparisonDisplay",
+    "PrevalenceDisplay",
+    "TopWordsDisplay",
+    "TopicMapDisplay",
+    "TrainingCurveDisplay",
+]

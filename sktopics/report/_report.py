@@ -1,0 +1,128 @@
+"""The report object, and its rendering."""
+
+import html
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import jinja2
+
+from sktopics._files import atomic_path
+from sktopics.inspection._corpus import check_count, one_each, read_corpus
+from sktopics.inspection._documents import document_ids
+from sktopics.report._examples import example_documents
+from sktopics.report._summary import (
+    describe_groups,
+    describe_periods,
+    describe_quality,
+    describe_settings,
+    describe_topics,
+)
+
+
+class TopicReport:
+    """An HTML page that explains a fitted topic model to someone who has never seen it.
+
+    The page holds its own styles, scripts and data, and makes no request. In a notebook it shows
+    as the cell's output. Its size follows the number of topics, not the number of documents.
+
+    Parameters
+    ----------
+    model : fitted estimator
+        A topic model with `components_` and `transform`: bare, in a `Pipeline` or
+        `TopicVectorizer`, or as the best estimator of a search.
+    X : sequence of str, or matrix of shape (n_documents, n_words)
+        The documents, as `model` takes them.
+    title : str, default="Topic report"
+        The page's heading.
+    texts : sequence of str, default=None
+        The texts to quote, if `X` is a matrix.
+    ids : sequence, default=None
+        The documents' ids. By default the index of a pandas `X`, or else the row numbers.
+    groups : sequence, default=None
+        Each document's group. The 30 largest groups are compared.
+    dates : sequence of datetime, date or datetime64, default=None
+        Each document's date, for shares over time.
+    names : sequence of str of length n_topics, default=None
+        Names for the topics. By default their top words serve.
+    stability : array-like of shape (n_topics,), default=None
+        Stability scores, from 0 to 1, to show.
+    n_documents : int, default=6
+        The number of documents quoted for each topic. With 0 the page quotes none.
+    settings : mapping, default=None
+        Further facts to list beside the model's parameters, such as the data's source.
+    vocabulary : sequence of str or mapping of str to int, default=None
+        The words of the columns, for a model that does not know them.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import LatentDirichletAllocation as LDA
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> texts = ["cat cat purrs"] * 3 + ["ship ship sails"]
+    >>> model = make_pipeline(CountVectorizer(), LDA(2, random_state=0)).fit(texts)
+    >>> report = TopicReport(model, texts, title="Cats and ships")
+    >>> "<h1>Cats and ships</h1>" in report.html()
+    True
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        X: Any,
+        *,
+        title: str = "Topic report",
+        texts: Any = None,
+        ids: Any = None,
+        groups: Any = None,
+        dates: Any = None,
+        names: Any = None,
+        stability: Any = None,
+        n_documents: int = 6,
+        settings: Mapping[str, Any] | None = None,
+        vocabulary: Any = None,
+    ) -> None:
+        check_count(n_documents, "n_documents", least=0)
+        corpus = read_corpus(model, X, vocabulary)
+        size = len(corpus.lengths)
+        texts = corpus.texts if texts is None else one_each(texts, size, "texts", "documents")
+        topics = describe_topics(corpus, names, stability)
+        examples = example_documents(corpus, texts, document_ids(X, ids, size), n_documents)
+        for topic, documents in zip(topics, examples, strict=True):
+            topic["examples"] = documents
+        self._context: dict[str, Any] = {
+            "title": title,
+            "topics": topics,
+            "quality": describe_quality(corpus, topics),
+            "groups": None if groups is None else describe_groups(corpus, groups),
+            "periods": None if dates is None else describe_periods(corpus, dates),
+            "settings": describe_settings(corpus.parts, settings),
+        }
+
+    def html(self) -> str:
+        """Return the whole page."""
+        environment = jinja2.Environment(
+            loader=jinja2.PackageLoader("sktopics.report"),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+        page = environment.get_template("report.html").render(self._context)
+        return page.encode("utf-8", "replace").decode("utf-8")  # Lone surrogates cannot be saved.
+
+    def write_html(self, path: str | os.PathLike[str]) -> None:
+        """Write the page to `path`, whole or not at all."""
+        with atomic_path(path) as scratch:
+            scratch.write_text(self.html(), encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return (
+            '<iframe title="Topic report" sandbox="allow-scripts" '
+            f'style="width:100%;height:820px;border:0" srcdoc="{html.escape(self.html())}">'
+            "</iframe>"
+        )
+
+    def __repr__(self) -> str:
+        return f"<TopicReport of {len(self._context['topics'])} topics: call write_html(path)>"

@@ -1,0 +1,152 @@
+"""Reduce a model and its corpus to the bounded, plain data that the page shows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sktopics import __version__
+from sktopics._pipeline import ModelParts
+from sktopics.inspection._corpus import Corpus, topic_labels
+from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
+from sktopics.inspection._prevalence import as_series, is_dates, tabulate_prevalence, to_periods
+from sktopics.inspection._topics import most_relevant, probability_and_lift, tabulate_topics
+from sktopics.metrics import topic_diversity
+
+_SHOWN_WORDS = 15
+_SEARCHED_WORDS = 100
+_SLIDER_STEPS = np.linspace(0, 1, 11)
+_MOST_GROUPS = 30
+_PERIOD_NAMES = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
+
+
+def shorten(value: Any, limit: int = 80) -> str:
+    """Return `value` as text of at most `limit` characters."""
+    text = str(value)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def _rounded(value: float) -> float | None:
+    return float(f"{value:.4g}") if np.isfinite(value) else None
+
+
+def describe_topics(corpus: Corpus, names: Any, stability: Any) -> list[dict[str, Any]]:
+    """Return each topic's figures, its place on the map, and its words at every slider step."""
+    parts = corpus.parts
+    table = tabulate_topics(corpus, 10, None, stability)
+    distances = topic_distances(parts)
+    centres, cell = snap_to_cells(embed(distances), cells_per_point=1.7)
+    probabilities, lifts = probability_and_lift(corpus)
+    labels = topic_labels(parts, names, 3)
+    hues = np.degrees(np.arctan2(*(centres - 0.5).T)) % 360  # Neighbours look related.
+    topics = []
+    for k, (probability, lift) in enumerate(zip(probabilities, lifts, strict=True)):
+        rankings = [most_relevant(probability, lift, w, _SHOWN_WORDS)[0] for w in _SLIDER_STEPS]
+        common = most_relevant(probability, lift, 1, _SEARCHED_WORDS)[0]
+        columns = list(dict.fromkeys(np.concatenate([common, *rankings])))
+        words = [shorten(word, 40) for word in parts.words[columns]]
+        topics.append(
+            {
+                "number": k,
+                "name": shorten(labels[k]),
+                "rest": ", ".join(words[3 if names is None else 0 : 10]),
+                "share": _rounded(table["share"][k]),
+                "documents": int(table["documents"][k]),
+                "coherence": _rounded(table["coherence"][k]),
+                "stability": None if stability is None else _rounded(table["stability"][k]),
+                "words": words,
+                "probability": [_rounded(value) for value in probability[columns]],
+                "overall": [_rounded(value) for value in probability[columns] / lift[columns]],
+                "rankings": [[columns.index(column) for column in best] for best in rankings],
+                "nearest": [int(other) for other in np.argsort(distances[k]) if other != k][:3],
+                "cell": [round(float(value), 4) for value in (*centres[k], *cell)],
+                "hue": round(hues[k]),
+            }
+        )
+    return topics
+
+
+def describe_quality(corpus: Corpus, topics: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return the corpus's size and the figures for the model as a whole."""
+
+    def mean(figure: str) -> float | None:
+        values = [topic[figure] for topic in topics if topic[figure] is not None]
+        return float(np.mean(values)) if values else None
+
+    return {
+        "documents": len(corpus.lengths),
+        "empty": int((~corpus.has_words).sum()),
+        "words": len(corpus.parts.words),
+        "coherence": mean("coherence"),
+        "stability": mean("stability"),
+        "diversity": topic_diversity(corpus.parts.top_words(10)),
+        "focus": float(np.median(corpus.proportions.max(axis=1)[corpus.has_words])),
+    }
+
+
+def describe_groups(corpus: Corpus, groups: Any) -> dict[str, Any] | None:
+    """Return the topics' shares in the largest groups."""
+    series = as_series(groups, len(corpus.lengths), "groups")
+    sizes = series[corpus.has_words].value_counts().loc[lambda size: size > 0]
+    shares = _shares(corpus, series.where(series.isin(sizes.index[:_MOST_GROUPS])))
+    if shares is None:
+        return None
+    labels = [shorten(f"{g:.12g}" if isinstance(g, float) else g, 40) for g in shares["labels"]]
+    return {**shares, "labels": labels, "left_out": max(len(sizes) - _MOST_GROUPS, 0)}
+
+
+def describe_periods(corpus: Corpus, dates: Any) -> dict[str, Any] | None:
+    """Return the topics' shares in each period that has documents."""
+    series = as_series(dates, len(corpus.lengths), "dates")
+    if series.isna().all():
+        return None
+    if not is_dates(series):
+        raise ValueError("dates must hold dates. Convert them with pandas.to_datetime first.")
+    periods, freq = to_periods(series)
+    shares = _shares(corpus, periods)
+    if shares is None:
+        return None
+    starts = shares["labels"]
+    return {
+        **shares,
+        "labels": [str(start.to_period("D" if freq == "W" else freq[-1])) for start in starts],
+        "days": [start.toordinal() for start in starts],
+        "unit": _PERIOD_NAMES.get(freq, f"period of {freq[:-1]} years"),
+    }
+
+
+def _shares(corpus: Corpus, groups: pd.Series) -> dict[str, Any] | None:
+    """Return prevalence as lists of topics x groups."""
+    if groups[corpus.has_words].isna().all():
+        return None
+    table = tabulate_prevalence(corpus, groups, 0.95)
+    n_topics = corpus.parts.n_topics
+    result = {"labels": list(table["group"][::n_topics])}
+    result["documents"] = table["documents"][::n_topics].tolist()
+    for column in ("share", "low", "high"):
+        values = table[column].to_numpy().round(4).reshape(-1, n_topics).T
+        result[column] = [[_rounded(value) for value in row] for row in values]
+    return result
+
+
+def describe_settings(parts: ModelParts, extra: Mapping[str, Any] | None) -> list[Any]:
+    """Return a heading and its settings for the report itself and for each step of the model."""
+    facts = {**(extra or {}), "sktopics version": __version__}
+    sections = [("This report", {shorten(k): shorten(v, 200) for k, v in facts.items()})]
+    for step in (*parts.steps, parts.topic_step):
+        if hasattr(step, "get_params"):
+            parameters = step.get_params(deep=False)
+            sections.append((type(step).__name__, {k: _show(v) for k, v in parameters.items()}))
+    return sections
+
+
+def _show(value: Any) -> str:
+    if getattr(value, "ndim", 0) and hasattr(value, "shape"):
+        return f"array of shape {value.shape}"
+    if isinstance(value, list | tuple | set | frozenset | dict) and len(value) > 20:
+        return f"{len(value):,} items"
+    if isinstance(value, str):
+        return shorten(value, 200)
+    text = getattr(value, "__name__", None) or repr(value)
+    return type(value).__name__ if " at 0x" in text else shorten(text, 200)

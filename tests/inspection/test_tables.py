@@ -1,0 +1,190 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn.decomposition import NMF, LatentDirichletAllocation
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+import sktopics
+from sktopics.inspection import (
+    _corpus,
+    explain_document,
+    prevalence,
+    relevant_words,
+    top_documents,
+    topic_table,
+)
+from tests.inspection.planted import SUBJECTS, Given, exact_model, make_texts
+
+TEXTS = ["cat purr", "cat cat cat ship", "", "ship sail the the", "purr"]
+# Their proportions of topic 0 are 1, 3/4, nothing, 1/4 and 1.
+
+MODELS = {
+    "lda": lambda: make_pipeline(CountVectorizer(), LatentDirichletAllocation(3, random_state=1)),
+    "nmf": lambda: make_pipeline(TfidfVectorizer(), NMF(3, random_state=0), LinearSVC()),
+    "s2wtm": lambda: make_pipeline(
+        CountVectorizer(), sktopics.S2WTMTransformer(3, max_iter=100, random_state=0)
+    ),
+    "nstm": lambda: sktopics.TopicVectorizer(
+        sktopics.NSTMTransformer(3, max_iter=100, random_state=0), CountVectorizer()
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_topic_numbers_agree_in_every_table(name):
+    texts, subjects = make_texts()
+    model = MODELS[name]().fit(texts, subjects)
+    shares = prevalence(model, texts, subjects).pivot(index="topic", columns="group")["share"]
+    table, words = topic_table(model, texts), relevant_words(model, texts, n_words=2)
+    documents = top_documents(model, texts, ids=subjects)
+    assert sorted(shares.idxmax(axis=1)) == sorted(SUBJECTS)
+    for topic, subject in shares.idxmax(axis=1).items():
+        own = SUBJECTS[subject].split()
+        assert len(set(table["words"][topic].split(", ")) & set(own)) >= 8
+        assert set(words.query("topic == @topic")["word"]) <= set(own)
+        assert set(documents.query("topic == @topic")["id"]) == {subject}
+        first = explain_document(model, " ".join(own)).iloc[0]
+        assert (first["topic"], first["word"] in own) == (topic, True)
+
+
+def test_topic_table_leaves_empty_documents_out_of_the_shares():
+    table = topic_table(exact_model(), TEXTS, n_words=2, names=["Pets", None], stability=[0.9, 0.1])
+    assert table["words"].tolist() == ["the, cat", "the, ship"]
+    assert table["name"].tolist() == ["Pets", "the, ship, sail"]
+    assert_allclose(table["share"], [0.75, 0.25])
+    assert table["documents"].tolist() == [3, 1]
+    assert table["stability"].tolist() == [0.9, 0.1]
+
+
+def test_coherence_is_npmi_over_documents():
+    X = np.array([[1, 1], [1, 1], [1, 0], [0, 0]])
+    table = topic_table(Given([[2, 1]]).fit(), X, vocabulary=["a", "b"])
+    assert_allclose(table["coherence"], np.log(0.5 / (0.75 * 0.5)) / -np.log(0.5))
+
+
+def test_every_form_of_input_and_any_chunk_size_give_one_table(monkeypatch):
+    model = exact_model()
+    expected, X = topic_table(model, TEXTS), model[0].transform(TEXTS)
+    monkeypatch.setattr(_corpus, "_CHUNK", 2)
+    for texts in (iter(TEXTS), np.array(TEXTS), pd.Series(TEXTS, index=[9, 7, 5, 3, 1]), X):
+        pd.testing.assert_frame_equal(topic_table(model, texts), expected)
+    for counts in (sparse.coo_array(X), X.toarray(), pd.DataFrame(X.toarray())):
+        table = topic_table(model[1], counts, vocabulary=model[0].vocabulary_)
+        pd.testing.assert_frame_equal(table, expected)
+
+
+@pytest.mark.parametrize(
+    ("weight", "words"),
+    [(1, ["the", "ship", "sail"]), (0.6, ["ship", "the", "sail"]), (0, ["ship", "sail", "the"])],
+)
+def test_relevance(weight, words):
+    table = relevant_words(exact_model(), TEXTS, weight=weight).query("topic == 1")
+    assert table["word"].tolist() == words
+    ship, lift = table.set_index("word").loc["ship"], 11 / 4  # Topic 1 holds 4 of 11 tokens.
+    expected = [0.4, lift, weight * np.log(0.4) + (1 - weight) * np.log(lift)]
+    assert_allclose(ship[["probability", "lift", "relevance"]], expected)
+
+
+def test_top_documents():
+    model, texts = exact_model(), pd.Series(TEXTS[::-1], index=list("edcba"))
+    table = top_documents(model, texts, n_documents=99, topics=0)
+    assert table["id"].tolist() == ["a", "e", "b", "d"]
+    assert table["text"].tolist() == texts[table["id"]].tolist()
+    assert_allclose(table["proportion"], [1, 1, 0.75, 0.25])
+    assert top_documents(model, TEXTS, n_documents=1)["id"].tolist() == [0, 3]
+    assert top_documents(model, TEXTS, topics=[0], min_words=2)["id"].tolist() == [0, 1, 3]
+
+
+def test_explanation_of_a_text_or_a_row():
+    model, text = exact_model(), "the the cat cat cat purr ship ship"
+    table = explain_document(model, text)
+    assert table[["topic", "word", "count"]].to_numpy().tolist() == [
+        [0, "cat", 3],
+        [0, "purr", 1],
+        [1, "ship", 2],
+    ]
+    assert_allclose(table["evidence"], np.log(2) * table["count"])
+    assert_allclose(table["effect"], [5 / 8 - 2 / 5, 5 / 8 - 4 / 7, 3 / 8 - 1 / 6])
+    X = model[0].transform([text])
+    for row in (X, X.toarray()[0], X.toarray()[0].tolist(), sparse.csr_array(X)[0]):
+        other = explain_document(model[1], row, vocabulary=model[0].vocabulary_)
+        pd.testing.assert_frame_equal(other, table)
+
+
+def test_prevalence_by_group():
+    groups = pd.Series(["b", "b", "b", "a", None], index=[4, 3, 2, 1, 0])
+    table = prevalence(exact_model(), TEXTS, groups).query("topic == 0")
+    assert table[["group", "documents"]].to_numpy().tolist() == [["a", 1], ["b", 2]]
+    assert_allclose(table["share"], [0.25, 0.875])
+    assert table["low"].isna().tolist() == [True, False]
+    ordered = pd.Categorical(groups, categories=["z", "b", "a"])
+    assert prevalence(exact_model(), TEXTS, ordered)["group"].unique().tolist() == ["b", "a"]
+
+
+@pytest.mark.parametrize("confidence", [0.8, 0.95])
+def test_intervals_cover_the_true_share_as_often_as_they_claim(confidence):
+    X = np.random.default_rng(0).dirichlet([0.2, 1.8], 2000 * 50)
+    table = prevalence(Given(np.eye(2)).fit(), X, np.arange(len(X)) // 50, confidence=confidence)
+    rare = table.query("topic == 0")
+    assert abs(((rare["low"] < 0.1) & (rare["high"] > 0.1)).mean() - confidence) < 0.025
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "starts"),
+    [
+        ("2024-01-03 10:00", "2024-01-20", ["2024-01-03", "2024-01-20"]),
+        ("2024-01-03", "2024-04-03", ["2024-01-01", "2024-04-01"]),
+        ("2022-02-03", "2024-05-03", ["2022-02-01", "2024-05-01"]),
+        ("1999-02-03", "2024-05-03", ["1999-01-01", "2024-01-01"]),
+        ("1705-02-03", "2024-05-03", ["1700-01-01", "2020-01-01"]),
+    ],
+)
+def test_periods_suit_the_span_of_the_dates(first, last, starts):
+    dates = [
+        pd.Timestamp(first),
+        pd.Timestamp(first),
+        pd.Timestamp(first),
+        pd.Timestamp(last),
+        None,
+    ]
+    table = prevalence(exact_model(), TEXTS, dates).query("topic == 0")
+    assert table["group"].tolist() == [pd.Timestamp(start) for start in starts]
+    assert_allclose(table["share"], [0.875, 0.25])
+
+
+def test_plain_and_zoned_dates():
+    days = [datetime.date(2024, month, 5) for month in (1, 2, 3, 4, 5)]
+    for dates in (days, pd.DatetimeIndex(days, tz="Asia/Tokyo")):
+        table = prevalence(exact_model(), TEXTS, dates, freq="Q")
+        assert table["group"].dt.month.unique().tolist() == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda m: topic_table(m, "cat"), "one string"),
+        (lambda m: topic_table(m, []), "no documents"),
+        (lambda m: topic_table(m, ["zebra"]), "No document holds a word"),
+        (lambda m: topic_table(m[1], TEXTS), "takes word counts"),
+        (lambda m: topic_table(m, TEXTS, names=["a"]), "names has 1 values but there are 2"),
+        (lambda m: topic_table(m, TEXTS, stability=[1]), "stability has 1 values"),
+        (lambda m: relevant_words(m, TEXTS, weight=2), "between 0 and 1"),
+        (lambda m: top_documents(m, TEXTS, topics=[2]), "from 0 to 1"),
+        (lambda m: top_documents(m, TEXTS, ids=[1]), "ids has 1 values but there are 5"),
+        (lambda m: top_documents(m, TEXTS, n_documents=0), "from 1 up"),
+        (lambda m: explain_document(m, TEXTS), "one document, not 5"),
+        (lambda m: prevalence(m, TEXTS, [1, 2]), "by has 2 values"),
+        (lambda m: prevalence(m, TEXTS, [None] * 5), "missing for every"),
+        (lambda m: prevalence(m, TEXTS, list("abcde"), freq="M"), "needs dates"),
+        (lambda m: prevalence(m, TEXTS, list("abcde"), confidence=95), "between 0 and 1"),
+    ],
+)
+def test_errors_name_the_cause(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(exact_model())

@@ -1,0 +1,88 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import make_pipeline
+
+from sktopics.datasets import LemmaAnalyzer
+from sktopics.inspection import prevalence, topic_table
+from sktopics.report import TopicReport
+from tests.inspection.planted import Given, make_texts, planted_model
+
+TEXTS, SUBJECTS = make_texts()
+
+
+def data_of(report):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', report.html())[1])
+
+
+def test_figures_are_those_of_the_tables():
+    model, groups = planted_model(), np.arange(90) // 40
+    data = data_of(TopicReport(model, TEXTS, groups=groups, stability=[0.9, 0.5, np.nan]))
+    shown, table = pd.DataFrame(data["topics"]), topic_table(model, TEXTS)
+    columns = ["share", "coherence", "documents"]
+    assert_allclose(shown[columns], table[columns], rtol=1e-3)
+    assert [topic["stability"] for topic in data["topics"]] == [0.9, 0.5, None]
+    expected = prevalence(model, TEXTS, groups)
+    for column in ("share", "low", "high"):
+        assert_allclose(np.transpose(data["groups"][column]).ravel(), expected[column], atol=1e-4)
+
+
+def test_size_is_bounded_for_a_million_documents():
+    def page(n):
+        rng = np.random.default_rng(0)
+        X = sparse.csr_array((np.ones(2 * n), rng.integers(4, size=2 * n), np.arange(n + 1) * 2))
+        return TopicReport(
+            Given([[4, 3, 1, 1], [1, 1, 3, 4]]).fit(),
+            X,
+            vocabulary=["cat", "dog", "sail", "ship"],
+            texts=[f"{k} " + "cat ship " * 2000 for k in range(100)] * (n // 100),
+            groups=np.arange(n) % (n // 10),
+            dates=np.datetime64("2020-01-01") + rng.integers(1000, size=n),
+        ).html()
+
+    large = page(1_000_000)
+    assert "1,000,000 documents" in large
+    assert "99,970 smaller groups" in large
+    assert len(large) < 1.1 * len(page(1000)) < 100_000
+
+
+def test_excerpts_find_and_mark_inflected_words_and_skip_repeats():
+    texts = ["Nothing here. " * 100 + "Two Mice were running, not mousetraps."] * 3 + ["ships"]
+    vectorizer = CountVectorizer(analyzer=LemmaAnalyzer(), vocabulary=["mouse", "run", "ship"])
+    model = make_pipeline(vectorizer, Given([[2, 1, 0], [0, 0, 1]])).fit(texts)
+    (example,) = data_of(TopicReport(model, texts))["topics"][0]["examples"]
+    assert example["pieces"][1::2] == ["Mice", "running"]
+    assert example["pieces"][0].startswith("… ")
+    assert texts[0].endswith("".join(example["pieces"])[2:])
+
+
+def test_no_documents_are_quoted_on_request():
+    texts, ids = [f"{text} confidential" for text in TEXTS], [f"secret{n}" for n in range(90)]
+    for n_documents in (0, 1):
+        page = TopicReport(planted_model(), texts, ids=ids, n_documents=n_documents).html()
+        assert ("confidential" in page) == ("secret" in page) == bool(n_documents)
+
+
+def test_columns_without_values_are_left_out():
+    data = data_of(TopicReport(planted_model(), TEXTS, groups=[None] * 90, dates=[pd.NaT] * 90))
+    assert data["groups"] is data["periods"] is None
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"texts": ["a"]}, "texts has 1 values but there are 90"),
+        ({"groups": ["a"]}, "groups has 1 values"),
+        ({"dates": ["01/02/2024"] * 90}, "must hold dates"),
+        ({"n_documents": -1}, "from 0 up"),
+    ],
+)
+def test_errors_name_the_cause(options, message):
+    with pytest.raises(ValueError, match=message):
+        TopicReport(planted_model(), TEXTS, **options)
