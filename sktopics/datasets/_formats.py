@@ -87,7 +87,12 @@ def _rows(file: Path) -> list[list[str]]:
                 f"{file} has the split {fields[1][:40]!r} on line {number}; it must be train, val "
                 f"or test. {_FORM}. For other tables, use read_documents."
             )
-    return list(numbered.values())
+    rows = list(numbered.values())
+    if width == 3 and not any(" " in row[0] for row in rows):
+        firsts, lasts = ({row[column] for row in rows} for column in (0, 2))
+        if len(lasts) > len(firsts) and any(" " in last for last in lasts):
+            raise ValueError(f"{file} seems to have its labels before its texts. {_FORM}.")
+    return rows
 
 
 def _unquote(field: str) -> str:

@@ -52,7 +52,7 @@ def load_scipy_docs() -> Bunch:
         target_names : list of str
         ids : list of str
             Each function's full name.
-        DESCR : str
+        name, DESCR : str
 
     Examples
     --------
@@ -76,6 +76,7 @@ def load_scipy_docs() -> Bunch:
         target=np.array([label for _, label in documents.values()]),
         target_names=list(_SUBPACKAGES),
         ids=[name for name, _ in documents.values()],
+        name="scipy_docs",
         DESCR=(
             f"The docstrings of {len(documents):,} public functions of SciPy {scipy.__version__}, "
             f"without References and Examples, labelled by their {len(_SUBPACKAGES)} subpackages.\n"

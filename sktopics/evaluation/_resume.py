@@ -22,11 +22,8 @@ from sktopics._files import atomic_path
 
 _PACKAGE = Path(__file__).parents[1]
 # The version number does not move between the commits of a clone, so the source is hashed.
-_MEASURING = ("metrics/*.py", "evaluation/*.py", "_pipeline.py", "datasets/_lemmas.py")
-_FITTING = (
-    "_*.py",
-    *(f"{part}/*.py" for part in ("_estimators", "_nn", "_training", "transport", "embeddings")),
-)
+_MEASURING = {"metrics", "evaluation", "_pipeline.py"}
+_NOT_FITTING = {"_cli", "_persistence", "datasets", "inspection", "llm", "plotting", "report"}
 
 
 class Store:
@@ -71,9 +68,9 @@ def _checksum(row: Any) -> str:
     return hashlib.sha256(json.dumps(row).encode()).hexdigest()
 
 
-def _source_digest(patterns: tuple[str, ...]) -> str:
-    files = [file for pattern in patterns for file in sorted(_PACKAGE.glob(pattern))]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+def _source_digest(parts: set[str]) -> str:
+    files = [f for f in _PACKAGE.rglob("*.py") if f.relative_to(_PACKAGE).parts[0] in parts]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
 
 
 def _fingerprint(value: Any) -> str:
@@ -129,6 +126,10 @@ def _describe_class(cls: type) -> list[Any]:
         if package != "sklearn":
             methods = [m for m in vars(base).values() if isinstance(m, FunctionType)]
             found.append([_describe(method.__code__) for method in methods])
-    if any(base.__module__.startswith("sktopics.") for base in cls.__mro__):
-        found += [_source_digest(_FITTING), version("torch"), version("simplemma")]
+    homes = {
+        b.__module__.split(".")[1] for b in cls.__mro__ if b.__module__.startswith("sktopics.")
+    }
+    if homes:
+        parts = homes | ({part.name for part in _PACKAGE.iterdir()} - _NOT_FITTING)
+        found += [_source_digest(parts), version("torch"), version("simplemma")]
     return found

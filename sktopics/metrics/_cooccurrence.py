@@ -15,7 +15,7 @@ from sklearn.utils import check_array
 from sktopics.metrics._topics import number_words
 
 _CHUNK_TOKENS = 1 << 19
-_BLOCK_CELLS = 1 << 20
+_BLOCK_CELLS = 1 << 15  # a block's tables stay in the cache
 
 
 def count_documents(
@@ -84,22 +84,22 @@ def _chunks(
     texts: Iterable[Any], numbers: dict[Any, int]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield some documents' tokens as numbers (-1 for a word of no topic), and their lengths."""
-    tokens: list[int] = []
-    lengths: list[int] = []
+    documents: list[np.ndarray] = []
+    size = 0
+    dtype = np.int16 if len(numbers) < 2**15 else np.int32  # numpy sorts 16 bits by radix
     for index, text in enumerate(texts):
         if isinstance(text, str | bytes) or not isinstance(text, Iterable):
             raise TypeError(
                 f"Text {index} is a {type(text).__name__}, not a list of tokens. Split the texts "
                 "as the model saw them: list(map(vectorizer.build_analyzer(), texts))."
             )
-        before = len(tokens)
-        tokens.extend(map(numbers.get, text, repeat(-1)))
-        lengths.append(len(tokens) - before)
-        if len(tokens) >= _CHUNK_TOKENS:
-            yield np.array(tokens, dtype=np.int64), np.array(lengths)
-            tokens, lengths = [], []
-    if lengths:
-        yield np.array(tokens, dtype=np.int64), np.array(lengths)
+        documents.append(np.fromiter(map(numbers.get, text, repeat(-1)), dtype))
+        size += len(documents[-1]) + 1
+        if size >= _CHUNK_TOKENS:
+            yield np.concatenate(documents), np.array(list(map(len, documents)))
+            documents, size = [], 0
+    if documents:
+        yield np.concatenate(documents), np.array(list(map(len, documents)))
 
 
 def _runs(
@@ -111,7 +111,7 @@ def _runs(
     """
     position = np.flatnonzero(tokens >= 0)
     position = position[np.argsort(tokens[position], kind="stable")]
-    word = tokens[position]
+    word = tokens[position].astype(np.int64)
     ends = np.cumsum(lengths)
     document = np.repeat(np.arange(len(lengths)), lengths)[position]
     first_window = (ends - lengths)[document]
@@ -134,7 +134,7 @@ def _overlaps(starts: list[np.ndarray], stops: list[np.ndarray]) -> np.ndarray:
     word, widths = word[order], np.diff(edges[order], append=edges.max(initial=0))
     table = np.zeros((n_words, n_words))
     open_runs = np.zeros((n_words, 1), dtype=np.int32)
-    size = max(_BLOCK_CELLS // n_words, 1)
+    size = max(_BLOCK_CELLS // n_words, n_words)
     for low in range(0, len(edges), size):
         block = slice(low, low + size)
         change = np.zeros((n_words, len(word[block])), dtype=np.int32)

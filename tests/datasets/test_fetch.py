@@ -163,6 +163,7 @@ def test_splits_and_labels_are_optional(tmp_path, text, split):
         (b"cat\tpets\n", "'pets' on line 1"),
         (TSV.replace("\t", ";").encode(), "tabs"),
         (TSV.encode("cp1252"), "not UTF-8 on line 2"),
+        (b"pets\ttrain\tcat dog\npets\ttest\tvet\n", "labels before its texts"),
         (b"\n", "empty"),
         (b"\ttrain\n", "no words"),
     ],

@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
-from sktopics.evaluation import evaluate
+from sktopics.evaluation import _resume, evaluate
 from tests.evaluation.helpers import Spy
 
 
@@ -100,3 +101,20 @@ def test_resume_must_be_a_folder(run, tmp_path):
     (tmp_path / "table.csv").write_text("mine")
     with pytest.raises(NotADirectoryError, match="folder"):
         run(resume=tmp_path / "table.csv")
+
+
+def test_a_change_to_the_librarys_code_makes_rows_stale(run, fits, tmp_path, monkeypatch):
+    monkeypatch.setattr(_resume, "_PACKAGE", tmp_path / "package")
+    ours = Spy(setting=LemmaAnalyzer())  # any object of the library stands for its estimators
+    for part, refitted in [
+        ("evaluation", 2),
+        ("metrics", 2),
+        ("report", 0),
+        ("_nn", 1),
+        ("a_new_part", 1),
+    ]:
+        (tmp_path / "package" / part).mkdir(parents=True)
+        (tmp_path / "package" / part / "code.py").write_text("changed = True")
+        fits.clear()
+        run({"theirs": Spy(), "ours": ours})
+        assert len(fits) == 2 * refitted, part

@@ -92,6 +92,7 @@ def test_searches_without_labels(search):
 
 @pytest.mark.filterwarnings("ignore:.*OptunaSearchCV is experimental")
 @pytest.mark.filterwarnings("ignore:`optuna.terminator` module has been deprecated")
+@pytest.mark.filterwarnings("ignore:The OptunaSearchCV or classes from which it inherits")
 def test_optuna_search():
     optuna = pytest.importorskip("optuna")
     integration = pytest.importorskip("optuna_integration")
