@@ -1,10 +1,13 @@
-"""The sparse batch that layers and transport solvers share."""
+"""The tensors that pass between the corpus, the training loop, the networks and the solvers."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,11 @@ class SparseRows:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def __matmul__(self, table: Tensor) -> Tensor:
+        return embedding_bag(
+            self.columns, table, self.offsets[:-1], mode="sum", per_sample_weights=self.values
+        )
 
     def with_values(self, values: Tensor) -> Self:
         return replace(self, values=values)
@@ -37,7 +45,38 @@ class SparseRows:
         return type(self)(*(part.to(device) for part in parts))
 
     @classmethod
+    def from_csr(cls, X: csr_array) -> Self:
+        rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+        indices = (torch.from_numpy(a.astype(np.int64)) for a in (X.indptr, rows, X.indices))
+        return cls(*indices, torch.from_numpy(X.data.astype(np.float32)))  # type: ignore[call-arg]
+
+    @classmethod
     def from_entries(cls, n_rows: int, rows: Tensor, columns: Tensor, values: Tensor) -> Self:
         """Build from entries that are sorted by row."""
         offsets = torch.searchsorted(rows, torch.arange(n_rows + 1, device=rows.device))
         return cls(offsets, rows, columns, values)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What a network needs for one training step."""
+
+    words: SparseRows
+    labels: Tensor | None  # class numbers, with -1 for an unlabelled document
+    generator: torch.Generator | None  # the step's only source of randomness
+    sparse_gradients: bool = False  # whether word tables may get sparse gradients
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """A clustering of sampled documents, which a network can be set up to reproduce."""
+
+    words: Tensor  # the columns that the next three cover
+    sums: Tensor  # words x topics: each cluster's summed tf-idf
+    profiles: Tensor  # words x topics: tf-idf @ profiles scores a document for each cluster
+    projection: Tensor  # words x rank: the corpus's main directions
+    inputs: SparseRows  # some documents, as the network sees them
+    scores: Tensor  # their scores

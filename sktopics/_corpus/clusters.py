@@ -1,0 +1,81 @@
+"""Cluster a sample of documents, to give the networks a sound place to start."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from sktopics._corpus.spectral import Spectrum
+
+_KMEANS_ROWS, _KMEANS_ROUNDS, _REFINING_ROUNDS = 6000, 20, 10
+SEED_BONUS = 0.5  # added to a seed word's entry in its topic's unit-length profile
+
+
+def cluster_profiles(
+    spectrum: Spectrum, n_topics: int, seeds: Tensor, generator: torch.Generator
+) -> tuple[Tensor, Tensor]:
+    """Return each cluster's summed tf-idf and its profile, both words x topics.
+
+    k-means in the spectral picture finds the broad groups. Further rounds on the words
+    themselves sharpen them. There a profile is the root of the centroid, so that a cluster's
+    many telling words outweigh its few common ones. `seeds` (words x seeded topics) marks the
+    words around which the first clusters must form.
+    """
+    points, n_seeded = spectrum.points, seeds.shape[1]
+    pinned = points[:0]
+    if n_seeded:
+        pinned = normalize(spectrum.by_document @ seeds, p=1, dim=0).T @ points
+    some = torch.randperm(len(points), generator=generator)[: max(_KMEANS_ROWS, 50 * n_topics)]
+    scores = _closeness(points, _kmeans(points[some], n_topics, pinned, generator))
+    for _ in range(_REFINING_ROUNDS + 1):
+        members = torch.zeros_like(scores).scatter_(1, _argmax(scores)[:, None], 1.0)
+        sums = spectrum.by_word @ members
+        profiles = sums.sqrt() / sums.sum(dim=0).sqrt().clamp_min(1e-12)
+        profiles[:, :n_seeded] += SEED_BONUS * seeds
+        scores = spectrum.by_document @ profiles
+    return sums, profiles
+
+
+def _kmeans(points: Tensor, n_topics: int, pinned: Tensor, generator: torch.Generator) -> Tensor:
+    """The centres of the best of several runs. The `pinned` centres do not move."""
+    runs = []
+    for centres in _spread_out(points, n_topics, pinned, generator):
+        labels = None
+        for _ in range(_KMEANS_ROUNDS):
+            closeness = _closeness(points, centres)
+            previous, labels = labels, _argmax(closeness)
+            if previous is not None and torch.equal(previous, labels):
+                break
+            sizes = torch.bincount(labels, minlength=n_topics)[:, None]
+            means = torch.zeros_like(centres).index_add_(0, labels, points) / sizes
+            centres = torch.where(sizes > 0, means, centres)
+            centres[: len(pinned)] = pinned
+        runs.append((float(closeness.amax(dim=1).sum()), centres))
+    return max(runs, key=lambda run: run[0])[1]
+
+
+def _spread_out(
+    points: Tensor, n_topics: int, pinned: Tensor, generator: torch.Generator
+) -> Tensor:
+    """Greedy k-means++ starts for all runs at once, of shape (runs, topics, rank)."""
+    n_runs, n_trials = min(max(200 // n_topics, 2), 10), 4
+    runs = torch.arange(n_runs)
+    centres = points.new_empty(n_runs, n_topics, points.shape[1])
+    centres[:, : len(pinned)] = pinned
+    gaps = points.new_full((n_runs, len(points)), 2.0)
+    if len(pinned):
+        gaps = (0.5 - _closeness(points, pinned).amax(dim=1)).expand_as(gaps)
+    for k in range(len(pinned), n_topics):
+        drawn = torch.multinomial(gaps.clamp_min(1e-9), n_trials, True, generator=generator)
+        trials = torch.minimum(1 - points[drawn] @ points.T, gaps[:, None])
+        best = trials.sum(dim=2).argmin(dim=1)
+        centres[:, k], gaps = points[drawn[runs, best]], trials[runs, best]
+    return centres
+
+
+def _closeness(points: Tensor, centres: Tensor) -> Tensor:
+    """For unit points, one half minus half the squared distance."""
+    return torch.addmm(centres.square().sum(dim=1), points, centres.T, beta=-0.5)
+
+
+def _argmax(scores: Tensor) -> Tensor:
+    return torch.from_numpy(scores.numpy().argmax(axis=1))  # several times quicker than torch's

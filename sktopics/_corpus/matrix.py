@@ -1,0 +1,39 @@
+"""Bounded pieces of a sparse corpus."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+
+def sample_rows(
+    X: csr_array, rng: np.random.Generator, max_rows: int, max_entries: int, min_rows: int = 1
+) -> np.ndarray:
+    """A random sample of the rows that are not empty, in their own order."""
+    lengths = np.diff(X.indptr)
+    order = rng.permutation(np.flatnonzero(lengths))[:max_rows]
+    fitting = int(np.searchsorted(np.cumsum(lengths[order]), max_entries, side="right"))
+    return np.sort(order[: max(fitting, min_rows)])
+
+
+def row_blocks(X: csr_array, size: int = 8192) -> Iterator[tuple[slice, csr_array]]:
+    """Consecutive blocks of rows that share the matrix's memory."""
+    for start in range(0, X.shape[0], size):
+        offsets = X.indptr[start : start + size + 1]
+        entries = slice(offsets[0], offsets[-1])
+        parts = (X.data[entries], X.indices[entries], offsets - offsets[0])
+        yield slice(start, start + size), csr_array(parts, shape=(len(offsets) - 1, X.shape[1]))
+
+
+def with_data(X: csr_array, data: np.ndarray) -> csr_array:
+    """A matrix with the pattern of `X` and other values."""
+    return csr_array((data, X.indices, X.indptr), shape=X.shape)
+
+
+def column_sums(X: csr_array, *, presence: bool = False) -> np.ndarray:
+    """Column sums in float64, or each column's number of entries, in bounded extra memory."""
+    sums = np.zeros(X.shape[1])
+    for start in range(0, X.nnz, 2**22):
+        part = slice(start, start + 2**22)
+        sums += np.bincount(X.indices[part], None if presence else X.data[part], X.shape[1])
+    return sums

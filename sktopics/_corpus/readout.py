@@ -1,0 +1,61 @@
+"""Read each topic's words from the documents that the network gives to it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sktopics._corpus.clusters import SEED_BONUS
+from sktopics._corpus.matrix import column_sums, with_data
+
+_THETA_POWER, _COSINE_POWER, _SHARE_POWER, _LIFT_POWER, _COUNT_POWER = 4, 4, 2, 0.7, 0.25
+_LENGTH_POWER = 0.5
+
+
+@dataclass(frozen=True)
+class TopicSums:
+    """Running sums, words x topics, from which `components_` follows."""
+
+    centroids: np.ndarray  # tf-idf, weighted by the topic proportions
+    usage: np.ndarray  # damped counts, weighted by how typical of the topic a document is
+    overall: np.ndarray  # damped counts of all documents, of shape (words,)
+
+    @classmethod
+    def empty(cls, n_words: int, n_topics: int) -> Self:
+        return cls(*np.zeros((2, n_words, n_topics), np.float32), np.zeros(n_words, np.float32))
+
+    def including(
+        self,
+        counts: csr_array,
+        tfidf: csr_array,
+        theta: np.ndarray,
+        seeds: np.ndarray,
+        keep: float,
+        total: Callable[[np.ndarray], np.ndarray],
+    ) -> Self:
+        """Add documents, after multiplying the old sums by `keep`.
+
+        A document speaks for a topic as far as the network gives it to that topic, it
+        resembles the topic's centroid, and it resembles no other.
+        """
+        weights = theta**_THETA_POWER
+        centroids = total(tfidf.T @ weights) + keep * self.centroids
+        profiles = np.sqrt(centroids / np.maximum(centroids.sum(axis=0), 1e-30))
+        profiles[seeds[0], seeds[1]] += SEED_BONUS
+        cosines = tfidf @ profiles
+        shares = cosines / np.maximum(cosines.sum(axis=1, keepdims=True), 1e-30)
+        weights *= cosines**_COSINE_POWER * shares**_SHARE_POWER
+        weights *= np.diff(counts.indptr).astype(np.float32)[:, None] ** _LENGTH_POWER
+        damped = with_data(counts, counts.data**_COUNT_POWER)
+        usage = total(damped.T @ weights) + keep * self.usage
+        overall = total(column_sums(damped).astype(np.float32)) + keep * self.overall
+        return type(self)(centroids, usage, overall)
+
+    def topics(self) -> np.ndarray:
+        """Topics x words, unnormalised: a word's use in the topic, tilted by its lift."""
+        usage = self.usage / np.maximum(self.usage.max(axis=0), 1e-37)
+        usage **= 1 + _LIFT_POWER
+        usage /= np.maximum(self.overall, 1e-30)[:, None] ** _LIFT_POWER
+        return usage.T

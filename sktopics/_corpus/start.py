@@ -1,0 +1,49 @@
+"""Everything that a network's first weights are computed from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from sktopics._corpus.clusters import cluster_profiles
+from sktopics._corpus.spectral import Spectrum
+from sktopics._corpus.statistics import WordStatistics
+from sktopics._rows import Clusters, SparseRows
+
+_REGRESSION_ROWS = 8000
+
+
+@dataclass
+class Start:
+    """A sample of the corpus. Its spectrum is computed only if something asks for it."""
+
+    sample: csr_array
+    statistics: WordStatistics
+    n_topics: int
+    seeds: np.ndarray  # of shape (2, seed words): columns, and their topics
+    generator: torch.Generator
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        rank = max(min(4 * self.n_topics, self.n_topics + 64), 16) + 1
+        tfidf = self.statistics.weigh(self.sample, "log-tfidf")
+        return Spectrum.of(tfidf, rank, self.seeds[0], self.generator)
+
+    def clusters(self, weighting: str) -> Clusters:
+        spectrum = self.spectrum
+        sums, profiles = cluster_profiles(spectrum, self.n_topics, self._seeds(), self.generator)
+        some = torch.randperm(self.sample.shape[0], generator=self.generator)
+        some = some[: max(_REGRESSION_ROWS, 50 * self.n_topics)]
+        inputs = SparseRows.from_csr(self.statistics.weigh(self.sample[some.numpy()], weighting))
+        scores = (spectrum.by_document @ profiles)[some]
+        return Clusters(spectrum.words, sums, profiles, spectrum.projection, inputs, scores)
+
+    def _seeds(self) -> Tensor:
+        columns, topics = torch.from_numpy(self.seeds)
+        words = self.spectrum.words
+        marks = torch.zeros(len(words), self.seeds[1].max(initial=-1) + 1, dtype=torch.float32)
+        marks[torch.searchsorted(words, columns), topics] = 1
+        return marks

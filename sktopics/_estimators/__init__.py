@@ -1,0 +1,1 @@
+"""The scikit-learn estimators, which join the corpus, a network and the training loop."""

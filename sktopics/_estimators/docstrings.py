@@ -1,0 +1,91 @@
+"""The parts of the two transformers' docstrings that are the same."""
+
+import inspect
+from string import Template
+from typing import TypeVar
+
+T = TypeVar("T", bound=type)
+
+_PARAMETERS = """\
+max_iter : int or "auto", default="auto"
+    Number of epochs. "auto" takes whole epochs until about 400 steps are done, and at most
+    100 of them. With ``init="random"`` it takes three times as many.
+batch_size : int or "auto", default="auto"
+    Largest number of documents in a step. "auto" is 256, and grows to 1,024 between 100,000
+    and 400,000 documents.
+learning_rate : float, default=0.005
+    Adam's step size.
+dropout : float, default=0.2
+    Dropout in the hidden layers.
+word_dropout : float, default=0.3
+    Share of a document's words hidden from the encoder in a step. All are still predicted.
+weighting : {"log-tfidf", "tfidf", "counts"}, default="log-tfidf"
+    What the network reads and predicts. "tfidf" is counts times ``log2(N / df)``, in rows of
+    unit length. "log-tfidf" takes ``log(1 + count)`` first.
+init : {"clusters", "random"}, default="clusters"
+    "clusters" groups a sample of the documents, and computes first weights that reproduce
+    those groups.
+background : bool, default=True
+    Whether the log of each word's share of the corpus is added to the decoder's logits, so
+    that topics need only model what departs from it.
+readout : {"documents", "decoder"}, default="documents"
+    Where `components_` comes from: the words of each topic's most typical documents, or the
+    decoder's prediction for a document of that topic alone.
+temperature : float, default=2.0
+    Divides the topic logits in `transform` and `score`. Higher values give softer
+    proportions, with the same largest topic. It may be changed after fitting.
+n_sampled_words : int or None, default=2048
+    On the CPU, with more than twice this many columns, a step's softmax runs over the
+    batch's words and this many random ones. None always takes all words.
+lazy_updates : bool, default=True
+    Whether Adam leaves alone the weights of words that a step did not use.
+seed_words : list of list of str, default=None
+    Topic ``i`` grows around list ``i``, and the other topics stay free. This needs
+    `vocabulary` or :class:`TopicVectorizer`.
+label_weight : float, default=0.0
+    Above 0, ``fit(X, y)`` also shapes the topics to predict `y`, in which -1 marks an
+    unlabelled document. At 0, `y` is ignored.
+device : str, default="auto"
+    Where to train: "cpu", "cuda", "cuda:1", "mps", or "auto" for a GPU if there is one. A
+    fitted model lives on the CPU, and `transform` runs there.
+distributed : bool, default=False
+    Train one model across the ranks of torch.distributed. Each passes its own shard as `X`.
+checkpoint : path, default=None
+    A file in which `fit` saves its progress, and from which the same call resumes.
+checkpoint_every : int, default=200
+    Steps between checkpoints.
+callbacks : list of skorch callbacks, default=None
+    They are copied, and the copies are in ``net_.callbacks_``. No documents are held out, so
+    monitor "train_loss".
+warm_start : bool, default=False
+    Whether `fit` continues from the fitted model.
+verbose : int, default=0
+    Above 0, show a progress bar.
+random_state : int, NumPy random generator or None, default=None
+    With an integer, fits on the CPU with the same number of threads are identical. Global
+    generators are never used."""
+
+_ATTRIBUTES = """\
+components_ : ndarray of shape (n_components, n_words)
+    Each topic's word distribution: positive, and summing to 1.
+vocabulary_ : ndarray of shape (n_words,) or None
+    The word of each column, if known.
+label_classes_ : ndarray
+    The labels met in `y`. Only with `label_weight` above 0.
+n_iter_ : int
+    Epochs so far. Each `partial_fit` is one.
+loss_curve_ : list of float
+    The mean training loss of each epoch.
+net_ : skorch.NeuralNet
+    The net that was trained. Its insides may change between releases.
+n_features_in_ : int
+    Number of columns seen in `fit`.
+feature_names_in_ : ndarray of shape (n_words,)
+    Column names seen in `fit`. Only if `X` had them."""
+
+
+def with_shared_sections(cls: T) -> T:
+    if cls.__doc__:
+        template = Template(inspect.cleandoc(cls.__doc__))
+        cls.__doc__ = template.substitute(parameters=_PARAMETERS, attributes=_ATTRIBUTES)
+    return cls

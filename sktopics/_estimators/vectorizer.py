@@ -1,0 +1,164 @@
+"""A topic model that starts from text, and so always knows its words."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+
+from sktopics._pipeline import split_model
+
+
+def _model_has(method: str) -> Any:
+    return available_if(lambda self: hasattr(getattr(self, "model_", self.model), method))
+
+
+class TopicVectorizer(TransformerMixin, BaseEstimator):
+    """Turn texts into topic proportions, and hand the model the vectorizer's words.
+
+    A pipeline passes no words between its steps, and the vocabulary changes with each fold and
+    each `min_df`. Use this wherever the model needs them: for `WordVectors` or `seed_words`.
+
+    Parameters
+    ----------
+    model : estimator
+        A topic model. It is cloned.
+    vectorizer : estimator, default=None
+        Turns texts into counts. It is cloned. None is ``CountVectorizer()``, whose parameters a
+        search can set all the same, as in ``vectorizer__min_df``.
+
+    Attributes
+    ----------
+    model_ : estimator
+        The fitted model.
+    vectorizer_ : estimator
+        The fitted vectorizer.
+
+    Examples
+    --------
+    >>> from sktopics import S2WTMTransformer, TopicVectorizer
+    >>> texts = ["cats chase mice", "mice fear cats", "ships sail seas", "seas sink ships"]
+    >>> model = S2WTMTransformer(2, seed_words=[["ships"]], random_state=0)
+    >>> TopicVectorizer(model).fit(texts).transform(["stormy seas", "grey cats"]).argmax(axis=1)
+    array([0, 1])
+    """
+
+    def __init__(self, model: Any, vectorizer: Any = None) -> None:
+        self.model = model
+        self.vectorizer = vectorizer
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, the default vectorizer's included."""
+        nested = any(name.startswith("vectorizer__") for name in params)
+        if nested and params.get("vectorizer", self.vectorizer) is None:
+            params["vectorizer"] = CountVectorizer()
+        return super().set_params(**params)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the vocabulary and the topics from an iterable of texts. `y` goes to the model."""
+        self._start("fit", X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit, and give the texts' topic proportions. The texts are read once."""
+        counts = self._start("fit", X, y)
+        return self.model_.transform(counts)
+
+    @_model_has("partial_fit")
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Make one pass over the texts.
+
+        The first call fixes the vocabulary. To learn words that arrive later, give the
+        vectorizer its `vocabulary` beforehand.
+        """
+        if hasattr(self, "model_"):
+            self.model_.partial_fit(self._counts(X), y)
+        else:
+            self._start("partial_fit", X, y)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Give the topic proportions of an iterable of texts."""
+        counts = self._counts(X)
+        return self.model_.transform(counts)
+
+    @_model_has("inverse_transform")
+    def inverse_transform(self, X: Any) -> np.ndarray:
+        """Give the word distribution of each row of topic proportions."""
+        check_is_fitted(self)
+        return self.model_.inverse_transform(X)
+
+    @_model_has("score")
+    def score(self, X: Any, y: Any = None) -> float:
+        """Give the model's own score on the texts."""
+        counts = self._counts(X)
+        return self.model_.score(counts)
+
+    def top_words(self, n: int = 10) -> list[list[str]]:
+        """List each topic's `n` most probable words."""
+        check_is_fitted(self)
+        return split_model(self).top_words(n)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Give the model's names for its topics. `input_features` is ignored."""
+        check_is_fitted(self)
+        return self.model_.get_feature_names_out()
+
+    @property
+    def components_(self) -> np.ndarray:
+        """The fitted model's topics x words matrix."""
+        check_is_fitted(self)
+        return self.model_.components_
+
+    @property
+    def vocabulary_(self) -> np.ndarray | None:
+        """The word of each column of `components_`, or None if the vectorizer hashes them."""
+        check_is_fitted(self)
+        return _words(self.vectorizer_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _counts(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return self.vectorizer_.transform(_check_texts(X))
+
+    def _start(self, method: str, X: Any, y: Any) -> Any:
+        model = clone(self.model)
+        vectorizer = CountVectorizer() if self.vectorizer is None else clone(self.vectorizer)
+        counts = vectorizer.fit_transform(_check_texts(X))
+        words = {"vocabulary": _words(vectorizer)} if has_fit_parameter(model, "vocabulary") else {}
+        getattr(model, method)(counts, y, **words)
+        self.model_, self.vectorizer_ = model, vectorizer
+        return counts
+
+
+def _words(vectorizer: Any) -> np.ndarray | None:
+    named = hasattr(vectorizer, "get_feature_names_out")
+    return vectorizer.get_feature_names_out() if named else None
+
+
+def _check_texts(X: Any) -> Any:
+    # Iterating over a table would give its column names, which would pass for documents.
+    shape = getattr(X, "shape", ())
+    if len(shape) == 2:
+        X = np.asarray(X) if shape[1] == 1 else None
+        if X is None or X.dtype.kind not in "OSUT":
+            raise ValueError(
+                f"TopicVectorizer takes one column of texts, but X has shape {shape}. Select the "
+                "text column, or pass counts straight to the model."
+            )
+        X = X[:, 0]
+    if isinstance(X, list | tuple) or shape:
+        for position, text in enumerate(X):
+            if text is None or text is pd.NA or isinstance(text, float):
+                raise ValueError(
+                    f"Document {position} is {text!r}, not text. Replace missing texts with ''."
+                )
+    return X

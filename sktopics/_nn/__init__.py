@@ -1,0 +1,1 @@
+"""Layers, priors, and the network and loss of each model."""

@@ -1,0 +1,114 @@
+"""Layers that read sparse rows and draw from a private generator, never from torch's own."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from sktopics._jit import kernel
+from sktopics._rows import Batch, SparseRows
+
+
+def uniform(shape: tuple[int, ...], fan_in: int, generator: torch.Generator) -> nn.Parameter:
+    """torch's default initialisation for a linear layer."""
+    bound = fan_in**-0.5
+    empty = torch.empty(shape, dtype=torch.float32)
+    return nn.Parameter(empty.uniform_(-bound, bound, generator=generator))
+
+
+def truncated_normal(shape: tuple[int, ...], std: float, generator: torch.Generator) -> Tensor:
+    """Normal draws within two standard deviations, by inverting the distribution function."""
+    edge = 0.9544997  # erf(2 / sqrt(2))
+    draws = torch.empty(shape, dtype=torch.float32).uniform_(-edge, edge, generator=generator)
+    return draws.erfinv_().mul_(std * 2**0.5)
+
+
+class Linear(nn.Module):
+    def __init__(self, n_in: int, n_out: int, generator: torch.Generator) -> None:
+        super().__init__()
+        self.weight = uniform((n_out, n_in), n_in, generator)
+        self.bias = uniform((n_out,), n_in, generator)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.linear(x, self.weight, self.bias)
+
+
+class SparseLinear(nn.Module):
+    """A linear layer on sparse rows, whose cost follows the entries and not the vocabulary."""
+
+    def __init__(self, n_words: int, n_out: int, generator: torch.Generator) -> None:
+        super().__init__()
+        self.word_weight = uniform((n_words, n_out), n_words, generator)
+        self.bias = uniform((n_out,), n_words, generator)
+
+    def forward(self, x: SparseRows, batch: Batch | None = None) -> Tensor:
+        if batch is not None and x.values.device.type == "cpu":
+            return _CompiledBag.apply(self.word_weight, x, batch.sparse_gradients) + self.bias
+        return x @ self.word_weight + self.bias
+
+
+class _CompiledBag(torch.autograd.Function):
+    """`x @ table`, with a backward pass that visits only the rows in use."""
+
+    @staticmethod
+    def forward(ctx: Any, table: Tensor, x: SparseRows, sparse: bool) -> Tensor:
+        ctx.x, ctx.shape, ctx.sparse = x, table.shape, sparse
+        return x @ table.detach()
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None]:
+        arrays = (ctx.x.rows, ctx.x.columns, ctx.x.values, upstream.contiguous())
+        words, sums = map(torch.from_numpy, _scatter(*(t.numpy() for t in arrays), ctx.shape[0]))
+        return _row_gradient(words, sums, ctx.shape, ctx.sparse), None, None
+
+
+@kernel
+def _scatter(
+    rows: np.ndarray, columns: np.ndarray, values: np.ndarray, upstream: np.ndarray, n_words: int
+) -> tuple[np.ndarray, np.ndarray]:
+    slots = np.zeros(n_words, np.int32)
+    words = np.empty(len(columns), np.int64)
+    count = 0
+    for j in range(len(columns)):
+        if values[j] != 0 and slots[columns[j]] == 0:
+            words[count] = columns[j]
+            count += 1
+            slots[columns[j]] = count
+    sums = np.zeros((count, upstream.shape[1]), upstream.dtype)
+    for j in range(len(columns)):
+        if values[j] != 0:
+            total, row, value = sums[slots[columns[j]] - 1], upstream[rows[j]], values[j]
+            for h in range(len(row)):
+                total[h] += value * row[h]
+    return words[:count], sums
+
+
+class TakeRows(torch.autograd.Function):
+    """`table[words]` for distinct words, with a sparse gradient on request."""
+
+    @staticmethod
+    def forward(ctx: Any, table: Tensor, words: Tensor, sparse: bool) -> Tensor:
+        ctx.words, ctx.shape, ctx.sparse = words, table.shape, sparse
+        return table.index_select(0, words)
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None]:
+        return _row_gradient(ctx.words, upstream, ctx.shape, ctx.sparse), None, None
+
+
+def _row_gradient(words: Tensor, rows: Tensor, shape: torch.Size, sparse: bool) -> Tensor:
+    if sparse:
+        return torch.sparse_coo_tensor(words[None], rows, shape, check_invariants=False)
+    return rows.new_zeros(shape).index_copy_(0, words, rows)
+
+
+def dropout(x: Tensor, rate: float, batch: Batch | None) -> Tensor:
+    """Dropout during a training step. Each 64-bit draw serves four units."""
+    if batch is None or rate == 0:
+        return x
+    draws = torch.empty((x.numel() + 3) // 4, dtype=torch.int64, device=x.device)
+    draws = draws.random_(-(2**63), None, generator=batch.generator).view(torch.int16)
+    keep = draws[: x.numel()].view(x.shape).to(x.dtype).ge_(int(rate * 2**16) - 2**15)
+    return x * keep.mul_(1 / (1 - rate))

@@ -1,0 +1,1 @@
+"""Train any module on sparse batches. This is the only package that imports skorch."""

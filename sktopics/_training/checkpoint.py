@@ -1,0 +1,56 @@
+"""Save a run as it goes, and resume it only for the same data and settings."""
+
+import os
+import warnings
+from pathlib import Path
+
+from sktopics._container import read_container, write_container
+from sktopics._training.net import TopicNet
+from sktopics._training.team import Team
+
+_KIND = "checkpoint"
+
+
+class Checkpoint:
+    """One file, written atomically by the first rank. skorch's own hides write errors."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], fingerprints: dict[str, str], team: Team
+    ) -> None:
+        self.path, self.fingerprints, self.team = Path(path), fingerprints, team
+        if team.rank == 0 and (self.path.is_dir() or not self.path.parent.is_dir()):
+            raise OSError(f"checkpoint={str(path)!r} must name a file in a folder that exists.")
+        exists = team.rank == 0 and self.path.exists()
+        self._saved = team.gather(read_container(self.path, _KIND) if exists else None)[0]
+        for what, fingerprint in fingerprints.items():
+            if self._saved is not None and self._saved[0]["fingerprints"].get(what) != fingerprint:
+                raise ValueError(
+                    f"The checkpoint {self.path} comes from a fit with other {what}. Delete it, "
+                    "or give each fit its own path. In a search, leave checkpoint=None."
+                )
+
+    def seed(self, default: int) -> int:
+        """The interrupted fit's seed, which `random_state=None` could not draw again."""
+        return default if self._saved is None else int(self._saved[0]["seed"])
+
+    def restore(self, net: TopicNet) -> bool:
+        """Load the saved state, if there is one, and tell whether that fit had finished."""
+        if self._saved is None:
+            return False
+        (values, arrays), self._saved = self._saved, None
+        net.set_state(values["training"], arrays)
+        if self.team.rank:
+            net.loss_sum.zero_()
+        if net.callbacks and not values["finished"]:
+            warnings.warn(
+                "Resuming from a checkpoint, which does not hold the callbacks' state. One that "
+                "steers training may now act differently than in an unbroken fit.",
+                stacklevel=2,
+            )
+        return bool(values["finished"])
+
+    def save(self, net: TopicNet, finished: bool = False) -> None:
+        if self.team.rank == 0:
+            training, arrays = net.get_state()
+            values = {"fingerprints": self.fingerprints, "seed": net.seed, "finished": finished}
+            write_container(self.path, _KIND, {**values, "training": training}, arrays)

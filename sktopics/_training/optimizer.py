@@ -1,0 +1,109 @@
+"""Adam that can leave alone the rows of a word table that a batch did not touch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sktopics._jit import kernel, spread
+
+_BETA1, _BETA2, _EPS = 0.9, 0.999, 1e-8
+_WORK_PER_THREAD = 400_000
+_EVERY_ROW = np.empty(0, np.int64)
+
+
+class RowAdam(torch.optim.Optimizer):
+    """Adam. In a group with `lazy=True`, a row with no gradient keeps its value and moments.
+
+    Sparse and dense gradients give the same step, on the compiled path and the torch one.
+    """
+
+    def __init__(self, params: Any, lr: float) -> None:
+        super().__init__(params, {"lr": lr, "lazy": False})
+
+    # torch's versions of the next two methods import its compiler, which takes over a second.
+    def add_param_group(self, param_group: dict[str, Any]) -> None:
+        self.param_groups.append({**self.defaults, **param_group})
+        for param in param_group["params"]:
+            moments = {name: torch.zeros_like(param) for name in ("mean", "square")}
+            self.state[param] = {"step": 0, **moments}
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        for param in self.state:
+            param.grad = None
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:  # type: ignore[override]
+        loss = None if closure is None else closure()
+        for group in self.param_groups:
+            for param in group["params"]:
+                if param.grad is None:
+                    continue
+                state = self.state[param]
+                state["step"] += 1
+                root = (1 - _BETA2 ** state["step"]) ** 0.5
+                rate = group["lr"] * root / (1 - _BETA1 ** state["step"])
+                update = compiled_update if param.device.type == "cpu" else vectorised_update
+                tensors = (param.detach(), state["mean"], state["square"], param.grad)
+                update(*tensors, rate, _EPS * root, group["lazy"])
+        return loss
+
+
+def vectorised_update(
+    param: Tensor, mean: Tensor, square: Tensor, grad: Tensor, rate: float, eps: float, lazy: bool
+) -> None:
+    used: Any = 1.0
+    if lazy:
+        used = grad.ne(0).view(len(grad), -1).any(dim=1).to(grad.dtype)
+        used = used.view(-1, *[1] * (grad.ndim - 1))
+    mean.lerp_(grad, used * (1 - _BETA1))
+    square.lerp_(grad * grad, used * (1 - _BETA2))
+    param.addcdiv_(mean * used if lazy else mean, square.sqrt().add_(eps), value=-rate)
+
+
+def compiled_update(
+    param: Tensor, mean: Tensor, square: Tensor, grad: Tensor, rate: float, eps: float, lazy: bool
+) -> None:
+    rows = _EVERY_ROW
+    if grad.is_sparse:
+        rows, grad = grad._indices()[0].numpy(), grad._values()
+    if grad.numel() == 0:
+        return
+    width = param.numel() // len(param) if lazy else param.numel()
+    p, m, v, g = (t.numpy().reshape(-1, width) for t in (param, mean, square, grad.contiguous()))
+    scalars = (np.float32(rate), np.float32(eps), lazy)
+    n_threads = min(torch.get_num_threads(), g.size // _WORK_PER_THREAD)
+    spread(lambda start, stop: _adam(p, m, v, g, rows, start, stop, *scalars), len(g), n_threads)
+
+
+@kernel
+def _adam(
+    params: np.ndarray,
+    means: np.ndarray,
+    squares: np.ndarray,
+    grads: np.ndarray,
+    rows: np.ndarray,
+    start: int,
+    stop: int,
+    rate: np.float32,
+    eps: np.float32,
+    lazy: bool,
+) -> None:
+    fast, slow = np.float32(1 - _BETA1), np.float32(1 - _BETA2)
+    zero, tiny = np.float32(0), np.float32(1e-30)
+    for i in range(start, stop):
+        row = rows[i] if len(rows) else i
+        param, mean, square, grad = params[row], means[row], squares[row], grads[i]
+        used = not lazy
+        for j in range(len(grad) if lazy else 0):
+            if grad[j] != 0:
+                used = True
+                break
+        for j in range(len(grad) if used else 0):
+            m = mean[j] + fast * (grad[j] - mean[j])
+            v = square[j] + slow * (grad[j] * grad[j] - square[j])
+            # The moments of a dead unit would decay into denormal floats, which are very slow.
+            mean[j] = zero if abs(m) < tiny else m
+            square[j] = zero if v < tiny else v
+            param[j] -= rate * m / (np.sqrt(v) + eps)
