@@ -1,0 +1,55 @@
+"""The command line. Each command is the `run` function of the module that has its name."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from sktopics._cli.parser import build_parser
+
+_EXPECTED = (ValueError, TypeError, OSError, ImportError, FloatingPointError, MemoryError)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack a topic's letters.
+    parser = build_parser()
+    options = parser.parse_args(argv)
+    if options.command is None:
+        parser.print_help()
+        return 0
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            # Imported only now, so that --help does not wait for torch.
+            import_module(f"sktopics._cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("\nsktopics: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        if options.traceback:
+            raise
+        print(f"sktopics: error: {_describe(error)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _describe(error: Exception) -> str:
+    text = " ".join([str(error) or type(error).__name__, *getattr(error, "__notes__", ())])
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        text = f"{error.strerror}: {error.filename}"
+    elif not isinstance(error, _EXPECTED):
+        text = f"{type(error).__name__}: {text} (add --traceback for details)"
+    return " ".join(text.split())
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"sktopics: warning: {' '.join(str(message).split())}", file=sys.stderr)

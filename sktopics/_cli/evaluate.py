@@ -1,0 +1,64 @@
+"""`sktopics evaluate`: compare models on a named corpus or a file."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from sktopics._cli.inputs import make_model, make_vectorizer, read_all
+from sktopics._cli.output import check_outputs, open_csv, say, write_csv
+from sktopics._files import atomic_path
+from sktopics.datasets import fetch_corpus, load_scipy_docs
+from sktopics.datasets._registry import CORPORA
+from sktopics.evaluation import baselines, evaluate, summarize
+
+_SHOWN = ("model", "n_topics", "npmi", "cv", "diversity", "nmi", "svm_accuracy", "fit_seconds")
+
+
+def run(options: Namespace) -> None:
+    """Run the command."""
+    if options.out:
+        check_outputs([options.out], options, [options.corpus, options.stop_words])
+    corpus = _load(options)
+    if corpus.get("target") is None and not options.topics and options.protocol == "s2wtm":
+        raise ValueError("Give the number of --topics, or the classes with --label-column.")
+    classical = baselines()
+    models = {
+        name.upper(): classical[name.upper()]
+        if name.upper() in classical
+        else make_model(name, options)
+        for name in options.models
+    }
+    runs = evaluate(
+        models,
+        corpus,
+        protocol=options.protocol,
+        seeds=options.seeds,
+        n_topics=options.topics or "protocol",
+        vectorizer=None if "counts" in corpus else make_vectorizer(options, len(corpus["data"])),
+        resume=options.resume,
+        progress=not options.quiet,
+    )
+    if options.out:
+        options.out.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(options.out) as scratch, open_csv(scratch) as file:
+            write_csv(runs, file)
+    statistic = "Median" if options.protocol == "s2wtm" else "Mean"
+    say(options, f"{statistic} of {options.seeds} seed(s). Higher is better, except for seconds.")
+    print(summarize(runs).filter(_SHOWN).to_string(index=False, float_format="{:.3f}".format))
+
+
+def _load(options: Namespace) -> Any:
+    """Return a corpus for `evaluate`. A file of the same name wins over a named corpus."""
+    path = Path(options.corpus).expanduser()
+    if options.corpus == "scipy_docs" and not path.exists():
+        return {**load_scipy_docs(), "name": "scipy_docs"}
+    is_prepared = (
+        path.name == "corpus.tsv"
+        or path.suffix == ".mat"
+        or (path.is_dir() and any((path / name).exists() for name in ("corpus.tsv", "data.mat")))
+    )
+    is_name = not path.is_file() and options.corpus in CORPORA
+    if is_prepared or is_name or not (path.exists() or path.suffix):
+        return fetch_corpus(options.corpus, progress=not options.quiet)
+    documents = read_all(path, options, group_column=options.group_column)
+    return {"data": documents.texts, "target": documents.groups, "name": path.name}

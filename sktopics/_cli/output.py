@@ -1,0 +1,90 @@
+"""What the commands print and write."""
+
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from sktopics._pipeline import ModelParts
+from sktopics.datasets import Documents
+from sktopics.inspection._corpus import topic_labels
+
+# Where a spreadsheet would start a formula. One that splits on semicolons starts cells there too.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
+_PREVIEW = 200
+
+
+def say(options: Namespace, message: str) -> None:
+    """Report progress on standard error, which keeps standard output for results."""
+    if not options.quiet:
+        print(message, file=sys.stderr)
+
+
+def check_outputs(paths: Sequence[Path], options: Namespace, inputs: Sequence[Any] = ()) -> None:
+    """Refuse, before any work is done, to replace results or input or to write where we cannot."""
+    for path in paths:
+        if path.is_dir():
+            raise IsADirectoryError(f"{path} is a folder. Name a file to write.")
+        if path.exists():
+            if any(given and Path(given).exists() and path.samefile(given) for given in inputs):
+                raise FileExistsError(f"{path} is also an input. Write the results elsewhere.")
+            if not options.overwrite:
+                raise FileExistsError(f"{path} exists. Write elsewhere, or add --overwrite.")
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        try:
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise OSError(f"Cannot write in {folder}: {error.strerror}.") from error
+
+
+def print_topics(table: pd.DataFrame) -> None:
+    """Print a topic table's numbers, shares and words."""
+    print("topic  share  words")
+    for topic, row in table.iterrows():
+        print(f"{topic:>5}  {row['share']:>5.1%}  {row['words']}")
+
+
+def document_table(parts: ModelParts, documents: Documents, X: Any) -> pd.DataFrame:
+    """Return one row for each document. `X` is their texts, or the vectorizer's output."""
+    proportions = parts.proportions(X)
+    n_words = np.asarray(parts.counts(X).sum(axis=1)).ravel().astype(int)
+    largest = proportions.argmax(axis=1)
+    table = pd.DataFrame({"id": documents.ids})
+    if documents.groups is not None:
+        table["group"] = documents.groups
+    if documents.dates is not None:
+        table["date"] = documents.dates
+    main = {
+        "topic": pd.array(largest, dtype="Int64"),
+        "proportion": proportions.max(axis=1),
+        "words": np.array(topic_labels(parts, None, 3), dtype=object)[largest],
+    }
+    for name, values in main.items():  # Without a known word, a document has no largest topic.
+        table[name] = pd.Series(values).where(n_words > 0)
+    table["n_words"] = n_words
+    table["excerpt"] = [" ".join(text[:_PREVIEW].split()) for text in documents.texts]
+    return table.join(pd.DataFrame(proportions).add_prefix("topic_"))
+
+
+def write_csv(table: pd.DataFrame, file: IO[bytes], *, header: bool = True) -> None:
+    """Write `table` as UTF-8, with an apostrophe before any text that would be a formula."""
+    texts = table.select_dtypes(exclude=["number", "datetime", "bool"])
+    safe = table.assign(**{name: texts[name].map(_as_text, na_action="ignore") for name in texts})
+    safe.to_csv(file, header=header, index=False, float_format="%.6g", lineterminator="\n")
+
+
+def _as_text(value: str) -> str:
+    return _FORMULA.sub(r"\1'", value)
+
+
+def open_csv(path: Path) -> IO[bytes]:
+    """Start a CSV file with the byte-order mark by which Excel recognises UTF-8."""
+    file = path.open("wb")
+    file.write("\ufeff".encode())
+    return file

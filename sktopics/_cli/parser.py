@@ -1,0 +1,175 @@
+"""The commands' options. This module imports nothing heavy."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from sktopics import __version__
+
+_FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, one document a line, or a folder of text files"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"sktopics: error: {message}\nSee '{self.prog} --help'.\n")
+
+
+def _whole_number(least: int) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(
+                f"expected a whole number from {least} up, got {text!r}"
+            )
+        return int(text)
+
+    return convert
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """Return the parser of all four commands."""
+    parser = _Parser(prog="sktopics", description="Find the topics in a collection of documents.")
+    parser.add_argument("--version", action="version", version=f"sktopics {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+    for name, summary, add_options in (
+        ("demo", "fit both models on SciPy's docstrings, with no download", _demo),
+        ("fit", "find the topics of a file, and write a model, two tables and a report", _fit),
+        ("transform", "label new documents with a saved model", _transform),
+        ("evaluate", "compare models on a named corpus or a file", _evaluate),
+    ):
+        description = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(
+            name, help=summary, description=description, allow_abbrev=False
+        )
+        add_options(command.add_argument, command)
+        command.add_argument("--overwrite", action="store_true", help="replace earlier results")
+        command.add_argument("--quiet", action="store_true", help="show no progress")
+        command.add_argument("--traceback", action="store_true", help="show an error in full")
+    return parser
+
+
+def _demo(add: Any, command: argparse.ArgumentParser) -> None:
+    add("--report", type=_path, metavar="FILE", help="also write an HTML report")
+
+
+def _fit(add: Any, command: argparse.ArgumentParser) -> None:
+    add("file", type=_path, metavar="FILE", help=_FILE)
+    add("--out", type=_path, required=True, metavar="DIR", help="the folder for the results")
+    add(
+        "--topics",
+        type=_whole_number(1),
+        metavar="N",
+        help="the number of topics (default: 20, and fewer for a small file)",
+    )
+    add("--title", metavar="TEXT", help="the report's heading")
+
+    add = command.add_argument_group("model").add_argument
+    add("--model", choices=("s2wtm", "nstm"), default="s2wtm", help="(default: s2wtm)")
+    add(
+        "--seed-words",
+        action="append",
+        metavar="WORD,WORD",
+        help="grow a topic around these words; repeat it for topics 0, 1 and so on",
+    )
+    add("--embeddings", type=_path, metavar="FILE", help="GloVe or word2vec vectors, for nstm")
+    add("--random-state", type=_whole_number(0), default=0, metavar="N", help="(default: 0)")
+    _add_training(add)
+    _add_words(command)
+
+    add = _add_reading(command)
+    add("--id-column", metavar="NAME", help="(default: a column called id, or the row number)")
+    add("--group-column", metavar="NAME", help="compare the topics across this column's values")
+    add("--date-column", metavar="NAME", help="follow the topics over time")
+    add("--date-format", metavar="CODES", help="for ambiguous dates, such as %%d/%%m/%%Y")
+
+
+def _transform(add: Any, command: argparse.ArgumentParser) -> None:
+    add("model", type=_path, metavar="MODEL", help="a model.sktopics file, or the folder of a fit")
+    add("file", type=_path, metavar="FILE", help=_FILE)
+    add("--out", type=_path, metavar="CSV", help="the table to write (default: standard output)")
+    add(
+        "--chunk-size",
+        type=_whole_number(1),
+        default=10_000,
+        metavar="N",
+        help="the documents held in memory at once (default: 10000)",
+    )
+    add = _add_reading(command)
+    add("--id-column", metavar="NAME", help="(default: a column called id, or the row number)")
+
+
+def _evaluate(add: Any, command: argparse.ArgumentParser) -> None:
+    add(
+        "corpus", metavar="CORPUS", help="scipy_docs, a name such as bbc, an OCTIS folder or a file"
+    )
+    add(
+        "--models",
+        nargs="+",
+        choices=("s2wtm", "nstm", "lda", "nmf", "lsi"),
+        default=["s2wtm", "nstm", "lda", "nmf"],
+        metavar="MODEL",
+        help="from s2wtm, nstm, lda, nmf and lsi (default: the first four)",
+    )
+    add(
+        "--topics",
+        type=_whole_number(1),
+        metavar="N",
+        help="(default: one for each label, or 100 under the nstm protocol)",
+    )
+    add("--protocol", choices=("s2wtm", "nstm"), default="s2wtm", help="(default: s2wtm)")
+    add("--seeds", type=_whole_number(1), default=3, metavar="N", help="runs a model (default: 3)")
+    add("--out", type=_path, metavar="CSV", help="write every figure of every run")
+    add("--resume", type=_path, metavar="DIR", help="keep finished runs here, and reuse them")
+    _add_training(command.add_argument_group("s2wtm and nstm").add_argument)
+    _add_words(command)
+    add = _add_reading(command)
+    add("--group-column", "--label-column", metavar="NAME", help="the documents' true classes")
+
+
+def _add_training(add: Any) -> None:
+    add("--epochs", type=_whole_number(1), metavar="N", help="(default: from the corpus's size)")
+    add("--device", default="auto", help="auto, cpu, cuda, cuda:1 or mps (default: auto)")
+
+
+def _add_words(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("words").add_argument
+    add(
+        "--language",
+        default="en",
+        metavar="CODE",
+        help="en, de, fr and so on, for lemmas and stop words; none keeps words as written "
+        "(default: en)",
+    )
+    add("--stop-words", type=_path, metavar="FILE", help="further words to ignore, one a line")
+    add(
+        "--min-df",
+        type=_whole_number(1),
+        metavar="N",
+        help="ignore words in fewer documents (default: 5, and less for a small file)",
+    )
+    add(
+        "--max-words",
+        type=_whole_number(2),
+        default=20_000,
+        metavar="N",
+        help="keep only the commonest words (default: 20000)",
+    )
+
+
+def _add_reading(command: argparse.ArgumentParser) -> Any:
+    add = command.add_argument_group("reading the file").add_argument
+    add(
+        "--text-column",
+        action="append",
+        metavar="NAME",
+        help="repeat it to join columns (default: the obvious one)",
+    )
+    add("--format", help="csv, tsv, jsonl, lines, parquet or xlsx (default: from the file's name)")
+    add("--encoding", help="needed unless the file is UTF-8, UTF-16 or Windows-1252")
+    add("--no-header", action="store_true", help="the first row is data; columns are 1, 2, ...")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    return add

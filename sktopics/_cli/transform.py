@@ -1,0 +1,55 @@
+"""`sktopics transform`: label new documents with a saved model, a chunk at a time."""
+
+import sys
+import warnings
+from argparse import Namespace
+from contextlib import ExitStack, closing
+from itertools import chain
+from typing import IO
+
+from tqdm import tqdm
+
+import sktopics
+from sktopics._cli.inputs import describe_source, reading_options
+from sktopics._cli.output import check_outputs, document_table, open_csv, say, write_csv
+from sktopics._files import atomic_path
+from sktopics._pipeline import split_model
+from sktopics.datasets._documents import iter_documents
+from sktopics.inspection._corpus import tokenize_once
+
+
+def run(options: Namespace) -> None:
+    """Run the command."""
+    path = options.model / "model.sktopics" if options.model.is_dir() else options.model
+    if options.out:
+        check_outputs([options.out], options, [options.file, path])
+    parts = split_model(sktopics.load(path))
+    if parts.vectorizer is None:
+        raise ValueError(
+            f"The model in {path} takes word counts. Save it with its vectorizer, in a pipeline."
+        )
+    if parts.vectorizer.input != "content":
+        raise ValueError(f"The model in {path} opens files by name. It needs input='content'.")
+    chunks = iter_documents(options.file, options.chunk_size, **reading_options(options))
+    n_done = n_empty = 0
+    with ExitStack() as stack:
+        first = next(stack.enter_context(closing(chunks)))
+        say(options, f"Labelling {options.file} ({describe_source(first)}).")
+        file: IO[bytes] = sys.stdout.buffer
+        if options.out:
+            options.out.parent.mkdir(parents=True, exist_ok=True)
+            file = stack.enter_context(open_csv(stack.enter_context(atomic_path(options.out))))
+        is_hidden = options.quiet or (not options.out and sys.stdout.isatty())
+        progress = stack.enter_context(tqdm(unit=" documents", disable=is_hidden))
+        for chunk in chain([first], chunks):
+            table = document_table(parts, chunk, tokenize_once(parts, chunk.texts))
+            write_csv(table, file, header=not n_done)
+            n_done, n_empty = n_done + len(chunk), n_empty + int(table["topic"].isna().sum())
+            progress.update(len(chunk))
+    if n_empty > n_done / 2:
+        warnings.warn(
+            f"{n_empty:,} of {n_done:,} documents hold no word that the model knows. "
+            "Check --text-column and the documents' language.",
+            stacklevel=1,
+        )
+    say(options, f"Wrote {n_done:,} rows to {options.out or 'standard output'}.")
