@@ -8,16 +8,26 @@ if TYPE_CHECKING:
     from sktopics._estimators.published import published_params
     from sktopics._estimators.s2wtm import S2WTMTransformer
     from sktopics._estimators.vectorizer import TopicVectorizer
+    from sktopics._persistence import load, save
 
 __version__ = "0.1.0"
-__all__ = ["NSTMTransformer", "S2WTMTransformer", "TopicVectorizer", "published_params"]
+__all__ = [
+    "NSTMTransformer",
+    "S2WTMTransformer",
+    "TopicVectorizer",
+    "load",
+    "published_params",
+    "save",
+]
 
 # Names load on first use, so that `--help` and `sktopics.metrics` do not wait for torch.
 _HOMES = {
     "NSTMTransformer": "_estimators.nstm",
     "S2WTMTransformer": "_estimators.s2wtm",
     "TopicVectorizer": "_estimators.vectorizer",
+    "load": "_persistence",
     "published_params": "_estimators.published",
+    "save": "_persistence",
 }
 _SUBMODULES = (
     "datasets",

@@ -1,0 +1,94 @@
+"""What a checksum cannot tell: whether a file that is intact also makes sense, and is harmless."""
+
+from typing import Any
+
+import numpy as np
+
+from sktopics._persistence import classes
+
+_MAX_NGRAM = 20
+_PER_FEATURE = (
+    "feature_names_in_",
+    "idf_",
+    "coef_",
+    "_standard_coef",
+    "_average_coef",
+    "mean_",
+    "var_",
+    "scale_",
+    "center_",
+    "min_",
+    "max_abs_",
+)
+_PER_CLASS = ("intercept_", "_standard_intercept", "_average_intercept")
+
+
+class NeedsTrust(ValueError):
+    """A setting that is sound in one's own model, and a danger in a stranger's."""
+
+
+def disarm(estimator: Any, name: str) -> None:
+    """Keep a stranger's model away from the file system, and from work that never ends."""
+    if name in classes.TOPIC_MODELS:
+        estimator.checkpoint = None  # a later fit would write there
+    elif name == "Pipeline":
+        estimator.memory = None  # a later fit would unpickle what it finds there
+    elif name in classes.VECTORIZERS:
+        if estimator.input == "filename":
+            raise NeedsTrust(
+                f"Its {name} has input='filename', so it would open any file that a text names."
+            )
+        if not all(0 <= n <= _MAX_NGRAM for n in estimator.ngram_range):
+            raise NeedsTrust(
+                f"Its {name} has ngram_range={estimator.ngram_range}, which could fill the memory."
+            )
+
+
+def check_attributes(estimator: Any, name: str) -> None:
+    """Compiled code indexes with these sizes, and does not check them."""
+    fitted = vars(estimator)
+    if name in classes.VECTORIZERS and "vocabulary_" in fitted:
+        columns = sorted(estimator.vocabulary_.values())
+        if columns != list(range(len(columns))):
+            raise ValueError(f"The words of {name} do not number its columns from 0 up.")
+    words = ("vocabulary_",) if name in classes.TOPIC_MODELS else ()
+    for attribute in _PER_FEATURE + words:
+        value = fitted.get(attribute)
+        if value is not None and value.shape[-1] != fitted.get("n_features_in_", value.shape[-1]):
+            raise ValueError(f"{name}.{attribute} does not have one entry for each column.")
+    if name in ("SGDClassifier", "Perceptron") and "coef_" in fitted:
+        rows = len(estimator.classes_) if len(estimator.classes_) > 2 else 1
+        sizes = [fitted[key].size for key in _PER_CLASS if key in fitted]
+        sizes += [len(np.atleast_2d(v)) for key, v in fitted.items() if key.endswith("_coef")]
+        if set(sizes) != {rows} or len(estimator.coef_) != rows:
+            raise ValueError(f"The weights of {name} do not match its classes.")
+
+
+def check_topic_state(
+    estimator: Any, architecture: dict[str, Any], arrays: dict[str, np.ndarray]
+) -> None:
+    """Runs before the network is built. The estimator then compares the sizes with the arrays."""
+    import torch
+
+    from sktopics._training.devices import memory_of
+
+    for name, value in architecture.items():
+        sizes = value if isinstance(value, list | tuple) else [value]
+        if name.startswith("n_") or "size" in name:
+            least = 0 if name in ("n_seeded", "n_classes") else 1
+            if not all(type(size) is int and size >= least for size in sizes):
+                raise ValueError(f"The network's {name} is {value!r}, which is not a size.")
+    n_topics, n_words = architecture["n_topics"], architecture["n_words"]
+    if n_words != estimator.n_features_in_:
+        raise ValueError("The network does not have one word for each column.")
+    if architecture["n_classes"] != len(getattr(estimator, "label_classes_", ())):
+        raise ValueError("The network does not have one output for each label.")
+    # Topics are computed, not stored, so they can be far larger than the file.
+    if 12 * n_topics * n_words > memory_of(torch.device("cpu")):
+        raise ValueError(
+            f"It is oversized: {n_topics:,} topics of {n_words:,} words exceed this machine's "
+            "memory."
+        )
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise ValueError(f"The array {name!r} holds NaN or infinity.")

@@ -1,0 +1,157 @@
+"""`save` and `load`."""
+
+import os
+import warnings
+from typing import Any
+
+import sklearn
+from sklearn.exceptions import NotFittedError
+
+import sktopics
+from sktopics._container import read_container, write_container
+from sktopics._persistence import classes
+from sktopics._persistence.checks import NeedsTrust
+from sktopics._persistence.estimators import Reader, Writer
+
+_KIND = "model"
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)
+
+
+def save(model: Any, path: str | os.PathLike[str]) -> None:
+    """Write a fitted model to one file of JSON and safetensors, with no pickle.
+
+    The file is replaced whole or not at all.
+
+    Parameters
+    ----------
+    model : estimator
+        A topic model, a `TopicVectorizer`, or a pipeline of these with scikit-learn's text
+        vectorizers, `LemmaAnalyzer`, scalers and linear classifiers.
+    path : str or path
+        The file's name, used as it is. The usual ending is ``.sktopics``.
+
+    Raises
+    ------
+    TypeError
+        If the model holds anything else, such as a function or a callback. The message names it.
+    sklearn.exceptions.NotFittedError
+        If the model, or one of its steps, is not fitted.
+    OSError
+        If the file cannot be written.
+
+    See Also
+    --------
+    load : Read the file.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import sktopics
+    >>> texts = ["cats chase mice", "mice fear cats", "ships sail seas", "seas sink ships"]
+    >>> model = sktopics.TopicVectorizer(sktopics.NSTMTransformer(2, random_state=0)).fit(texts)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     sktopics.save(model, pathlib.Path(folder, "model.sktopics"))
+    ...     loaded = sktopics.load(pathlib.Path(folder, "model.sktopics"))
+    >>> loaded.top_words(2) == model.top_words(2)
+    True
+    """
+    if isinstance(model, str | os.PathLike):
+        raise TypeError("The model comes first: sktopics.save(model, path).")
+    writer = Writer()
+    node = writer.write(model, "model")
+    if not _is_model(model):
+        raise TypeError(f"save takes a fitted estimator or pipeline, not a {type(model).__name__}.")
+    _check_fitted(model, "model")
+    versions = {"sktopics": sktopics.__version__, "scikit-learn": sklearn.__version__}
+    write_container(path, _KIND, {"versions": versions, "model": node}, writer.arrays)
+
+
+def load(path: str | os.PathLike[str], *, trusted: bool = False) -> Any:
+    """Read a model that :func:`save` wrote. No code from the file is run.
+
+    The model gives the same output as the original, and `partial_fit` goes on where that
+    stopped. If its `device` is not on this machine, it becomes "auto".
+
+    Parameters
+    ----------
+    path : str or path
+    trusted : bool, default=False
+        Whether to accept settings that a stranger could misuse. If False, the paths in
+        `checkpoint` and a pipeline's `memory` come back as None, and a vectorizer is refused if
+        it has ``input="filename"``, n-grams longer than 20, or a `token_pattern` that may
+        backtrack without end.
+
+    Returns
+    -------
+    estimator
+
+    Raises
+    ------
+    ValueError
+        If the file is cut short, altered, oversized, from a newer release, or not a model.
+    OSError
+        If the file cannot be read.
+
+    See Also
+    --------
+    save : Write the file.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import sktopics
+    >>> counts = [[3, 2, 0, 0], [2, 4, 0, 0], [0, 0, 1, 3], [0, 0, 2, 2]]
+    >>> model = sktopics.S2WTMTransformer(2, max_iter=5, random_state=0).fit(counts)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     sktopics.save(model, pathlib.Path(folder, "model.sktopics"))
+    ...     loaded = sktopics.load(pathlib.Path(folder, "model.sktopics"))
+    >>> loaded.partial_fit(counts).n_iter_
+    6
+    """
+    values, arrays = read_container(path, _KIND)
+    reader, name = Reader(arrays, trusted), os.fspath(path)
+    try:
+        model = reader.read(values["model"])
+        if not _is_model(model):
+            raise ValueError("It holds no estimator.")
+    except NeedsTrust as error:
+        raise ValueError(
+            f"Refused to load {name}. {error} If you trust the file, pass trusted=True to "
+            "sktopics.load."
+        ) from None
+    except _MALFORMED as error:
+        cause = error if isinstance(error, ValueError) else f"It is malformed: {error!r}."
+        raise ValueError(
+            f"Cannot load {name}. {cause} It was written by {_writer(values, 'sktopics')}, and "
+            f"this is {sktopics.__version__}. If that is newer, upgrade sktopics. If not, the "
+            "file may have been altered: save the model again."
+        ) from error
+    for caution in reader.cautions:
+        warnings.warn(
+            f"{name} was written with {_writer(values, 'scikit-learn')}, and this is "
+            f"{sklearn.__version__}. {caution} Install that version, or fit the model again.",
+            stacklevel=2,
+        )
+    return model
+
+
+def _is_model(value: Any) -> bool:
+    return classes.name_of(value) not in (None, *classes.PARTS)
+
+
+def _writer(values: dict[str, Any], package: str) -> str:
+    versions = values.get("versions")
+    return f"{package} {versions.get(package) if isinstance(versions, dict) else '?'}"
+
+
+def _check_fitted(model: Any, where: str) -> None:
+    name = classes.name_of(model)
+    if name == "Pipeline":
+        for step_name, step in model.steps:
+            _check_fitted(step, f"{where}[{step_name!r}]")
+        return
+    stateless = name in (None, "HashingVectorizer", "Normalizer")
+    if stateless or getattr(model, "vocabulary", None) is not None:
+        return
+    if not any(key.endswith("_") for key in vars(model)):
+        raise NotFittedError(f"Cannot save {where}: this {name} is not fitted. Call fit first.")
