@@ -46,6 +46,10 @@ def run(options: Namespace) -> None:
 
     model = make_model(options.model, options)
     model.set_params(random_state=options.random_state, verbose=int(not options.quiet))
+    if options.model == "s2wtm":
+        # On raw text the decoder names a topic by its common words. The default readout takes
+        # them from a few typical documents, which brings up one thread's names and typing errors.
+        model.set_params(readout="decoder")
     if options.seed_words:
         model.set_params(seed_words=_seed_words(options.seed_words, vectorizer))
     if options.embeddings:

@@ -39,17 +39,24 @@ def example_documents(
         words = {part for word in parts.words[top] for part in word.lower().split()}
         typical = (sizes >= enough) & (largest == topic)
         holds_topic = corpus.has_words & (corpus.proportions[:, topic] >= 0.01)
-        chosen: dict[Any, dict[str, Any]] = {}
+        chosen: list[dict[str, Any]] = []
         for pool in (typical, holds_topic & ~typical):
             for row in best_rows(corpus, topic, np.flatnonzero(pool), 5 * n_documents):
                 if len(chosen) == n_documents:
                     break
                 pieces = [] if texts is None else excerpt(str(texts[row]), words, forms)
+                if any(_repeats(pieces, other["pieces"]) for other in chosen):
+                    continue
                 proportion = round(float(corpus.proportions[row, topic]), 3)
-                example = {"id": shorten(ids[row]), "proportion": proportion, "pieces": pieces}
-                chosen.setdefault("".join(pieces) or row, example)
-        examples.append(sorted(chosen.values(), key=lambda example: -example["proportion"]))
+                chosen.append({"id": shorten(ids[row]), "proportion": proportion, "pieces": pieces})
+        examples.append(sorted(chosen, key=lambda example: -example["proportion"]))
     return examples
+
+
+def _repeats(pieces: list[str], earlier: list[str]) -> bool:
+    """Return whether two excerpts are mostly the same, as a reply and the post that it quotes."""
+    new, old = (set(pairwise(["", *"".join(each).split()])) for each in (pieces, earlier))
+    return len(new & old) > 0.6 * min(len(new), len(old))
 
 
 def _word_forms(vectorizer: Any) -> Callable[[str], set[str]]:
@@ -77,5 +84,5 @@ def excerpt(text: str, words: set[str], forms: Callable[[str], set[str]]) -> lis
     cuts = [start, *(edge for hit in inside for edge in hit.span()), end]
     pieces = [text[left:right] for left, right in pairwise(cuts)]
     pieces[0] = "… " * (start > 0) + pieces[0]
-    pieces[-1] += " …" * (is_cut or end < len(text))
+    pieces[-1] += "\xa0…" * (is_cut or end < len(text))
     return pieces

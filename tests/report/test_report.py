@@ -53,13 +53,14 @@ def test_size_is_bounded_for_a_million_documents():
 
 
 def test_excerpts_find_and_mark_inflected_words_and_skip_repeats():
-    texts = ["Nothing here. " * 100 + "Two Mice were running, not mousetraps."] * 3 + ["ships"]
+    texts = ["Nothing here. " * 100 + "Two Mice were running, not mousetraps."] * 2
+    texts += [texts[0] + " I agree.", "ships"]
     vectorizer = CountVectorizer(analyzer=LemmaAnalyzer(), vocabulary=["mouse", "run", "ship"])
     model = make_pipeline(vectorizer, Given([[2, 1, 0], [0, 0, 1]])).fit(texts)
     (example,) = data_of(TopicReport(model, texts))["topics"][0]["examples"]
     assert example["pieces"][1::2] == ["Mice", "running"]
     assert example["pieces"][0].startswith("… ")
-    assert texts[0].endswith("".join(example["pieces"])[2:])
+    assert "".join(example["pieces"])[2:] in texts[0]
 
 
 def test_no_documents_are_quoted_on_request():

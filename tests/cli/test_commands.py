@@ -1,0 +1,259 @@
+import csv
+import io
+import os
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import sktopics
+from sktopics._cli import main
+from sktopics._cli.output import write_csv
+from sktopics.datasets import load_scipy_docs
+from sktopics.report import TopicReport
+from tests.inspection.planted import SUBJECTS, make_texts
+
+RESULTS = ["documents.csv", "model.sktopics", "report.html", "topics.csv"]
+QUICK = ["--epochs", "2", "--topics", "1"]
+# The commands print warnings as lines, which they cannot do if warnings are errors.
+shows_warnings = pytest.mark.filterwarnings("default::UserWarning")
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    texts, subjects = make_texts()
+    table = pd.DataFrame({"Key": [f"0{n}" for n in range(90)], "Subject": subjects, "Note": texts})
+    table["Day"] = pd.date_range("2024-01-01", periods=90).strftime("%d/%m/%Y")
+    table.loc[1:3, "Note"] = ["", "NA", "=cat+dog <script>"]
+    path = tmp_path_factory.mktemp("input") / "notes.csv"
+    table.to_csv(path, sep=";", index=False, encoding="utf-16")
+    return path
+
+
+@pytest.fixture(scope="module")
+def fitted(source):
+    out = source.parent / "new" / "results"
+    columns = ["--id-column", "key", "--group-column", "subject", "--date-column", "day"]
+    assert (
+        main(["fit", str(source), "--topics", "3", "--epochs", "100", "--out", str(out), *columns])
+        == 0
+    )
+    return out
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        try:
+            assert main([str(argument) for argument in arguments]) == status
+        except SystemExit as stop:
+            assert stop.code == status
+        return capsys.readouterr()
+
+    return run
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_fit_writes_four_results_that_agree(fitted):
+    assert sorted(contents(fitted)) == RESULTS
+    topics = pd.read_csv(fitted / "topics.csv", index_col="topic")
+    documents = pd.read_csv(fitted / "documents.csv", dtype={"id": str})
+    assert documents["id"].tolist() == [f"0{n}" for n in range(90)]
+    assert documents["date"].iloc[31] == "2024-02-01"
+    assert documents.index[documents["topic"].isna()].tolist() == [1, 2]
+    assert documents["excerpt"][3] == "'=cat+dog <script>"
+    assert documents["topic"].value_counts().sort_index().tolist() == topics["documents"].tolist()
+    for subject, rows in documents.groupby("group"):
+        words = topics["words"][rows["topic"].mode()[0]].split(", ")
+        assert len(set(words) & set(SUBJECTS[subject].split())) >= 7
+    expected = sktopics.load(fitted / "model.sktopics").transform(make_texts()[0][4:])
+    assert_allclose(documents.filter(like="topic_")[4:], expected, atol=1e-5)
+    page = (fitted / "report.html").read_text(encoding="utf-8")
+    assert all(part in page for part in ("Topics in notes", "by-group", "by-period"))
+
+
+def test_transform_repeats_the_fit_in_any_chunks(run, source, fitted, tmp_path):
+    expected = pd.read_csv(fitted / "documents.csv").drop(columns=["group", "date"])
+    printed = run("transform", fitted, source, "--id-column", "key", "--chunk-size", 7)
+    assert "column 'Note'" in printed.err
+    out = tmp_path / "labels.csv"
+    run("transform", fitted / "model.sktopics", source, "--id-column", "key", "--out", out)
+    for table in (io.StringIO(printed.out), out):
+        pd.testing.assert_frame_equal(pd.read_csv(table), expected, atol=1e-5)
+
+
+def test_a_failed_transform_keeps_the_earlier_table(run, fitted, tmp_path):
+    (tmp_path / "in.csv").write_text("text\n" + "cat\n" * 1500 + '"cut')
+    (tmp_path / "out.csv").write_text("earlier")
+    before = contents(tmp_path)
+    arguments = ["transform", fitted, tmp_path / "in.csv", "--overwrite", "--chunk-size", 500]
+    assert "line 1502" in run(*arguments, "--out", tmp_path / "out.csv", status=1).err
+    assert "also an input" in run(*arguments, "--out", tmp_path / "in.csv", status=1).err
+    assert contents(tmp_path) == before
+
+
+def test_results_are_replaced_only_when_asked_and_only_together(run, source, tmp_path, monkeypatch):
+    (tmp_path / "topics.csv").write_text("earlier")
+    arguments = ["fit", source, "--out", tmp_path, *QUICK]
+    assert "--overwrite" in run(*arguments, status=1).err
+    with monkeypatch.context() as patch:
+
+        def interrupt(*_):
+            raise KeyboardInterrupt
+
+        patch.setattr(TopicReport, "write_html", interrupt)
+        assert "interrupted" in run(*arguments, "--overwrite", status=130).err
+    assert contents(tmp_path) == {"topics.csv": b"earlier"}
+    printed = run(*arguments, "--overwrite", "--quiet")
+    assert sorted(contents(tmp_path)) == RESULTS
+    assert printed.err == ""
+    assert pd.read_csv(tmp_path / "topics.csv")["words"][0] in printed.out
+
+
+@shows_warnings
+def test_seed_words_are_lemmatised_and_order_the_topics(run, source, tmp_path):
+    seeds = ["--seed-words", "Onions, soups", "--seed-words", "kittens,zebra"]
+    options = ["--model", "nstm", "--topics", 3, "--epochs", 100, "--out", tmp_path]
+    printed = run("fit", source, "--group-column", "subject", *seeds, *options)
+    assert re.search(r"sktopics: warning: .*zebra", printed.err)
+    topics = pd.read_csv(tmp_path / "documents.csv").groupby("group")["topic"].median()
+    assert topics.to_dict() == {"food": 0, "pets": 1, "ships": 2}
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [("de", {"hund", "katze"}), ("none", {"die", "hunde", "und", "katzen"})],
+)
+def test_language_and_stop_words(run, tmp_path, language, words):
+    (tmp_path / "in.txt").write_text("Die Hunde und die Katzen\nKatzen und Vögel\n", "utf-8")
+    (tmp_path / "stop.txt").write_text("Vögel\n", "utf-16")
+    options = ["--language", language, "--stop-words", tmp_path / "stop.txt", "--out", tmp_path]
+    run("fit", tmp_path / "in.txt", *options, *QUICK)
+    assert set(pd.read_csv(tmp_path / "topics.csv")["words"][0].split(", ")) == words
+
+
+def test_embeddings_reach_the_model(run, source, tmp_path):
+    rows = [
+        f"{w} {k} {n} 1" for k, s in enumerate(SUBJECTS.values()) for n, w in enumerate(s.split())
+    ]
+    (tmp_path / "vectors.txt").write_text("\n".join(rows))
+    options = ["--model", "nstm", "--embeddings", tmp_path / "vectors.txt", "--out", tmp_path]
+    run("fit", source, *options, *QUICK)
+    assert sktopics.load(tmp_path / "model.sktopics")[-1].word_embeddings_.shape[1] == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("fit {absent} --out {out}", 1, "no file or folder"),
+        ("fit {source} --out {source}/x", 1, "Cannot write in"),
+        ("fit {source} --out {out} --text-column body", 1, "no column 'body'"),
+        ("fit {source} --out {out} --date-column subject", 1, "'pets' as a date"),
+        ("fit {source} --out {out} --language klingon", 1, "one of .* de, "),
+        ("fit {source} --out {out} --min-df 999", 1, "No word is left"),
+        ("fit {source} --out {out} --device tpu", 1, "cpu"),
+        ("fit {source} --out {out} --embeddings x", 1, "--model nstm"),
+        ("fit {source} --out {out} --seed-words ,", 1, "at least one word"),
+        ("fit {source} --out {out} --topics 1 --seed-words cat --seed-words ship", 1, "--topics 2"),
+        ("fit {source} --out {out} --topics 0", 2, "whole number from 1"),
+        ("fit {source}", 2, "--out"),
+        ("transform {source} {source}", 1, "notes.csv"),
+        ("evaluate {source}", 1, "--label-column"),
+        ("evaluate no_such_corpus", 1, "bbc"),
+    ],
+)
+def test_errors_are_a_line_or_two_and_leave_nothing(
+    run, source, tmp_path, arguments, status, message
+):
+    paths = {"source": source, "absent": tmp_path / "absent.csv", "out": tmp_path / "out"}
+    printed = run(*(a.format(**paths) for a in arguments.split()), "--quiet", status=status)
+    assert re.match(f"sktopics: error: .*{message}", printed.err)
+    assert len(printed.err.splitlines()) <= 2
+    assert (printed.out, contents(tmp_path)) == ("", {})
+
+
+def test_transform_refuses_a_model_that_cannot_take_texts(run, source, fitted, tmp_path):
+    model, path = sktopics.load(fitted / "model.sktopics"), tmp_path / "bare.sktopics"
+    sktopics.save(model[-1], path)
+    assert "takes word counts" in run("transform", path, source, status=1).err
+
+
+def test_traceback_on_request(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        main(["fit", str(tmp_path / "absent.csv"), "--out", str(tmp_path), "--traceback"])
+
+
+@shows_warnings
+def test_evaluate_a_file_and_a_prepared_corpus(run, source, tmp_path):
+    options = ["--label-column", "subject", "--epochs", 2, "--out", tmp_path / "runs.csv"]
+    printed = run("evaluate", source, "--models", "nmf", "nstm", "--seeds", 2, *options)
+    runs = pd.read_csv(tmp_path / "runs.csv")
+    assert runs["model"].tolist() == ["NMF", "NMF", "NSTM", "NSTM"]
+    assert runs["nmi"][0] > 0.8
+    assert re.search(rf"NMF +3 .*{runs['nmi'][:2].median():.3f}", printed.out)
+    rows = [
+        f"{t}\t{'train' if n % 5 else 'test'}\t{s}\n"
+        for n, (t, s) in enumerate(zip(*make_texts(), strict=True))
+    ]
+    (tmp_path / "corpus.tsv").write_text("".join(rows))
+    assert re.search(r"NMF +3 .* 1\.000", run("evaluate", tmp_path, "--models", "nmf").out)
+
+
+@shows_warnings
+def test_demo(run, tmp_path, monkeypatch):
+    docs = load_scipy_docs()
+    for key in ("data", "target", "ids"):
+        docs[key] = docs[key][::3]
+    monkeypatch.setattr("sktopics._cli.demo.load_scipy_docs", lambda: docs)
+    printed = run("demo", "--report", tmp_path / "demo.html")
+    scores = re.findall(r"accuracy: ([\d.]+) \(always the commonest label: ([\d.]+)", printed.out)
+    assert [float(score) > float(guess) + 0.15 for score, guess in scores] == [True, True]
+    assert "scipy.linalg." in (tmp_path / "demo.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1+A1", "@A1", " =1", "\t=1", "a;=1", 'a;"=1'])
+def test_no_cell_starts_a_formula(text):
+    file = io.BytesIO()
+    write_csv(pd.DataFrame({"text": [text], "number": [-0.5]}), file)
+    assert file.getvalue().endswith(b",-0.5\n")
+    for separator in ",;":
+        for row in csv.reader(io.StringIO(file.getvalue().decode()), delimiter=separator):
+            assert not any(cell.strip().startswith(tuple("=+-@")) for cell in row if cell != "-0.5")
+
+
+RUN_WITHOUT = """
+import runpy, sys
+from importlib.machinery import PathFinder
+
+hidden, find = sys.argv.pop(1).split(), PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in hidden else find(name, *rest)
+runpy.run_module("sktopics", run_name="__main__")
+"""
+
+
+def run_without(packages, *arguments):
+    """Run `python -m sktopics` on an ASCII terminal, as if `packages` were not installed."""
+    command = [sys.executable, "-c", RUN_WITHOUT, packages, *map(str, arguments)]
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("command", ["", "demo", "fit", "transform", "evaluate"])
+def test_help_imports_nothing_heavy(command):
+    printed = run_without("torch numpy", *command.split(), "--help")
+    assert printed.startswith(f"usage: sktopics {command}")
+
+
+def test_fit_needs_no_extra_and_no_unicode_terminal(tmp_path):
+    (tmp_path / "in.txt").write_text("\n".join(["кошка лошадь", "кошка корабль"]), "utf-8")
+    options = ["--out", tmp_path, "--language", "none", *QUICK]
+    run_without("matplotlib pyarrow openpyxl", "fit", tmp_path / "in.txt", *options)
+    assert "кошка" in pd.read_csv(tmp_path / "topics.csv")["words"][0]
