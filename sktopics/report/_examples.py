@@ -35,7 +35,7 @@ def example_documents(
     examples = []
     for topic in range(parts.n_topics):
         top = np.argsort(-weights[topic], kind="stable")[:_MARKED_WORDS]
-        top = top[weights[topic, top] > 1e-3 * weights[topic, top[0]]]
+        top = top[weights[topic, top] > 0.5 * weights[:, top].mean(axis=0)]  # Not other topics'.
         words = {part for word in parts.words[top] for part in word.lower().split()}
         typical = (sizes >= enough) & (largest == topic)
         holds_topic = corpus.has_words & (corpus.proportions[:, topic] >= 0.01)

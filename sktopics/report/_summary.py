@@ -111,6 +111,7 @@ def describe_periods(corpus: Corpus, dates: Any) -> dict[str, Any] | None:
     return {
         **shares,
         "labels": [str(start.to_period("D" if freq == "W" else freq[-1])) for start in starts],
+        "span": f"from {series.dropna().min():%Y-%m-%d} to {series.dropna().max():%Y-%m-%d}",
         "days": [start.toordinal() for start in starts],
         "unit": _PERIOD_NAMES.get(freq, f"period of {freq[:-1]} years"),
     }

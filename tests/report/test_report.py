@@ -63,6 +63,14 @@ def test_excerpts_find_and_mark_inflected_words_and_skip_repeats():
     assert "".join(example["pieces"])[2:] in texts[0]
 
 
+def test_words_of_other_topics_are_not_marked_and_the_dates_are_the_real_ones():
+    dates = pd.to_datetime(["2024-01-03", "2024-05-30"])
+    options = {"texts": ["cat ship", "ship cat"], "vocabulary": ["cat", "ship"], "dates": dates}
+    report = TopicReport(Given([[9, 1], [1, 9]]).fit(), np.ones((2, 2)), **options)
+    assert data_of(report)["topics"][0]["examples"][0]["pieces"][1::2] == ["cat"]
+    assert "from 2024-01-03 to 2024-05-30." in report.html()
+
+
 def test_no_documents_are_quoted_on_request():
     texts, ids = [f"{text} confidential" for text in TEXTS], [f"secret{n}" for n in range(90)]
     for n_documents in (0, 1):

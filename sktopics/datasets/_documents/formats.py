@@ -44,7 +44,6 @@ _TEXT_FILES = (".txt", ".text", ".md", ".rst", "")
 
 def open_table(
     path: Path,
-    *,
     wanted: Sequence[str],
     file_format: str | None,
     encoding: str | None,

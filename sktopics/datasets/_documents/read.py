@@ -125,14 +125,7 @@ def read_documents(
     (['Rain all week', 'NA'], [1, 2])
     """
     wanted = _as_names(text_column)
-    table = open_table(
-        Path(path).expanduser(),
-        wanted=wanted,
-        file_format=file_format,
-        encoding=encoding,
-        header=header,
-        sheet=sheet,
-    )
+    table = open_table(Path(path).expanduser(), wanted, file_format, encoding, header, sheet)
     with closing(table.rows):
         reader = _Reader(table, str(path), wanted, id_column)
         return reader.take(None, group_column, date_column, date_format)
@@ -176,14 +169,7 @@ def iter_documents(
     if chunk_size < 1:
         raise ValueError(f"chunk_size must be at least 1, got {chunk_size}.")
     wanted = _as_names(text_column)
-    table = open_table(
-        Path(path).expanduser(),
-        wanted=wanted,
-        file_format=file_format,
-        encoding=encoding,
-        header=header,
-        sheet=sheet,
-    )
+    table = open_table(Path(path).expanduser(), wanted, file_format, encoding, header, sheet)
     with closing(table.rows):
         reader = _Reader(table, str(path), wanted, id_column)
         while chunk := reader.take(chunk_size):
