@@ -1,0 +1,147 @@
+"""A judge behind an OpenAI-compatible server."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+from sklearn.utils import check_scalar
+
+from sktopics._optional import require
+from sktopics.llm._cache import AskBatch, BaseJudge, Cache, check_name
+
+_ADVICE = {
+    400: "Check options: some models take no temperature, which {'temperature': None} drops.",
+    401: "Pass this server's key as api_key.",
+    403: "Pass as api_key a key that may use this model.",
+    404: "Check the model's name, and base_url, which usually ends in /v1.",
+    429: "Lower n_jobs, raise max_retries, or check the account's quota.",
+}
+
+
+class OpenAIJudge(BaseJudge):
+    """A judge on any server that offers OpenAI's chat completions, local ones included.
+
+    It needs the ``openai`` extra, whose client retries after rate limits, server errors and
+    time-outs. A failure that outlasts the retries raises `OSError`. The answers that came before
+    it stay in the cache, so the same call goes on from there.
+
+    Parameters
+    ----------
+    model : str
+        The server's name for the model.
+    base_url : str, optional
+        Such as ``"http://localhost:11434/v1"``. By default the environment variable
+        ``OPENAI_BASE_URL``, or else OpenAI's own service.
+    api_key : str, optional
+        Without `base_url`, the default is ``OPENAI_API_KEY``. With it, that variable is not read,
+        so one service's key never goes to another.
+    timeout : float, default=60
+        Seconds to wait for each try.
+    max_retries : int, default=5
+        Further tries for each prompt.
+    n_jobs : int, default=1
+        The requests in flight at once.
+    options : mapping, optional
+        Further arguments of ``chat.completions.create``. They join ``temperature=0``, and a value
+        of None leaves an argument out.
+    cache : bool, str or path, default=True
+        As in `CachedJudge`. Answers are kept by server, model, options and prompt.
+
+    Examples
+    --------
+    >>> from sktopics.llm import OpenAIJudge, rate_topics
+    >>> judge = OpenAIJudge("llama3.2", base_url="http://localhost:11434/v1")
+    >>> judge
+    OpenAIJudge('llama3.2')
+    >>> rate_topics([["cat", "dog", "vet"]], judge)  # doctest: +SKIP
+    """
+
+    def __init__(
+        self,
+        model: str,
+        *,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        timeout: float = 60,
+        max_retries: int = 5,
+        n_jobs: int = 1,
+        options: Mapping[str, Any] | None = None,
+        cache: Cache = True,
+    ) -> None:
+        super().__init__(cache)
+        if base_url is not None and not str(base_url).startswith(("http://", "https://")):
+            raise ValueError(f"base_url must begin with http:// or https://; got {base_url!r}.")
+        if taken := sorted({"model", "messages", "stream"} & set(options or ())):
+            raise ValueError(f"The judge sets {taken[0]!r} itself. Drop it from options.")
+        self.model, self.base_url, self._api_key = check_name(model, "model"), base_url, api_key
+        self.timeout = check_scalar(
+            timeout, "timeout", Real, min_val=0, include_boundaries="neither"
+        )
+        self.max_retries = int(check_scalar(max_retries, "max_retries", Integral, min_val=0))
+        self.n_jobs = int(check_scalar(n_jobs, "n_jobs", Integral, min_val=1))
+        given = {"temperature": 0, **(options or {})}
+        self.options = {name: value for name, value in given.items() if value is not None}
+
+    def __repr__(self) -> str:
+        return f"OpenAIJudge({self.model!r})"
+
+    def _identity(self) -> Any:
+        server = self.base_url or os.environ.get("OPENAI_BASE_URL", "")
+        return ["openai", str(server).rstrip("/"), self.model, self.options]
+
+    @contextmanager
+    def _connect(self) -> Iterator[AskBatch]:
+        openai = require("openai", "openai", "OpenAIJudge")
+        # The client insists on a key, which a local server ignores.
+        key = self._api_key or ("none" if self.base_url else os.environ.get("OPENAI_API_KEY"))
+        if not key:
+            raise ValueError(
+                "There is no API key. Set OPENAI_API_KEY or pass api_key; for a local server, "
+                "pass its base_url."
+            )
+        with openai.OpenAI(
+            api_key=key, base_url=self.base_url, timeout=self.timeout, max_retries=self.max_retries
+        ) as client:
+            yield lambda prompts: [self._request(openai, client, prompt) for prompt in prompts]
+
+    def _request(self, openai: Any, client: Any, prompt: str) -> str:
+        server = f"The server at {client.base_url.host}"
+        kept = " Earlier answers are kept." if self.cache else ""
+        try:
+            reply = client.chat.completions.with_raw_response.create(
+                model=self.model, messages=[{"role": "user", "content": prompt}], **self.options
+            )
+        except openai.APITimeoutError as error:
+            raise TimeoutError(
+                f"{server} gave no answer within {self.timeout} s. Raise timeout.{kept}"
+            ) from error
+        except openai.APIConnectionError as error:
+            raise ConnectionError(
+                f"{server} cannot be reached. Check base_url, and that it is running.{kept}"
+            ) from error
+        except openai.APIStatusError as error:
+            advice = _ADVICE.get(error.status_code, "Try again later.")
+            raise OSError(
+                f"{server} answered {error.status_code}: {error.response.text[:300]!r}. "
+                f"{advice}{kept}"
+            ) from error
+        try:
+            return _content(json.loads(reply.text))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise OSError(
+                f"{server} sent no chat completion, but {reply.text[:300]!r}. {_ADVICE[404]}{kept}"
+            ) from None
+
+
+def _content(completion: Any) -> str:
+    """The reply's text. A refusal, or a reply with no choices, is empty."""
+    choices = completion["choices"]
+    content = (choices[0].get("message") or {}).get("content") if choices else None
+    if isinstance(content, list):  # Some servers send the text in parts.
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    if not isinstance(content, str | None):
+        raise TypeError
+    return content or ""
