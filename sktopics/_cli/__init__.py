@@ -18,7 +18,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack a topic's letters.
     parser = build_parser()
-    options = parser.parse_args(argv)
+    options, unknown = parser.parse_known_args(argv)
+    if unknown:  # argparse would point to the program's help, which lists no command's options.
+        parser.prog = f"sktopics {options.command or ''}".strip()
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     if options.command is None:
         parser.print_help()
         return 0
@@ -52,4 +55,6 @@ def _describe(error: Exception) -> str:
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"sktopics: warning: {' '.join(str(message).split())}", file=sys.stderr)
+    text = " ".join(str(message).split())
+    text = text.replace("n_components", "--topics").replace("max_iter", "--epochs")
+    print(f"sktopics: warning: {text}", file=sys.stderr)

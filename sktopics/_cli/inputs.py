@@ -39,7 +39,8 @@ def describe_source(documents: Documents) -> str:
 def read_all(path: Any, options: Namespace, **columns: Any) -> Documents:
     """Read a whole file, and say what was found."""
     documents = read_documents(path, **reading_options(options), **columns)
-    say(options, f"Read {len(documents):,} documents from {path} ({describe_source(documents)}).")
+    size = f"{len(documents):,} document{'s' * (len(documents) > 1)}"
+    say(options, f"Read {size} from {path} ({describe_source(documents)}).")
     return documents
 
 

@@ -184,6 +184,18 @@ def test_transform_refuses_a_model_that_cannot_take_texts(run, source, fitted, t
     assert "takes word counts" in run("transform", path, source, status=1).err
 
 
+def test_an_unknown_option_points_to_the_help_of_its_command(run):
+    printed = run("fit", "in.csv", "--out", "out", "--group", "label", status=2)
+    assert printed.err.endswith("arguments: --group label\nSee 'sktopics fit --help'.\n")
+
+
+@shows_warnings
+def test_warnings_name_options_and_not_parameters(run, tmp_path):
+    (tmp_path / "in.txt").write_text("cat\nship\n")
+    printed = run("fit", tmp_path / "in.txt", "--topics", 3, "--epochs", 1, "--out", tmp_path)
+    assert re.search("warning: Some topics repeat.*--topics.*--epochs", printed.err)
+
+
 def test_traceback_on_request(tmp_path):
     with pytest.raises(FileNotFoundError):
         main(["fit", str(tmp_path / "absent.csv"), "--out", str(tmp_path), "--traceback"])

@@ -119,6 +119,15 @@ def test_page_fits_the_screen_and_a_choice_comes_into_view(show, n_topics, width
     assert 0 <= page.locator("#name").bounding_box()["y"] < 400
 
 
+def test_a_long_table_keeps_its_headings_in_view(show):
+    model, X, vocabulary = random_model(100)
+    page = show(TopicReport(model, X, vocabulary=vocabulary, groups=["a", "b", "c"] * 50))
+    page.locator("#by-group tfoot").scroll_into_view_if_needed()
+    page.evaluate("document.querySelector('.scroller').scrollIntoView({block: 'end'})")
+    for part in ("thead", "tfoot"):
+        assert 0 <= page.locator(f"#by-group {part}").bounding_box()["y"] < 800
+
+
 def test_markup_in_the_data_stays_text(show):
     markup = "</script><img src=x><!--\"'{{7*7}}"
     model, X = Given([[2, 1]]).fit(), [[1, 1], [1, 0]]
