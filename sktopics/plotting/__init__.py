@@ -2,6 +2,7 @@
 
 from sktopics.plotting._maps import DocumentMapDisplay, TopicMapDisplay
 from sktopics.plotting._scores import ModelComparisonDisplay, TrainingCurveDisplay
+from sktopics.plotting._sweep import TopicSweepDisplay
 from sktopics.plotting._topics import PrevalenceDisplay, TopWordsDisplay
 
 __all__ = [
@@ -10,5 +11,6 @@ __all__ = [
     "PrevalenceDisplay",
     "TopWordsDisplay",
     "TopicMapDisplay",
+    "TopicSweepDisplay",
     "TrainingCurveDisplay",
 ]
