@@ -22,6 +22,7 @@ from sktopics._cli.output import (
 from sktopics._files import atomic_path
 from sktopics._pipeline import split_model
 from sktopics.embeddings import WordVectors
+from sktopics.evaluation import sweep_topics, topic_stability
 from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
 
@@ -54,12 +55,27 @@ def run(options: Namespace) -> None:
         model.set_params(seed_words=_seed_words(options.seed_words, vectorizer))
     if options.embeddings:
         model.set_params(embeddings=WordVectors.from_file(options.embeddings))
-    model.set_params(n_components=choose_topic_count(options, counts))
-    model.fit(counts, vocabulary=vectorizer.get_feature_names_out())
+    words, notes, stability = vectorizer.get_feature_names_out(), {}, None
+    refits = {
+        "vocabulary": words,
+        "n_jobs": options.jobs,
+        "random_state": options.random_state % 2**32,
+        "progress": not options.quiet,
+    }
+    if options.topics == "auto":
+        say(options, "Trying numbers of topics on two halves of the documents.")
+        sweep = sweep_topics(model, counts, **refits)
+        say(options, str(sweep))
+        n_topics, notes = sweep.suggestion, {"number of topics": sweep.reason}
+    else:
+        n_topics = choose_topic_count(options, counts)
+    model.set_params(n_components=n_topics).fit(counts, vocabulary=words)
     pipeline = make_pipeline(vectorizer, model.set_params(verbose=0))
+    if options.stability:
+        stability = topic_stability(model, counts, **refits)
 
     say(options, "Writing the results.")
-    topics = topic_table(pipeline, counts)
+    topics = topic_table(pipeline, counts, stability=stability)
     name = options.file.absolute().name
     report = TopicReport(
         pipeline,
@@ -69,10 +85,12 @@ def run(options: Namespace) -> None:
         ids=documents.ids,
         groups=documents.groups,
         dates=documents.dates,
+        stability=stability,
         settings={
             "source": name,
             "text column": ", ".join(documents.text_columns),
             "language": options.language,
+            **notes,
         },
     )
     options.out.mkdir(parents=True, exist_ok=True)

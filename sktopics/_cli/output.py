@@ -44,10 +44,12 @@ def check_outputs(paths: Sequence[Path], options: Namespace, inputs: Sequence[An
 
 
 def print_topics(table: pd.DataFrame) -> None:
-    """Print a topic table's numbers, shares and words."""
-    print("topic  share  words")
+    """Print a topic table's numbers, shares, any stability scores, and words."""
+    scored = "stability" in table
+    print(f"topic  share  {'stability  ' if scored else ''}words")
     for topic, row in table.iterrows():
-        print(f"{topic:>5}  {row['share']:>5.1%}  {row['words']}")
+        stability = f"{row['stability']:>9.2f}  " if scored else ""
+        print(f"{topic:>5}  {row['share']:>5.1%}  {stability}{row['words']}")
 
 
 def document_table(parts: ModelParts, documents: Documents, X: Any) -> pd.DataFrame:

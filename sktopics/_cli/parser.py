@@ -26,6 +26,16 @@ def _whole_number(least: int) -> Callable[[str], int]:
     return convert
 
 
+def _topic_count(text: str) -> int | str:
+    if text.lower() == "auto":
+        return "auto"
+    try:
+        return _whole_number(1)(text)
+    except argparse.ArgumentTypeError:
+        message = f"expected a whole number from 1 up, or auto, got {text!r}"
+        raise argparse.ArgumentTypeError(message) from None
+
+
 def _path(text: str) -> Path:
     return Path(text).expanduser()
 
@@ -61,9 +71,16 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
     add("--out", type=_path, required=True, metavar="DIR", help="the folder for the results")
     add(
         "--topics",
+        type=_topic_count,
+        metavar="N",
+        help="the number of topics, or auto to try 2 to 32 (default: 20, fewer for a small file)",
+    )
+    add("--stability", action="store_true", help="score how well each topic comes back in 5 refits")
+    add(
+        "--jobs",
         type=_whole_number(1),
         metavar="N",
-        help="the number of topics (default: 20, and fewer for a small file)",
+        help="the fits that run at once, for --topics auto and --stability (default: 1)",
     )
     add("--title", metavar="TEXT", help="the report's heading")
 

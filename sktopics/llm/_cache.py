@@ -37,7 +37,7 @@ class BaseJudge:
         if cache is True:
             import pooch
 
-            cache = pooch.os_cache("sktopics") / "answers"
+            cache = Path(pooch.os_cache("sktopics"), "answers")
         self.cache = Path(cache).expanduser() if cache else None
 
     def __call__(self, prompt: str) -> str:

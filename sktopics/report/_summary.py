@@ -134,7 +134,7 @@ def _shares(corpus: Corpus, groups: pd.Series) -> dict[str, Any] | None:
 def describe_settings(parts: ModelParts, extra: Mapping[str, Any] | None) -> list[Any]:
     """Return a heading and its settings for the report itself and for each step of the model."""
     facts = {**(extra or {}), "sktopics version": __version__}
-    sections = [("This report", {shorten(k): shorten(v, 200) for k, v in facts.items()})]
+    sections = [("This report", {shorten(k): shorten(v, 500) for k, v in facts.items()})]
     for step in (*parts.steps, parts.topic_step):
         if hasattr(step, "get_params"):
             parameters = step.get_params(deep=False)
