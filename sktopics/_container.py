@@ -106,7 +106,7 @@ def _read_head(file: BinaryIO, path: Path) -> bytes:
     file.seek(0)
     head = file.read(8 + length)
     if len(head) < 8 + length:
-        raise ValueError(f"{path} is cut short: it ends within its header. {_AGAIN}")
+        raise ValueError(f"{path} is cut short or altered: it ends in its header. {_AGAIN}")
     return head
 
 

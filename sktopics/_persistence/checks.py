@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sktopics._persistence import classes
+from sktopics._persistence.patterns import is_tame
 
 _MAX_NGRAM = 20
 _PER_FEATURE = (
@@ -41,6 +42,12 @@ def disarm(estimator: Any, name: str) -> None:
         if not all(0 <= n <= _MAX_NGRAM for n in estimator.ngram_range):
             raise NeedsTrust(
                 f"Its {name} has ngram_range={estimator.ngram_range}, which could fill the memory."
+            )
+        pattern = estimator.token_pattern
+        usual = (None, classes.defaults_of(name)["token_pattern"])
+        if pattern not in usual and not is_tame(pattern):
+            raise NeedsTrust(
+                f"Its {name} has token_pattern={pattern[:100]!r}, which may backtrack without end."
             )
 
 

@@ -23,12 +23,16 @@ class Writer(ValueWriter):
         name = classes.name_of(value)
         if name is None:
             raise TypeError(f"Cannot save {where}: {_refusal(value)}")
+        attributes = _attributes(value, name)
+        aliases = _take_aliases(attributes)
         node = {
             "type": "estimator",
             "class": name,
             "parameters": self.write_all(_parameters(value, name, where), where),
-            "attributes": self.write_all(_attributes(value, name), where),
+            "attributes": self.write_all(attributes, where),
         }
+        if aliases:
+            node["aliases"] = aliases
         if output := vars(value).get("_sklearn_output_config"):
             node["output"] = output["transform"]
         if name in classes.TOPIC_MODELS and value.__sklearn_is_fitted__():
@@ -49,7 +53,9 @@ class Reader(ValueReader):
             raise ValueError(f"It holds a value of the unknown type {node['type']!r}.")
         name = node["class"]
         estimator = classes.class_named(name)(**self._parameters(name, node["parameters"]))
-        for attribute, value in self.read_all(node["attributes"]).items():
+        attributes = self.read_all(node["attributes"])
+        attributes |= {alias: attributes[key] for alias, key in node.get("aliases", {}).items()}
+        for attribute, value in attributes.items():
             if not classes.is_kept(name, attribute):
                 raise ValueError(f"{name} has no fitted attribute {attribute!r}.")
             vars(estimator)[attribute] = value
@@ -84,6 +90,8 @@ class Reader(ValueReader):
             values, arrays = self.read_all(node["state"]), self.read_all(node["arrays"])
             checks.check_topic_state(estimator, values["architecture"], arrays)
             estimator._set_state(values, arrays)
+        elif node["attributes"]:
+            raise ValueError(f"Its {node['class']} has fitted attributes, but no network.")
 
 
 def _parameters(estimator: Any, name: str, where: str) -> dict[str, Any]:
@@ -92,9 +100,13 @@ def _parameters(estimator: Any, name: str, where: str) -> dict[str, Any]:
     if callbacks := parameters.get("callbacks"):
         pairs = callbacks if isinstance(callbacks, list | tuple) else [callbacks]
         names = [type(item[-1] if isinstance(item, tuple) else item).__name__ for item in pairs]
+        # A TopicVectorizer holds the model that it was given, and a fitted copy.
+        wrapped = where.endswith((".model", ".model_"))
+        owners = [where.rstrip("_"), where.rstrip("_") + "_"] if wrapped else [where]
+        calls = " and ".join(f"{owner}.set_params(callbacks=None)" for owner in owners)
         raise TypeError(
-            f"Cannot save {where}.callbacks ({', '.join(names)}): callbacks are code. Call "
-            f"set_params(callbacks=None) on that {name} first, which keeps what it has learned."
+            f"Cannot save {where}.callbacks ({', '.join(names)}): callbacks are code. First call "
+            f"{calls}, which keeps all that was learned."
         )
     if classes.is_ours(name):
         return parameters
@@ -117,6 +129,16 @@ def _attributes(estimator: Any, name: str) -> dict[str, Any]:
     if name in classes.VECTORIZERS and "vocabulary_" in attributes:
         attributes["vocabulary_"] = {word: int(i) for word, i in estimator.vocabulary_.items()}
     return attributes
+
+
+def _take_aliases(attributes: dict[str, Any]) -> dict[str, str]:
+    """Remove second names of one array. Averaged SGD goes on differently if they come apart."""
+    first: dict[int, str] = {}
+    arrays = {key: value for key, value in attributes.items() if isinstance(value, np.ndarray)}
+    for key, array in arrays.items():
+        if first.setdefault(id(array), key) != key:
+            del attributes[key]
+    return {key: first[id(array)] for key, array in arrays.items() if key not in attributes}
 
 
 def _refusal(value: Any) -> str:

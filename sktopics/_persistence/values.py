@@ -111,6 +111,7 @@ class ValueReader:
 
     def __init__(self, arrays: dict[str, np.ndarray]) -> None:
         self._arrays = arrays
+        self._longest = max([2**16, *(array.size for array in arrays.values())])
         self._shared: dict[str, Any] = {}
 
     def read(self, node: Any) -> Any:
@@ -130,7 +131,8 @@ class ValueReader:
             case "array":
                 return self._array(node)
             case "object_array":
-                return np.fromiter(self.read(node["items"]), object).reshape(node["shape"])
+                items = np.fromiter(self.read(node["items"]), object)
+                return self._bounded(items.reshape(node["shape"]))
             case "path":
                 return Path(node["value"])
             case "dtype":
@@ -156,7 +158,7 @@ class ValueReader:
     def _array(self, node: dict[str, Any]) -> np.ndarray:
         if node["name"] not in self._arrays:
             raise ValueError(f"The array {node['name']!r} is missing, or is used twice.")
-        array = self._arrays.pop(node["name"])
+        array = self._bounded(self._arrays.pop(node["name"]))
         if "text" in node:
             if (
                 array.dtype != _TEXT_UNITS[node["text"]]
@@ -165,6 +167,12 @@ class ValueReader:
                 raise ValueError(f"The array {node['name']!r} does not hold text.")
             return array.view(f"{node['text']}{array.shape[-1]}")[..., 0]
         return array.T if node.get("transposed") else array
+
+    def _bounded(self, array: np.ndarray) -> np.ndarray:
+        """An empty array costs the file nothing, however many rows it claims."""
+        if not array.size and max(array.shape) > self._longest:
+            raise ValueError(f"It is oversized: an empty array claims the shape {array.shape}.")
+        return array
 
 
 def _dtype(name: str) -> np.dtype:

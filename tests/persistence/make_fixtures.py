@@ -1,0 +1,72 @@
+"""Write the saved models that every later release must still open, with their outputs.
+
+    python -m tests.persistence.make_fixtures
+
+It writes the folder of the current format version. Once a release has gone out with that version,
+its folder must never be written again: a failing test then means that users' files break too.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, StandardScaler
+from sklearn.svm import LinearSVC
+
+import sktopics
+from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer
+from sktopics._container import FORMAT_VERSION
+from sktopics.datasets import LemmaAnalyzer
+from sktopics.embeddings import WordVectors
+
+from .helpers import WORDS, make_texts, outputs
+
+FOLDER = Path(__file__).parent / "fixtures"
+
+
+def models():
+    small = {"n_components": 3, "max_iter": 10, "device": "cpu", "random_state": 0}
+    s2wtm = {**small, "encoder_sizes": (8, 8), "decoder_size": 8}
+    nstm = {**small, "hidden_size": 8}
+    vectors = WordVectors(WORDS[1:], np.random.default_rng(0).normal(size=(len(WORDS) - 1, 4)))
+    return {
+        "s2wtm_lemmas": make_pipeline(
+            CountVectorizer(analyzer=LemmaAnalyzer(stop_words=["the"])), S2WTMTransformer(**s2wtm)
+        ),
+        "s2wtm_guided": make_pipeline(
+            TopicVectorizer(S2WTMTransformer(**s2wtm, seed_words=[["ship"]], label_weight=1.0)),
+            StandardScaler(),
+            LogisticRegression(),
+        ),
+        "s2wtm_euclidean": make_pipeline(
+            HashingVectorizer(n_features=32, alternate_sign=False, norm=None),
+            S2WTMTransformer(**s2wtm, prior="dirichlet", readout="decoder", weighting="tfidf"),
+            SGDClassifier(average=True, random_state=0),
+        ),
+        "nstm_vectors": make_pipeline(
+            TopicVectorizer(NSTMTransformer(**nstm, embeddings=vectors)), RidgeClassifier()
+        ),
+        "nstm_tfidf": make_pipeline(
+            TfidfVectorizer(sublinear_tf=True),
+            NSTMTransformer(**nstm, batch_norm=True, readout="decoder", weighting="counts"),
+            MaxAbsScaler(),
+            LinearSVC(random_state=0),
+        ),
+    }
+
+
+def main(folder=FOLDER / f"v{FORMAT_VERSION}"):
+    folder.mkdir(parents=True, exist_ok=True)
+    texts, labels = make_texts(60, seed=0)
+    new = [*make_texts(3, seed=1)[0], "", "unheard ship"]
+    for name, model in models().items():
+        sktopics.save(model.fit(texts, labels), folder / f"{name}.sktopics")
+        expected = {key: value.tolist() for key, value in outputs(model, new).items()}
+        (folder / f"{name}.json").write_text(json.dumps({"texts": new, **expected}) + "\n")
+
+
+if __name__ == "__main__":
+    main()
