@@ -66,7 +66,8 @@ class _Analysis:
                 case "BRANCH":
                     after, ways = self.branch(argument[1], after, depth)
                 case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
-                    after, ways = self.repeat(*argument, after=after, depth=depth)
+                    low, high, body = argument
+                    after, ways = self.repeat(low, high, body, after, depth)
                 case _:
                     raise _Unsure
             total *= ways
