@@ -7,27 +7,32 @@ from torch.nn.functional import normalize
 from sktopics._corpus.spectral import Spectrum
 
 _KMEANS_ROWS, _KMEANS_ROUNDS, _REFINING_ROUNDS = 6000, 20, 10
+_LABEL_BONUS = 2  # a labelled document counts as this many more
 SEED_BONUS = 0.5  # added to a seed word's entry in its topic's unit-length profile
 
 
 def cluster_profiles(
-    spectrum: Spectrum, n_topics: int, seeds: Tensor, generator: torch.Generator
+    spectrum: Spectrum, n_topics: int, seeds: Tensor, classes: Tensor, generator: torch.Generator
 ) -> tuple[Tensor, Tensor]:
     """Return each cluster's summed tf-idf and its profile, both words x topics.
 
     k-means in the spectral picture finds the broad groups. Further rounds on the words
     themselves sharpen them. There a profile is the root of the centroid, so that a cluster's
     many telling words outweigh its few common ones. `seeds` (words x seeded topics) marks the
-    words around which the first clusters must form.
+    words around which the first clusters must form. `classes` (documents x classes) marks the
+    labelled documents, around which the next ones form.
     """
     points, n_seeded = spectrum.points, seeds.shape[1]
-    pinned = points[:0]
-    if n_seeded:
-        pinned = normalize(spectrum.by_document @ seeds, p=1, dim=0).T @ points
+    anchors = torch.cat([spectrum.by_document @ seeds, classes], dim=1) if n_seeded else classes
+    pinned = normalize(anchors, p=1, dim=0).T @ points
+    labelled = classes.sum(dim=1, keepdim=True)
     some = torch.randperm(len(points), generator=generator)[: max(_KMEANS_ROWS, 50 * n_topics)]
     scores = _closeness(points, _kmeans(points[some], n_topics, pinned, generator))
     for _ in range(_REFINING_ROUNDS + 1):
-        members = torch.zeros_like(scores).scatter_(1, _argmax(scores)[:, None], 1.0)
+        choices = scores.clone()  # a labelled document joins no other class's cluster
+        choices[:, n_seeded : len(pinned)] -= 10 * (labelled - classes)
+        members = torch.zeros_like(scores).scatter_(1, _argmax(choices)[:, None], 1.0)
+        members *= 1 + _LABEL_BONUS * labelled
         sums = spectrum.by_word @ members
         profiles = sums.sqrt() / sums.sum(dim=0).sqrt().clamp_min(1e-12)
         profiles[:, :n_seeded] += SEED_BONUS * seeds

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from sktopics._corpus.clusters import SEED_BONUS
 from sktopics._corpus.matrix import column_sums, with_data
 
-_THETA_POWER, _COSINE_POWER, _SHARE_POWER, _LIFT_POWER, _COUNT_POWER = 4, 4, 2, 0.7, 0.25
-_LENGTH_POWER = 0.5
+_THETA_POWER, _COSINE_POWER, _LENGTH_POWER = 4, 4, 0.5  # a document's say in a topic
+_COUNT_POWER, _LIFT_POWER = 0.25, 0.7  # a word's weight
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,23 @@ class TopicSums:
     ) -> Self:
         """Add documents, after multiplying the old sums by `keep`.
 
-        A document speaks for a topic as far as the network gives it to that topic, it
-        resembles the topic's centroid, and it resembles no other.
+        A document speaks for a topic as far as the network gives it to that topic and it
+        resembles the topic's centroid. A longer one has more say.
         """
         weights = theta**_THETA_POWER
         centroids = total(tfidf.T @ weights) + keep * self.centroids
-        profiles = np.sqrt(centroids / np.maximum(centroids.sum(axis=0), 1e-30))
+        profiles = _root_shares(centroids)
         profiles[seeds[0], seeds[1]] += SEED_BONUS
-        cosines = tfidf @ profiles
-        shares = cosines / np.maximum(cosines.sum(axis=1, keepdims=True), 1e-30)
-        weights *= cosines**_COSINE_POWER * shares**_SHARE_POWER
+        weights *= (tfidf @ profiles) ** _COSINE_POWER
         weights *= np.diff(counts.indptr).astype(np.float32)[:, None] ** _LENGTH_POWER
         damped = with_data(counts, counts.data**_COUNT_POWER)
         usage = total(damped.T @ weights) + keep * self.usage
         overall = total(column_sums(damped).astype(np.float32)) + keep * self.overall
         return type(self)(centroids, usage, overall)
+
+    def profiles(self) -> np.ndarray:
+        """Words x topics. A document's tf-idf times this scores it for each topic."""
+        return _root_shares(self.centroids)
 
     def topics(self) -> np.ndarray:
         """Topics x words, unnormalised: a word's use in the topic, tilted by its lift."""
@@ -59,3 +61,7 @@ class TopicSums:
         usage **= 1 + _LIFT_POWER
         usage /= np.maximum(self.overall, 1e-30)[:, None] ** _LIFT_POWER
         return usage.T
+
+
+def _root_shares(centroids: np.ndarray) -> np.ndarray:
+    return np.sqrt(centroids / np.maximum(centroids.sum(axis=0), 1e-30))

@@ -24,6 +24,7 @@ class Start:
     statistics: WordStatistics
     n_topics: int
     seeds: np.ndarray  # of shape (2, seed words): columns, and their topics
+    labels: np.ndarray  # class numbers, with -1 for an unlabelled document
     generator: torch.Generator
 
     @cached_property
@@ -34,7 +35,9 @@ class Start:
 
     def clusters(self, weighting: str) -> Clusters:
         spectrum = self.spectrum
-        sums, profiles = cluster_profiles(spectrum, self.n_topics, self._seeds(), self.generator)
+        seeds = self._seeds()
+        classes = self._classes(self.n_topics - seeds.shape[1])
+        sums, profiles = cluster_profiles(spectrum, self.n_topics, seeds, classes, self.generator)
         some = torch.randperm(self.sample.shape[0], generator=self.generator)
         some = some[: max(_REGRESSION_ROWS, 50 * self.n_topics)]
         inputs = SparseRows.from_csr(self.statistics.weigh(self.sample[some.numpy()], weighting))
@@ -47,3 +50,9 @@ class Start:
         marks = torch.zeros(len(words), self.seeds[1].max(initial=-1) + 1, dtype=torch.float32)
         marks[torch.searchsorted(words, columns), topics] = 1
         return marks
+
+    def _classes(self, n_free: int) -> Tensor:
+        """Documents x classes, or no columns if there is not a free topic for each class."""
+        present = np.unique(self.labels[self.labels >= 0])
+        present = present if len(present) <= n_free else present[:0]
+        return torch.from_numpy((self.labels[:, None] == present).astype(np.float32))

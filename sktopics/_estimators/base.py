@@ -18,12 +18,20 @@ from sktopics._corpus.statistics import Total, WordStatistics
 from sktopics._estimators.fitting import Fitting
 from sktopics._estimators.inputs import check_counts
 from sktopics._estimators.model import Model
-from sktopics._estimators.parameters import POSITIVE, SHARED, Rule, check_parameters, plain
+from sktopics._estimators.parameters import SHARED, Rule, check_parameters, plain
 from sktopics._nn.network import LossSettings, TopicNetwork
 from sktopics._pipeline import split_model
 from sktopics._training.net import TopicNet
 
-_FIXED = ("n_components", "weighting", "background", "readout", "lazy_updates", "seed_words")
+_FIXED = (
+    "n_components",
+    "weighting",
+    "link",
+    "background",
+    "readout",
+    "lazy_updates",
+    "seed_words",
+)
 
 
 class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -100,7 +108,7 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             float32 rows that sum to 1. A document with no known word gets equal proportions.
         """
         X = self._check_new(X)
-        return self._model.proportions(X, self.temperature)
+        return self._model.proportions(X)
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """Give the word distribution of each mixture of topics, ``X @ components_``.
@@ -146,7 +154,7 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             predicted token. It is 0 if no document has two known words.
         """
         X = self._check_new(X)
-        return self._model.score(X, self.temperature)
+        return self._model.score(X)
 
     def top_words(self, n: int = 10, *, vocabulary: Any = None) -> list[list[str]]:
         """List the words with the largest entries in each row of `components_`.
@@ -180,7 +188,6 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _check_new(self, X: Any) -> csr_array:
         check_is_fitted(self)
-        check_parameters(self, {"temperature": POSITIVE})
         return check_counts(self, X, reset=False)
 
     def _learn(

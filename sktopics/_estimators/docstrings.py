@@ -8,20 +8,23 @@ T = TypeVar("T", bound=type)
 
 _PARAMETERS = """\
 max_iter : int or "auto", default="auto"
-    Number of epochs. "auto" takes whole epochs until about 400 steps are done, and at most
-    100 of them. With ``init="random"`` it takes three times as many.
+    Number of epochs. "auto" is 15, moved to make 80 to 400 steps in whole epochs, and fewer
+    when each topic has few documents. With ``init="random"`` it triples the steps.
 batch_size : int or "auto", default="auto"
     Largest number of documents in a step. "auto" is 256, and grows to 1,024 between 100,000
     and 400,000 documents.
-learning_rate : float, default=0.005
+learning_rate : float, default=$learning_rate
     Adam's step size.
-dropout : float, default=0.2
+dropout : float, default=$dropout
     Dropout in the hidden layers.
-word_dropout : float, default=0.3
+word_dropout : float, default=0.5
     Share of a document's words hidden from the encoder in a step. All are still predicted.
 weighting : {"log-tfidf", "tfidf", "counts"}, default="log-tfidf"
     What the network reads and predicts. "tfidf" is counts times ``log2(N / df)``, in rows of
     unit length. "log-tfidf" takes ``log(1 + count)`` first.
+link : {"softplus", "softmax"}, default="softplus"
+    How the network's topic scores become proportions: in proportion to the square of their
+    softplus, which keeps a document's lesser topics visible, or by the papers' softmax.
 init : {"clusters", "random"}, default="clusters"
     "clusters" groups a sample of the documents, and computes first weights that reproduce
     those groups.
@@ -31,9 +34,6 @@ background : bool, default=True
 readout : {"documents", "decoder"}, default="documents"
     Where `components_` comes from: the words of each topic's most typical documents, or the
     decoder's prediction for a document of that topic alone.
-temperature : float, default=2.0
-    Divides the topic logits in `transform` and `score`. Higher values give softer
-    proportions, with the same largest topic. It may be changed after fitting.
 n_sampled_words : int or None, default=2048
     On the CPU, with more than twice this many columns, a step's softmax runs over the
     batch's words and this many random ones. None always takes all words.
@@ -86,6 +86,8 @@ feature_names_in_ : ndarray of shape (n_words,)
 
 def with_shared_sections(cls: T) -> T:
     if cls.__doc__:
+        defaults = {name: p.default for name, p in inspect.signature(cls).parameters.items()}
+        parameters = Template(_PARAMETERS).substitute(defaults)
         template = Template(inspect.cleandoc(cls.__doc__))
-        cls.__doc__ = template.substitute(parameters=_PARAMETERS, attributes=_ATTRIBUTES)
+        cls.__doc__ = template.substitute(parameters=parameters, attributes=_ATTRIBUTES)
     return cls

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from sktopics._estimators.base import BaseTopicModel
 
 _START_ROWS, _START_ENTRIES = 60_000, 2_000_000
-_AUTO_STEPS = {"clusters": 400, "random": 1200}
+_ENOUGH_PER_TOPIC = 3
+_AUTO_EPOCHS, _AUTO_STEPS = 15, (80, 400)
 # Parameters that do not change what a fit computes.
 _INCIDENTAL = {"callbacks", "checkpoint", "checkpoint_every", "device", "verbose", "warm_start"}
 
@@ -57,29 +58,45 @@ class Fitting:
         estimator, team = self.estimator, self.team
         labels = self._labels(y, classes)
         if self.fresh:
-            architecture = self._architecture()
+            architecture, losses = self._architecture(), []
             statistics = WordStatistics.empty(self.X.shape[1])
             seed = team.gather(draw_seed(estimator.random_state))[0]
         else:
+            architecture, losses = estimator._model.architecture, estimator._model.net.losses
             statistics, seed = estimator._model.statistics, estimator._model.net.seed
         checkpoint = self._checkpoint(labels)
         n_before = statistics.n_documents[0]
         statistics, weighted = statistics.including(self.X, estimator.weighting, team.total)
-        if self.fresh:
+        if self.fresh or self._outgrows(n_before):
             seed = checkpoint.seed(seed) if checkpoint else seed
-            model = estimator._model = self._new_model(architecture, statistics, seed)
+            model = estimator._model = self._new_model(architecture, statistics, labels, seed)
+            model.net.losses = list(losses)
         else:
             model = estimator._model
             model.statistics, model.network.settings = statistics, estimator._loss_settings()
             self._meet_words(model)
         model.net.configure(estimator.learning_rate, estimator.callbacks, estimator.verbose)
         if self.n_entries:
-            self._train(model.net, Corpus(weighted, labels, self.device), checkpoint)
+            with model.network.guided_by(self._profiles(model, n_before)):
+                self._train(model.net, Corpus(weighted, labels, self.device), checkpoint)
         del weighted
 
         # In a stream, the more a model had seen when it placed a document, the more that counts.
         keep = float(n_before / statistics.n_documents[0]) ** 2 if self.one_pass else 0.0
         model.observe(self.X, keep, team.total, np.random.default_rng([model.net.seed, 2]))
+
+    def _outgrows(self, n_before: float) -> bool:
+        """Whether a stream began with too few documents to place topics, and now brings more."""
+        too_few = n_before < _ENOUGH_PER_TOPIC * self.estimator.n_components
+        clustered = self.one_pass and self.estimator.init == "clusters"
+        return clustered and too_few and self.n_documents > 2 * n_before and self.n_entries > 0
+
+    def _profiles(self, model: Model, n_before: float) -> np.ndarray | None:
+        """In a stream, the clusters that later chunks go on refining."""
+        enough = n_before >= _ENOUGH_PER_TOPIC * self.estimator.n_components
+        if self.one_pass and enough and self.estimator.init == "clusters" and model.sums:
+            return model.sums.profiles()
+        return None
 
     def _take_vocabulary(self, vocabulary: Any) -> None:
         estimator = self.estimator
@@ -120,6 +137,7 @@ class Fitting:
             "n_words": self.X.shape[1],
             "n_topics": estimator.n_components,
             "n_seeded": 0 if estimator.seed_words is None else len(estimator.seed_words),
+            "link": estimator.link,
             "n_classes": len(getattr(estimator, "label_classes_", ())),
         }
         architecture = {k: plain(v) for k, v in {**shared, **estimator._architecture()}.items()}
@@ -148,7 +166,11 @@ class Fitting:
                 )
 
     def _new_model(
-        self, architecture: dict[str, Any], statistics: WordStatistics, seed: int
+        self,
+        architecture: dict[str, Any],
+        statistics: WordStatistics,
+        labels: np.ndarray | None,
+        seed: int,
     ) -> Model:
         estimator, team, n_topics = self.estimator, self.team, self.estimator.n_components
         seen = None if self.one_pass else statistics.seen
@@ -162,7 +184,10 @@ class Fitting:
         limits = (math.ceil(share * n) for n in (_START_ROWS, _START_ENTRIES, 50 * n_topics))
         rows = sample_rows(self.X, np.random.default_rng([seed, 3]), *limits)
         sample = sparse.vstack(team.gather(self.X[rows]), format="csr")
-        start = Start(sample, statistics, n_topics, seeds, generator)
+        known = np.concatenate(
+            team.gather(np.full(len(rows), -1) if labels is None else labels[rows])
+        )
+        start = Start(sample, statistics, n_topics, seeds, known, generator)
 
         net = TopicNet.around(network, estimator.learning_rate, seed, estimator.lazy_updates)
         model = Model(estimator._fixed_parameters(), architecture, net, statistics)
@@ -171,6 +196,8 @@ class Fitting:
             self._meet_words(model)
             if estimator.init == "clusters":
                 network.start_from(start.clusters(estimator.weighting), generator)
+            else:
+                network.start_from_seeds()
         return model
 
     def _meet_words(self, model: Model) -> None:
@@ -183,13 +210,23 @@ class Fitting:
             return int(self.estimator.batch_size)
         return min(max(256, self.n_documents // (400 * self.team.size)), 1024)
 
+    def _epochs(self, n_batches: int) -> int:
+        estimator = self.estimator
+        if estimator.max_iter != "auto":
+            return int(estimator.max_iter)
+        steps = min(max(_AUTO_EPOCHS * n_batches, _AUTO_STEPS[0]), _AUTO_STEPS[1])
+        if estimator.init == "random":
+            return math.ceil(3 * steps / n_batches)
+        if estimator.label_weight:
+            return math.ceil(steps / n_batches)
+        # With few documents for each topic, more epochs would only learn them by heart.
+        most = max(6, 2 * self.n_documents // (3 * estimator.n_components))
+        return min(math.ceil(steps / n_batches), most)
+
     def _train(self, net: TopicNet, corpus: Corpus, checkpoint: Checkpoint | None) -> None:
         estimator = self.estimator
         n_batches = math.ceil(self.n_documents / (self._batch_size() * self.team.size))
-        epochs = 1 if self.one_pass else estimator.max_iter
-        if isinstance(epochs, str):
-            steps = _AUTO_STEPS[estimator.init]
-            epochs = min(math.ceil(steps / n_batches), steps // 4)
+        epochs = 1 if self.one_pass else self._epochs(n_batches)
         if checkpoint is None:
             net.train(Run(corpus, epochs, n_batches, self.team))
             return

@@ -1,6 +1,7 @@
 """Turn what users pass into a canonical matrix, seed columns and class numbers."""
 
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ def _as_float_csr(X: Any) -> sparse.csr_array:
 
 
 def _is_text(X: Any) -> bool:
-    if isinstance(X, str | bytes):
+    if isinstance(X, str | bytes | Iterator):
         return True
     if isinstance(X, list | tuple):
         cells = X[0] if X and isinstance(X[0], list | tuple) else X[:100]

@@ -45,10 +45,10 @@ class Model:
             result[rows] = values
         return np.empty((0, self.network.n_topics), np.float32) if result is None else result
 
-    def proportions(self, X: csr_array, temperature: float = 1.0) -> np.ndarray:
+    def proportions(self, X: csr_array) -> np.ndarray:
         def theta(x: SparseRows) -> Tensor:
             has_words = x.sum_rows(x.values)[:, None] > 0
-            return (self.network.topic_logits(x) * has_words / temperature).softmax(dim=1)
+            return (self.network.topic_logits(x) * has_words).softmax(dim=1)
 
         return self.apply(theta, X)
 
@@ -80,7 +80,7 @@ class Model:
         return topics
 
     @torch.no_grad()
-    def score(self, X: csr_array, temperature: float) -> float:
+    def score(self, X: csr_array) -> float:
         statistics = self.statistics
         X = with_data(X, X.data * statistics.seen[X.indices]).copy()
         X.eliminate_zeros()
@@ -91,7 +91,7 @@ class Model:
         for _, block in row_blocks(X, max(16, 2**22 // X.shape[1])):
             rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
             held = (np.arange(block.nnz) - block.indptr[rows]) % 2 == 1
-            theta = self.proportions(with_data(block, block.data * ~held), temperature)
+            theta = self.proportions(with_data(block, block.data * ~held))
             logs = self.network.word_logits(torch.from_numpy(theta)).add_(undo).log_softmax(dim=1)
             columns, weights = block.indices[held], block.data[held].astype(np.float64)
             gain += (weights * (logs.numpy()[rows[held], columns] - np.log(unigram[columns]))).sum()

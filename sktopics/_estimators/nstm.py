@@ -47,12 +47,13 @@ class NSTMTransformer(BaseTopicModel):
     train_embeddings : bool or "auto", default="auto"
         Whether training moves the word vectors. "auto" moves only derived ones.
     hidden_size : int or "auto", default="auto"
-        Width of the encoder's hidden layer. "auto" is twice `n_components`, at least 64, and
+        Width of the encoder's hidden layer. "auto" is twice `n_components`, at least 128, and
         beyond 64 topics `n_components` plus 64.
     batch_norm : bool, default=False
         Whether to normalise the topic logits over each batch.
-    cosine_scale : float, default=12.0
-        Multiplies the cosines in the likelihood, whose softmax is nearly flat at 1.
+    cosine_scale : float or "auto", default="auto"
+        Multiplies the cosines in the likelihood, whose softmax is nearly flat at 1. Larger values
+        give more even proportions. "auto" is 0.75 for each topic, and at most 5.
     likelihood_weight : float, default=0.5
         The paper's epsilon, the weight of the likelihood beside the Sinkhorn term.
     sinkhorn_alpha : float, default=20.0
@@ -99,7 +100,7 @@ class NSTMTransformer(BaseTopicModel):
         "train_embeddings": rules.FLAG | rules.AUTO,
         "hidden_size": rules.COUNT | rules.AUTO,
         "batch_norm": rules.FLAG,
-        "cosine_scale": rules.POSITIVE,
+        "cosine_scale": rules.POSITIVE | rules.AUTO,
         "likelihood_weight": rules.WEIGHT,
         "sinkhorn_alpha": rules.POSITIVE,
         "sinkhorn_max_iter": rules.COUNT,
@@ -116,7 +117,7 @@ class NSTMTransformer(BaseTopicModel):
         train_embeddings: bool | str = "auto",
         hidden_size: int | str = "auto",
         batch_norm: bool = False,
-        cosine_scale: float = 12.0,
+        cosine_scale: float | str = "auto",
         likelihood_weight: float = 0.5,
         sinkhorn_alpha: float = 20.0,
         sinkhorn_max_iter: int = 1000,
@@ -125,15 +126,15 @@ class NSTMTransformer(BaseTopicModel):
         n_background_words: int | None = 256,
         max_iter: int | str = "auto",
         batch_size: int | str = "auto",
-        learning_rate: float = 0.005,
-        dropout: float = 0.2,
-        word_dropout: float = 0.3,
+        learning_rate: float = 0.002,
+        dropout: float = 0.3,
+        word_dropout: float = 0.5,
         transport_weight: float = 1.0,
         weighting: str = "log-tfidf",
+        link: str = "softplus",
         init: str = "clusters",
         background: bool = True,
         readout: str = "documents",
-        temperature: float = 2.0,
         n_sampled_words: int | None = 2048,
         lazy_updates: bool = True,
         seed_words: Sequence[Sequence[str]] | None = None,
@@ -166,10 +167,10 @@ class NSTMTransformer(BaseTopicModel):
         self.word_dropout = word_dropout
         self.transport_weight = transport_weight
         self.weighting = weighting
+        self.link = link
         self.init = init
         self.background = background
         self.readout = readout
-        self.temperature = temperature
         self.n_sampled_words = n_sampled_words
         self.lazy_updates = lazy_updates
         self.seed_words = seed_words
@@ -188,6 +189,7 @@ class NSTMTransformer(BaseTopicModel):
         automatic = {
             "train_embeddings": self.embeddings is None,
             "hidden_size": rules.hidden_size(k),
+            "cosine_scale": min(0.75 * k, 5.0),
         }
         given = self._given_vectors()
         size = min(max(16, 4 * k), 100) if given is None else given.shape[1]

@@ -44,10 +44,10 @@ SHARED = {
     "word_dropout": RATE,
     "transport_weight": WEIGHT,
     "weighting": one_of("log-tfidf", "tfidf", "counts"),
+    "link": one_of("softplus", "softmax"),
     "init": one_of("clusters", "random"),
     "background": FLAG,
     "readout": one_of("documents", "decoder"),
-    "temperature": POSITIVE,
     "n_sampled_words": COUNT | NONE,
     "lazy_updates": FLAG,
     "seed_words": Rule(
@@ -84,7 +84,7 @@ def check_parameters(estimator: Any, rules: dict[str, Rule]) -> None:
 
 def hidden_size(n_topics: int) -> int:
     """The automatic width of an encoder's hidden layer."""
-    return max(64, min(2 * n_topics, n_topics + 64))
+    return max(128, min(2 * n_topics, n_topics + 64))
 
 
 def draw_seed(random_state: Any) -> int:

@@ -5,10 +5,10 @@ from typing import Any
 _NO_DEPARTURES = {
     "learning_rate": 0.001,
     "word_dropout": 0.0,
+    "link": "softmax",
     "init": "random",
     "background": False,
     "readout": "decoder",
-    "temperature": 1.0,
     "n_sampled_words": None,
     "lazy_updates": False,
 }

@@ -41,7 +41,7 @@ class S2WTMTransformer(BaseTopicModel):
         Fresh great circles, or lines, for each step's sliced distance.
     encoder_sizes : pair of int or "auto", default="auto"
         Widths of the encoder's hidden layers. "auto" is twice `n_components` for each, at
-        least 64, and beyond 64 topics `n_components` plus 64.
+        least 128, and beyond 64 topics `n_components` plus 64.
     decoder_size : int or "auto", default="auto"
         Width of the decoder's hidden layer. "auto" is twice `n_components`, at least 32, and
         beyond 64 topics the larger of 128 and `n_components`.
@@ -94,15 +94,15 @@ class S2WTMTransformer(BaseTopicModel):
         theta_dropout: float = 0.0,
         max_iter: int | str = "auto",
         batch_size: int | str = "auto",
-        learning_rate: float = 0.005,
-        dropout: float = 0.2,
-        word_dropout: float = 0.3,
+        learning_rate: float = 0.003,
+        dropout: float = 0.05,
+        word_dropout: float = 0.5,
         transport_weight: float = 5.0,
         weighting: str = "log-tfidf",
+        link: str = "softplus",
         init: str = "clusters",
         background: bool = True,
         readout: str = "documents",
-        temperature: float = 2.0,
         n_sampled_words: int | None = 2048,
         lazy_updates: bool = True,
         seed_words: Sequence[Sequence[str]] | None = None,
@@ -130,10 +130,10 @@ class S2WTMTransformer(BaseTopicModel):
         self.word_dropout = word_dropout
         self.transport_weight = transport_weight
         self.weighting = weighting
+        self.link = link
         self.init = init
         self.background = background
         self.readout = readout
-        self.temperature = temperature
         self.n_sampled_words = n_sampled_words
         self.lazy_updates = lazy_updates
         self.seed_words = seed_words

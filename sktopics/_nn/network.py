@@ -1,15 +1,19 @@
 """What both networks share: the training step's outline, guidance, and the encoder's start."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, softplus
 
 from sktopics._nn.layers import Linear, SparseLinear, dropout
 from sktopics._rows import Batch, Clusters, SparseRows
 
+_GUIDE_WEIGHT = 2.0
 _LABEL_GAIN = 8  # proportions are small inputs, and the classifier has few steps to grow
 
 
@@ -35,14 +39,22 @@ class TopicNetwork(nn.Module):
     input: SparseLinear
     background: Tensor  # added to every topic's word logits
     seeds: Tensor  # words x seeded topics, with ones at the seed words
+    guide: Tensor | None  # words x topics: cluster profiles to follow, during a stream's step
 
     def __init__(
-        self, n_words: int, n_topics: int, n_seeded: int, n_classes: int, generator: torch.Generator
+        self,
+        n_words: int,
+        n_topics: int,
+        n_seeded: int,
+        n_classes: int,
+        link: str,
+        generator: torch.Generator,
     ) -> None:
         super().__init__()
-        self.n_words, self.n_topics = n_words, n_topics
+        self.n_words, self.n_topics, self.link = n_words, n_topics, link
         self.register_buffer("background", torch.zeros(n_words, dtype=torch.float32))
         self.register_buffer("seeds", torch.zeros(n_words, n_seeded, dtype=torch.float32))
+        self.register_buffer("guide", None, persistent=False)
         self.classifier = Linear(n_topics, n_classes, generator) if n_classes else None
 
     @staticmethod
@@ -60,9 +72,20 @@ class TopicNetwork(nn.Module):
         """Set the weights, in closed form, so that the topics begin as these clusters."""
         raise NotImplementedError
 
+    def start_from_seeds(self) -> None:
+        """Turn random weights toward the seed words, where the loss alone would be too slow."""
+
     def own_loss(self, x: SparseRows, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Return the summed loss, the topic logits, and the weight of the batch's likelihood."""
         raise NotImplementedError
+
+    def linked(self, scores: Tensor) -> Tensor:
+        """The logits whose softmax is the proportions.
+
+        Under a plain softmax the best score drowns the others, the more so the more topics
+        there are. Squared softplus still suppresses low scores, but keeps high ones graded.
+        """
+        return scores if self.link == "softmax" else 2 * softplus(scores.clamp_min(-30)).log()
 
     def forward(self, batch: Batch) -> Tensor:
         words = batch.words
@@ -70,10 +93,30 @@ class TopicNetwork(nn.Module):
         loss, logits, scale = self.own_loss(words.with_values(kept), batch)
         if self.seeds.shape[1]:
             loss = loss + scale * self._seed_loss(logits, words)
+        if self.guide is not None:
+            loss = loss + scale * _GUIDE_WEIGHT * self._guide_loss(logits, words @ self.guide)
         if self.classifier is not None:
             guided = self._label_loss(self.classifier, logits, batch.labels)
             loss = loss + scale * self.settings.label_weight * guided
         return loss / len(batch)
+
+    @contextmanager
+    def guided_by(self, profiles: np.ndarray | None) -> Iterator[None]:
+        """Meanwhile, draw each document toward the profiles that it resembles."""
+        self.guide = None if profiles is None else torch.from_numpy(profiles)
+        try:
+            yield
+        finally:
+            self.guide = None
+
+    def _guide_loss(self, logits: Tensor, scores: Tensor) -> Tensor:
+        target = self.linked(self._standardised(scores) / 0.7).softmax(dim=1)
+        known = scores.sum(dim=1, keepdim=True) > 0
+        return -(known * target * logits.log_softmax(dim=1)).sum() / len(scores)
+
+    def _standardised(self, scores: Tensor) -> Tensor:
+        centred = scores - scores.mean(dim=1, keepdim=True)
+        return normalize(centred, eps=1e-6) * self.n_topics**0.5
 
     def _seed_loss(self, logits: Tensor, words: SparseRows) -> Tensor:
         """Draw each document to a topic, as far as it consists of that topic's seed words."""
@@ -105,8 +148,7 @@ class TopicNetwork(nn.Module):
             probe = torch.zeros_like(table[:, :32]).index_copy_(0, clusters.words, rows[:, :32])
             size = float((clusters.inputs @ probe).square().mean().sqrt())
             table.index_add_(0, clusters.words, rows, alpha=spread / size if size > 1e-9 else 0)
-        scores = clusters.scores - clusters.scores.mean(dim=1, keepdim=True)
-        return normalize(scores, eps=1e-6) * self.n_topics**0.5
+        return self._standardised(clusters.scores)
 
     def start_output(self, layer: Linear, hidden: Tensor, target: Tensor) -> None:
         """Fit `layer` by least squares, with the ridge penalty that dropout amounts to."""

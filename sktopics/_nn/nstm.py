@@ -37,6 +37,7 @@ class NSTMNetwork(TopicNetwork):
         n_topics: int,
         n_seeded: int,
         n_classes: int,
+        link: str,
         hidden_size: int,
         embedding_size: int,
         train_embeddings: bool,
@@ -44,7 +45,7 @@ class NSTMNetwork(TopicNetwork):
         cosine_scale: float,
         generator: torch.Generator,
     ) -> None:
-        super().__init__(n_words, n_topics, n_seeded, n_classes, generator)
+        super().__init__(n_words, n_topics, n_seeded, n_classes, link, generator)
         self.batch_norm, self.cosine_scale = batch_norm, cosine_scale
         self.input = SparseLinear(n_words, hidden_size, generator)
         self.output = Linear(hidden_size, n_topics, generator)
@@ -69,10 +70,11 @@ class NSTMNetwork(TopicNetwork):
 
     def topic_logits(self, x: SparseRows, batch: Batch | None = None) -> Tensor:
         logits = self.output(dropout(self.input(x, batch).relu(), self.settings.dropout, batch))
-        if not self.batch_norm:
-            return logits
-        training = batch is not None and len(x) > 1
-        return F.batch_norm(logits, self.running_mean, self.running_var, None, self.shift, training)
+        if self.batch_norm:
+            training = batch is not None and len(x) > 1
+            moments = self.running_mean, self.running_var
+            logits = F.batch_norm(logits, *moments, None, self.shift, training)
+        return self.linked(logits)
 
     def _cosines(self, word_vectors: Tensor) -> Tensor:
         """Words x topics. A word with no vector scores 0, and gets no gradient."""
@@ -156,3 +158,7 @@ class NSTMNetwork(TopicNetwork):
         shares = F.normalize(clusters.sums, p=1, dim=0)
         centres = shares.T @ F.normalize(self.word_vectors[clusters.words])
         self.topic_vectors.mul_(0.05).add_(F.normalize(centres - centres.mean(dim=0), eps=1e-6))
+
+    def start_from_seeds(self) -> None:
+        centres = F.normalize(self.seeds.T @ F.normalize(self.word_vectors), eps=1e-6)
+        self.topic_vectors[: len(centres)] += 2 * centres

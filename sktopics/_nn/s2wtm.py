@@ -32,13 +32,14 @@ class S2WTMNetwork(TopicNetwork):
         n_topics: int,
         n_seeded: int,
         n_classes: int,
+        link: str,
         encoder_sizes: list[int],
         decoder_size: int,
         prior: str,
         concentration: float,
         generator: torch.Generator,
     ) -> None:
-        super().__init__(n_words, n_topics, n_seeded, n_classes, generator)
+        super().__init__(n_words, n_topics, n_seeded, n_classes, link, generator)
         n_dimensions = max(n_topics, 2)  # a sphere in one dimension has no great circles
         first, second = encoder_sizes
         self.prior = Prior(prior, n_dimensions, concentration)
@@ -77,7 +78,7 @@ class S2WTMNetwork(TopicNetwork):
         logits = (
             self.norm(logits) if self.n_topics > 2 else logits * self.norm.weight + self.norm.bias
         )
-        return dropout(logits, self.settings.theta_dropout, batch) / self.temperature
+        return self.linked(dropout(logits, self.settings.theta_dropout, batch) / self.temperature)
 
     def _decode(self, theta: Tensor, batch: Batch | None = None) -> Tensor:
         return dropout(self.decoder(theta), self.settings.dropout, batch).relu()
@@ -115,9 +116,13 @@ class S2WTMNetwork(TopicNetwork):
             return
         if self.prior.name == "dirichlet":
             target = (2 * target).softmax(dim=1)
+        elif self.n_topics == 2:  # two centred scores have two directions, and none in between
+            target = normalize(clusters.scores, eps=1e-6) - 0.4
         self.start_output(self.latent, self._features(clusters.inputs), target)
-        for layer, shift in ((self.project_in, 1.0), (self.project_out, -1.0)):
-            nn.init.eye_(layer.weight)
+        # The projection starts as a multiple of the identity, large beside Adam's first steps.
+        gain = 1.0 if self.prior.name == "dirichlet" else (self.n_topics / 2) ** 0.5
+        for layer, shift in ((self.project_in, 1.0), (self.project_out, -gain)):
+            nn.init.eye_(layer.weight).mul_(gain)
             layer.bias.fill_(shift)
 
         # Each decoder unit listens to one topic, and raises that topic's words by their lift.

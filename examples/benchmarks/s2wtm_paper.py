@@ -1,0 +1,145 @@
+"""Rerun the experiments of the S2WTM paper (Adhya and Sanyal 2025).
+
+Finished rows are kept in results/, so the same command resumes.
+"""
+
+import pandas as pd
+from common import SEVEN, glove, load, main, run, show
+from peers import TopMost
+
+from sktopics import NSTMTransformer, S2WTMTransformer, published_params
+from sktopics.evaluation import baselines, summarize
+from sktopics.metrics import align_topics
+
+TWO = ["bbc", "search_snippets"]
+COLUMNS = ["corpus", "model", "seeds", "npmi", "cv", "diversity", "irbo", "wi_c", "nmi"]
+COLUMNS += ["svm_accuracy", "svm_nmi", "svm_purity", "fit_seconds"]
+# The paper's tables 3, 4 and 8, in the order of SEVEN.
+PAPER = {
+    "npmi": [0.167, 0.252, 0.101, 0.146, 0.045, 0.191, 0.133],
+    "cv": [0.723, 0.863, 0.492, 0.683, 0.572, 0.663, 0.558],
+    "irbo": [0.994, 1.000, 0.999, 1.000, 0.994, 0.998, 1.000],
+    "wi_c": [0.881, 0.854, 0.857, 0.851, 0.868, 0.859, 0.847],
+    "svm_nmi": [0.437, 0.729, 0.464, 0.547, 0.471, 0.557, 0.254],
+    "svm_purity": [0.469, 0.874, 0.680, 0.749, 0.521, 0.644, 0.686],
+}
+
+
+def published(name, **changes):
+    return S2WTMTransformer(**published_params("s2wtm", name) | changes)
+
+
+def one_fit(corpus):
+    """Options that halve the time: one fit, on 80% of the documents, gives every figure."""
+    return {"protocol": "nstm", "n_topics": len(corpus.target_names)}
+
+
+def medians(*runs):
+    runs = [rows for rows in runs if len(rows)]
+    return summarize(pd.concat(runs), "median") if runs else pd.DataFrame()
+
+
+def tables(args):
+    """Tables 3, 4 and 8 and figure 2: as published, by default, and LDA, LSI and NMF."""
+    vectors = glove()
+    for name in args.corpora or SEVEN:
+        corpus = load(name)
+        slow = {"seeds": 3} if name == "bbc" else {"seeds": 1, **one_fit(corpus)}
+        slow["svm_features"] = "embed"
+        classical = baselines()
+        table = medians(
+            run({"published": published(name)}, corpus, args, word_vectors=vectors, **slow),
+            run({"default": S2WTMTransformer()}, corpus, args, word_vectors=vectors),
+            run({"LDA": classical.pop("LDA")}, corpus, args, word_vectors=vectors, seeds=1),
+            run(classical, corpus, args, word_vectors=vectors),
+        )
+        paper = {"corpus": name, "model": "paper", "seeds": 5}
+        paper |= {figure: values[SEVEN.index(name)] for figure, values in PAPER.items()}
+        show(pd.concat([table, pd.DataFrame([paper])]), COLUMNS)
+
+
+def vary(changes, args):
+    """Each change, to the defaults and to the published set-up."""
+    for name in args.corpora or TWO:
+        corpus = load(name)
+        once = one_fit(corpus)
+        quick = {f"default, {k}": S2WTMTransformer(**v) for k, v in changes.items()}
+        slow = {f"published, {k}": published(name, **v) for k, v in changes.items()}
+        table = medians(run(quick, corpus, args, **once), run(slow, corpus, args, seeds=1, **once))
+        show(table, COLUMNS)
+
+
+def priors(args):
+    """The three priors, the Euclidean variant (table 6), and no transport term."""
+    changes = {prior: {"prior": prior} for prior in ("mixture", "vmf", "uniform", "dirichlet")}
+    vary(changes | {"no transport": {"transport_weight": 0.0}}, args)
+
+
+def projections(args):
+    """Table 7: the number of projections against NPMI and time."""
+    vary({f"M={m}": {"n_projections": m} for m in (32, 250, 1000, 8000)}, args)
+
+
+def tuning(args):
+    """Bayesian tuning of NPMI over the paper's parameters, from the defaults."""
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    for name in args.corpora or TWO:
+        corpus = load(name)
+
+        def objective(trial, corpus=corpus):
+            model = S2WTMTransformer(
+                prior=trial.suggest_categorical("prior", ["mixture", "vmf", "uniform"]),
+                n_projections=trial.suggest_int("n_projections", 16, 512, log=True),
+                batch_size=trial.suggest_categorical("batch_size", [128, 256, 512]),
+                dropout=trial.suggest_float("dropout", 0.0, 0.5),
+                transport_weight=trial.suggest_float("transport_weight", 0.5, 10.0),
+            )
+            # Seed 99 is not among those that the winner is then measured with.
+            return run({"trial": model}, corpus, args, seeds=[99], progress=False)["npmi"][0]
+
+        # A seeded sampler asks for the same trials again, and their rows are kept.
+        sampler = optuna.samplers.TPESampler(seed=0, n_startup_trials=6)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.optimize(objective, n_trials=20)
+        print(name, study.best_params)
+        models = {"default": S2WTMTransformer(), "tuned": S2WTMTransformer(**study.best_params)}
+        show(medians(run(models, corpus, args)), COLUMNS)
+
+
+def peers(args):
+    """TopMost's ProdLDA, ETM and ECRTM at their own defaults, 200 epochs, beside ours."""
+    for name in args.corpora or TWO:
+        corpus = load(name)
+        once = one_fit(corpus)
+        ours = {"S2WTM": S2WTMTransformer(), "NSTM": NSTMTransformer()}
+        theirs = {f"TopMost {model}": TopMost(model) for model in ("ProdLDA", "ECRTM")}
+        theirs["TopMost ETM"] = TopMost("ETM", options={"train_WE": True})
+        rows = run(ours, corpus, args, **once), run(theirs, corpus, args, seeds=1, **once)
+        show(medians(*rows), COLUMNS)
+
+
+def aligned(args):
+    """Table 5: the same topics, as each model words them."""
+    from sktopics._pipeline import split_model
+
+    corpus = load((args.corpora or SEVEN)[0])
+    k, classical = len(corpus.target_names), baselines(len(corpus.target_names))
+    models = {"S2WTM": S2WTMTransformer(k), "NSTM": NSTMTransformer(k)}
+    models |= {name: classical[name] for name in ("LDA", "NMF")}
+    topics = {}
+    for name, model in models.items():
+        model.set_params(**{p: 0 for p in model.get_params() if p.endswith("random_state")})
+        topics[name] = split_model(model.fit(corpus.counts), corpus.vocabulary).top_words(10)
+    partners = {
+        n: {i: j for i, j, _ in align_topics(topics["S2WTM"], t)} for n, t in topics.items()
+    }
+    for topic in range(k):
+        for name in models:
+            print(f"{topic:2} {name:6}", *topics[name][partners[name][topic]])
+        print()
+
+
+if __name__ == "__main__":
+    main(__doc__, tables, priors, projections, tuning, peers, aligned)

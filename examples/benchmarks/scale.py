@@ -1,0 +1,63 @@
+"""Time and peak memory of default fits on generated corpora, each in a process of its own.
+
+    python examples/benchmarks/scale.py [CASE ...] [--device cpu]
+
+The peak is the whole process's resident memory, with the corpus and the libraries. Unix only.
+"""
+
+import argparse
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from scipy import sparse
+from sklearn.metrics import normalized_mutual_info_score
+
+import sktopics
+from sktopics.datasets import make_topics
+
+# documents, words, epochs
+CASES = {
+    "20k": (20_000, 100_000, 1),
+    "200k": (200_000, 100_000, 1),
+    "200k-long": (200_000, 100_000, 1),  # with one more document, which uses every word
+    "million": (1_000_000, 100_000, "auto"),
+    "rcv2-sized": (804_414, 7_282, "auto"),
+}
+
+
+def run(case, name, device):
+    n_documents, n_words, epochs = CASES[case]
+    corpus = make_topics(n_documents, n_words, 100, document_length=75, random_state=0)
+    X, target = corpus.counts, corpus.target
+    del corpus
+    if case.endswith("long"):
+        X = sparse.vstack([X, sparse.csr_array([[10] * n_words], dtype=X.dtype)], format="csr")
+    cls = getattr(sktopics, f"{name}Transformer")
+    cls(4, max_iter=1, device=device).partial_fit(X[:500])
+    start = time.perf_counter()
+    model = cls(100, max_iter=epochs, device=device, random_state=0).fit(X)
+    fitted = time.perf_counter()
+    topics = model.transform(X).argmax(axis=1)[:n_documents]
+    done = time.perf_counter()
+    unit = 2**30 if sys.platform == "darwin" else 2**20
+    return (
+        f"{case}, {name}: {X.sum() / 1e6:.0f} million tokens, fit {fitted - start:.1f} s "
+        f"({model.n_iter_} pass of {model.net_.history[-1, 'dur']:.1f} s), "
+        f"transform {done - fitted:.1f} s, "
+        f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit:.2f} GiB, "
+        f"NMI with the planted topics {normalized_mutual_info_score(target, topics):.3f}"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    parser.add_argument("--device", default="cpu")
+    args = parser.parse_args()
+    for case in args.cases:
+        for name in ("S2WTM", "NSTM"):
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                print(pool.submit(run, case, name, args.device).result(), flush=True)

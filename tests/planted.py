@@ -1,0 +1,40 @@
+"""A block corpus whose right answer is plain, independent of the library's own generator."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.metrics import homogeneity_score, normalized_mutual_info_score
+
+
+def blocks(n=200, k=4, width=25, length=20, noise=0.15, seed=0):
+    """Document i draws from block i % k of the columns, with some words from anywhere."""
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % k
+    ranks = 1 / np.arange(3, width + 3)
+    columns = y[:, None] * width + rng.choice(width, (n, length), p=ranks / ranks.sum())
+    columns = np.where(
+        rng.random((n, length)) < noise, rng.integers(0, k * width, (n, length)), columns
+    )
+    entries = (np.ones(n * length, np.int64), (np.repeat(np.arange(n), length), columns.ravel()))
+    return sparse.csr_array(entries, shape=(n, k * width)), y
+
+
+def words(k=4, width=25):
+    return [f"b{block}w{i}" for block in range(k) for i in range(width)]
+
+
+def texts(X, vocabulary):
+    return [" ".join(np.repeat(vocabulary, row)) for row in X.toarray()]
+
+
+def nmi(model, X, y):
+    return normalized_mutual_info_score(y, model.transform(X).argmax(axis=1))
+
+
+def homogeneity(model, X, y):
+    return homogeneity_score(y, model.transform(X).argmax(axis=1))
+
+
+def assert_proportions(Z, shape):
+    assert Z.shape == shape and Z.dtype == np.float32
+    assert np.isfinite(Z).all() and (Z >= 0).all()
+    np.testing.assert_allclose(Z.sum(axis=1), 1, atol=1e-5)
