@@ -80,3 +80,4 @@ class Clusters:
     projection: Tensor  # words x rank: the corpus's main directions
     inputs: SparseRows  # some documents, as the network sees them
     scores: Tensor  # their scores
+    labels: Tensor  # their class numbers, or -1

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.embeddings import WordVectors
-from sktopics.evaluation import evaluate
+from sktopics.evaluation import evaluate, summarize
 
 SEVEN = ["20ng_rebuilt", "bbc", "m10", "search_snippets", "pascal", "biomedical", "dblp"]
 RESULTS = Path("results")
@@ -50,6 +50,16 @@ def run(models, corpus, args, **options):
             model.set_params(device=args.device)
     options = {"seeds": args.seeds, "resume": RESULTS / "rows", **options}
     return evaluate(models, corpus, **options)
+
+
+def medians(*runs):
+    runs = [rows for rows in runs if len(rows)]
+    return summarize(pd.concat(runs), "median") if runs else pd.DataFrame()
+
+
+def one_fit(corpus):
+    """Options that halve the time: one fit, on 80% of the documents, gives every figure."""
+    return {"protocol": "nstm", "n_topics": len(set(corpus["target"]))}
 
 
 def show(table, columns=None):

@@ -4,11 +4,11 @@ Finished rows are kept in results/, so the same command resumes.
 """
 
 import pandas as pd
-from common import SEVEN, glove, load, main, run, show
+from common import SEVEN, glove, load, main, medians, one_fit, run, show
 from peers import TopMost
 
 from sktopics import NSTMTransformer, S2WTMTransformer, published_params
-from sktopics.evaluation import baselines, summarize
+from sktopics.evaluation import baselines
 from sktopics.metrics import align_topics
 
 TWO = ["bbc", "search_snippets"]
@@ -29,16 +29,6 @@ def published(name, **changes):
     return S2WTMTransformer(**published_params("s2wtm", name) | changes)
 
 
-def one_fit(corpus):
-    """Options that halve the time: one fit, on 80% of the documents, gives every figure."""
-    return {"protocol": "nstm", "n_topics": len(corpus.target_names)}
-
-
-def medians(*runs):
-    runs = [rows for rows in runs if len(rows)]
-    return summarize(pd.concat(runs), "median") if runs else pd.DataFrame()
-
-
 def tables(args):
     """Tables 3, 4 and 8 and figure 2: as published, by default, and LDA, LSI and NMF."""
     vectors = glove()
@@ -50,8 +40,8 @@ def tables(args):
         table = medians(
             run({"published": published(name)}, corpus, args, word_vectors=vectors, **slow),
             run({"default": S2WTMTransformer()}, corpus, args, word_vectors=vectors),
-            run({"LDA": classical.pop("LDA")}, corpus, args, word_vectors=vectors, seeds=1),
-            run(classical, corpus, args, word_vectors=vectors),
+            run({"LDA": classical.pop("LDA")}, corpus, args, seeds=1, **one_fit(corpus)),
+            run(classical, corpus, args, word_vectors=vectors, seeds=3),
         )
         paper = {"corpus": name, "model": "paper", "seeds": 5}
         paper |= {figure: values[SEVEN.index(name)] for figure, values in PAPER.items()}
@@ -109,13 +99,16 @@ def tuning(args):
 
 
 def peers(args):
-    """TopMost's ProdLDA, ETM and ECRTM at their own defaults, 200 epochs, beside ours."""
+    """TopMost's ProdLDA, ETM and ECRTM at their own defaults, beside ours."""
     for name in args.corpora or TWO:
         corpus = load(name)
         once = one_fit(corpus)
+        epochs = 200 if name == "bbc" else 40  # about 2,000 steps for either
         ours = {"S2WTM": S2WTMTransformer(), "NSTM": NSTMTransformer()}
-        theirs = {f"TopMost {model}": TopMost(model) for model in ("ProdLDA", "ECRTM")}
-        theirs["TopMost ETM"] = TopMost("ETM", options={"train_WE": True})
+        theirs = {
+            f"TopMost {model}": TopMost(model, epochs=epochs) for model in ("ProdLDA", "ECRTM")
+        }
+        theirs["TopMost ETM"] = TopMost("ETM", epochs=epochs, options={"train_WE": True})
         rows = run(ours, corpus, args, **once), run(theirs, corpus, args, seeds=1, **once)
         show(medians(*rows), COLUMNS)
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from time import perf_counter
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -16,11 +16,6 @@ from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
 
 _N_TOPICS = 16
-# From notes that SciPy repeats word for word, on parameters such as `check_finite` and `plan`.
-_BOILERPLATE = (
-    "check contain contents crashes destroyed disabling downstream exception gain generates "
-    "infinities nans passing performance plan problems reserved synonym termination thrown vendors"
-)
 
 
 def run(options: Namespace) -> None:
@@ -35,11 +30,11 @@ def run(options: Namespace) -> None:
     print(f"{len(docs.data):,} docstrings of SciPy, from {len(docs.target_names)} subpackages.")
     print(f"Each model finds {_N_TOPICS} topics in {len(train):,} of them, without their labels.")
     print(f"A linear SVM on those topics then names the subpackage of the other {len(test):,}.")
-    stop_words, pipelines = sorted({*ENGLISH_STOP_WORDS, *_BOILERPLATE.split()}), []
+    pipelines = []
     for estimator in (sktopics.S2WTMTransformer, sktopics.NSTMTransformer):
         print(f"\nCountVectorizer -> {estimator.__name__} -> LinearSVC", flush=True)
         pipeline = make_pipeline(
-            CountVectorizer(stop_words=stop_words, min_df=5, token_pattern=r"\b[a-z]{3,}\b"),
+            CountVectorizer(stop_words="english", min_df=5, token_pattern=r"\b[a-z]{3,}\b"),
             estimator(_N_TOPICS, random_state=0, verbose=int(not options.quiet)),
             LinearSVC(random_state=0),
         )

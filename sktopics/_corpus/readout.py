@@ -10,8 +10,11 @@ from scipy.sparse import csr_array
 from sktopics._corpus.clusters import SEED_BONUS
 from sktopics._corpus.matrix import column_sums, with_data
 
-_THETA_POWER, _COSINE_POWER, _LENGTH_POWER = 4, 4, 0.5  # a document's say in a topic
-_COUNT_POWER, _LIFT_POWER = 0.25, 0.7  # a word's weight
+# A document's say in a topic grows with its proportion, its cosine and its length. The last two
+# have a limit, or a few long documents, or copies of one, would name the topic by their rare words.
+_THETA_POWER, _COSINE_POWER, _LENGTH_POWER = 4, 5, 0.5
+_COSINE_CAP, _BEST_LENGTH = 1.6, 30  # times the topic's mean cosine; distinct words
+_COUNT_POWER, _LIFT_POWER = 0.25, 0.55
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,8 @@ class TopicSums:
 
     @classmethod
     def empty(cls, n_words: int, n_topics: int) -> Self:
-        return cls(*np.zeros((2, n_words, n_topics), np.float32), np.zeros(n_words, np.float32))
+        centroids, usage = np.zeros((2, n_words, n_topics), np.float32)
+        return cls(centroids, usage, np.zeros(n_words, np.float32))
 
     def including(
         self,
@@ -38,14 +42,18 @@ class TopicSums:
         """Add documents, after multiplying the old sums by `keep`.
 
         A document speaks for a topic as far as the network gives it to that topic and it
-        resembles the topic's centroid. A longer one has more say.
+        resembles the topic's centroid.
         """
         weights = theta**_THETA_POWER
         centroids = total(tfidf.T @ weights) + keep * self.centroids
         profiles = _root_shares(centroids)
         profiles[seeds[0], seeds[1]] += SEED_BONUS
-        weights *= (tfidf @ profiles) ** _COSINE_POWER
-        weights *= np.diff(counts.indptr).astype(np.float32)[:, None] ** _LENGTH_POWER
+        cosines = tfidf @ profiles
+        mass, weighted = total(np.stack([weights.sum(axis=0), (weights * cosines).sum(axis=0)]))
+        typical = weighted / np.maximum(mass, 1e-30)
+        weights *= np.minimum(cosines, _COSINE_CAP * typical) ** _COSINE_POWER
+        lengths = np.diff(counts.indptr).astype(np.float32)[:, None] / _BEST_LENGTH
+        weights *= np.minimum(lengths, 1 / np.maximum(lengths, 1)) ** _LENGTH_POWER
         damped = with_data(counts, counts.data**_COUNT_POWER)
         usage = total(damped.T @ weights) + keep * self.usage
         overall = total(column_sums(damped).astype(np.float32)) + keep * self.overall

@@ -42,7 +42,8 @@ class Start:
         some = some[: max(_REGRESSION_ROWS, 50 * self.n_topics)]
         inputs = SparseRows.from_csr(self.statistics.weigh(self.sample[some.numpy()], weighting))
         scores = (spectrum.by_document @ profiles)[some]
-        return Clusters(spectrum.words, sums, profiles, spectrum.projection, inputs, scores)
+        labels = torch.from_numpy(self.labels)[some]
+        return Clusters(spectrum.words, sums, profiles, spectrum.projection, inputs, scores, labels)
 
     def _seeds(self) -> Tensor:
         columns, topics = torch.from_numpy(self.seeds)

@@ -208,8 +208,7 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             Fitting(self, X, vocabulary, fresh=fresh, one_pass=one_pass).run(y, classes)
             self._publish()
         except BaseException:
-            vars(self).clear()
-            vars(self).update(attributes)
+            self.__dict__ = attributes
             if backup is not None:
                 self._model.set_state(*backup)
             raise

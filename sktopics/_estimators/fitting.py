@@ -195,7 +195,9 @@ class Fitting:
             estimator._set_up(network, start)
             self._meet_words(model)
             if estimator.init == "clusters":
-                network.start_from(start.clusters(estimator.weighting), generator)
+                clusters = start.clusters(estimator.weighting)
+                network.start_from(clusters, generator)
+                network.start_classifier(clusters)
             else:
                 network.start_from_seeds()
         return model

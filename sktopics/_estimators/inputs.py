@@ -56,6 +56,7 @@ def _as_float_csr(X: Any) -> sparse.csr_array:
 def _is_text(X: Any) -> bool:
     if isinstance(X, str | bytes | Iterator):
         return True
+    cells: Any
     if isinstance(X, list | tuple):
         cells = X[0] if X and isinstance(X[0], list | tuple) else X[:100]
     elif hasattr(X, "head"):

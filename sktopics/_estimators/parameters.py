@@ -28,7 +28,9 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
-COUNT = Rule("an integer above 0", lambda v: _is_number(v) and isinstance(v, Integral) and v > 0)
+COUNT = Rule(
+    "an integer above 0", lambda v: _is_number(v) and isinstance(v, Integral) and int(v) > 0
+)
 POSITIVE = Rule("a number above 0", lambda v: _is_number(v) and v > 0)
 WEIGHT = Rule("a number of 0 or more", lambda v: _is_number(v) and v >= 0)
 RATE = Rule("a number from 0 up to, but not including, 1", lambda v: _is_number(v) and 0 <= v < 1)

@@ -146,7 +146,7 @@ def _words(vectorizer: Any) -> np.ndarray | None:
 
 def _check_texts(X: Any) -> Any:
     # Iterating over a table would give its column names, which would pass for documents.
-    shape = getattr(X, "shape", ())
+    shape: Any = getattr(X, "shape", ())
     if len(shape) == 2:
         X = np.asarray(X) if shape[1] == 1 else None
         if X is None or X.dtype.kind not in "OSUT":

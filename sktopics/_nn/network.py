@@ -150,6 +150,16 @@ class TopicNetwork(nn.Module):
             table.index_add_(0, clusters.words, rows, alpha=spread / size if size > 1e-9 else 0)
         return self._standardised(clusters.scores)
 
+    def start_classifier(self, clusters: Clusters) -> None:
+        """Let each topic vote for its documents' classes. Random votes would undo the start."""
+        if self.classifier is None:
+            return
+        known, weight = clusters.labels >= 0, self.classifier.weight
+        theta = self.topic_logits(clusters.inputs).softmax(dim=1)[known]
+        votes = torch.full_like(weight, 0.1).index_add_(0, clusters.labels[known], theta).log()
+        weight.copy_(2 * (votes - votes.mean(dim=0)) / _LABEL_GAIN)
+        self.classifier.bias.zero_()
+
     def start_output(self, layer: Linear, hidden: Tensor, target: Tensor) -> None:
         """Fit `layer` by least squares, with the ridge penalty that dropout amounts to."""
         mean = hidden.mean(dim=0)

@@ -114,6 +114,9 @@ class S2WTMNetwork(TopicNetwork):
         target = self.start_input(clusters, generator)
         if self.n_topics == 1:
             return
+        # The hidden layers start close to linear, and so pass on all that the first one sees.
+        self.input.bias.add_(0.4)
+        self.hidden.weight.mul_(0.3).diagonal().add_(1)
         if self.prior.name == "dirichlet":
             target = (2 * target).softmax(dim=1)
         elif self.n_topics == 2:  # two centred scores have two directions, and none in between
@@ -134,5 +137,7 @@ class S2WTMNetwork(TopicNetwork):
         overall = normalize(clusters.sums.sum(dim=1, keepdim=True), p=1, dim=0).clamp_min(1e-12)
         lifts = (0.8 * shares / overall + 0.2).log()
         self.word_weight.mul_(0.1)
-        self.word_weight[clusters.words] += lifts @ torch.linalg.pinv(self.decoder.weight)
+        self.word_weight[clusters.words] += 1.6 * lifts @ torch.linalg.pinv(self.decoder.weight)
         self.word_bias.zero_()
+        # With that factor, these milder proportions already fit, so training keeps them graded.
+        self.temperature.fill_(1.2)

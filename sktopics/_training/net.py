@@ -45,6 +45,12 @@ class TopicNet(NeuralNet):
     lazy_updates: bool
     history: History
     losses: list[float]
+    lr: float
+    position: int
+    loss_sum: Tensor
+    given_callbacks: Any
+    run: Any  # the `Run` under way, or None
+    call: Any  # the module's forward pass in that run
 
     @classmethod
     def around(cls, module: nn.Module, lr: float, seed: int, lazy_updates: bool) -> "TopicNet":

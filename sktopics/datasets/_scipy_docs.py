@@ -31,7 +31,8 @@ _PASTED = re.compile(
     r"\*\*Array API Standard Support\*\*.*"
     r"|The documentation is written assuming array arguments.*?(?:\n\n|\Z)"
     r"|Beginning in SciPy 1\.9, ``np\.matrix``.*?(?:\n\n|\Z)"
-    r"|^(?:xp|device|nan_policy|keepdims) ?:.*?(?=^\S|\Z)",
+    r"|^(?:xp|device|nan_policy|keepdims|check_finite|overwrite_\w+|plan|workers|rng) ?:"
+    r".*?(?=^\S|\Z)",
     re.DOTALL | re.MULTILINE,
 )
 

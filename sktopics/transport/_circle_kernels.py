@@ -7,7 +7,7 @@ import numpy as np
 from sktopics._jit import kernel, spread
 from sktopics.transport._circle import MIN_SQUARED_RADIUS
 
-_BLOCK = 16_384  # points x circles in one block
+_BLOCK = 32_768  # points x circles in one block
 _WORK_PER_THREAD = 50_000
 
 # Least-squares fit of atan(t) / (2 pi t) in powers of t^2 on [0, 1], exact to float32's
@@ -73,11 +73,11 @@ def _project(
 
 @kernel
 def _match(
-    x: np.ndarray, x_keys: np.ndarray, y: np.ndarray, y_keys: np.ndarray, row_bits: int
+    x: np.ndarray, x_keys: np.ndarray, y: np.ndarray, y_keys: np.ndarray, row_bits: int, both: bool
 ) -> float:
-    """Return the summed squared gaps, and replace each point's place by its gap.
+    """Return the summed squared gaps, and replace each place in `x` by its gap.
 
-    An empty `y` stands for the uniform law.
+    With `both`, those in `y` too. An empty `y` stands for the uniform law.
     """
     n = x.shape[2]
     mask = (1 << row_bits) - 1
@@ -119,7 +119,7 @@ def _match(
             total += u[i] * u[i]
         for i in range(n):
             x_place[np.uint64(x_key[i] & mask)] = u[i]
-        if len(y):
+        if both:
             y_place, y_key = y[c, 2], y_keys[c]
             j = low % n
             for i in range(n):
@@ -171,8 +171,8 @@ def value_and_gradients(
                 _project(sample, some, shadows[side], keys[side], row_bits)
                 keys[side, :m].sort(axis=1)
             other = shadows[1, : m if len(points) == 2 else 0]
-            total += _match(shadows[0, :m], keys[0], other, keys[1], row_bits)
-            for side in np.flatnonzero(wanted):
+            total += _match(shadows[0, :m], keys[0], other, keys[1], row_bits, any(wanted[1:]))
+            for side in np.flatnonzero(wanted).tolist():
                 _pull_back(shadows[side], some, gradients[side])
         return total, gradients
 

@@ -131,7 +131,7 @@ def _checked_plan(
     target: Tensor | SparseRows
     if b.layout == torch.strided or b.ndim == 1:
         target = masses = torch.atleast_2d(b.to_dense())
-        totals = target.sum(dim=1)
+        totals = masses.sum(dim=1)
     else:
         b = b.to_sparse_coo().coalesce()
         rows, columns = b.indices()

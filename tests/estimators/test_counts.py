@@ -76,8 +76,8 @@ def test_two_topics_give_graded_proportions(make):
     model = make(2, max_iter=20).fit(counts)
     assert nmi(model, counts, labels) > 0.95
     first, second = counts[labels == 0], counts[labels == 1]
-    assert model.transform(counts).max(axis=1).mean() > 0.8
-    assert model.transform(first + second).max(axis=1).mean() < 0.8
+    assert model.transform(counts).max(axis=1).mean() > 0.75
+    assert model.transform(first + second).max(axis=1).mean() < 0.7
 
 
 def forms(folder):

@@ -1,0 +1,72 @@
+"""`partial_fit` over chunks."""
+
+import pickle
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from tests.planted import assert_proportions, blocks, nmi
+
+X, y = blocks(600)
+
+
+def stream(model, counts, size, passes=1):
+    for _ in range(passes):
+        for start in range(0, counts.shape[0], size):
+            model.partial_fit(counts[start : start + size])
+    return model
+
+
+def test_topics_keep_their_numbers(make):
+    model = make().partial_fit(X[:100])
+    before = model.transform(X).argmax(axis=1)
+    stream(model, X, 100, passes=3)
+    assert np.mean(model.transform(X).argmax(axis=1) == before) > 0.97
+    assert nmi(model, X, y) > 0.95 and model.n_iter_ == 19
+
+
+def test_later_chunks_improve_on_the_first(make):
+    counts, labels = blocks(3000, width=100, length=6, noise=0.4)
+    first = nmi(make().partial_fit(counts[:150]), counts, labels)
+    assert nmi(stream(make(), counts, 150, passes=3), counts, labels) > first + 0.1
+
+
+def test_the_model_does_not_grow_with_the_stream(make):
+    model = stream(make(), X, 20)
+    size = len(pickle.dumps(model))
+    # Only `loss_curve_` grows, by one number a call, held twice.
+    assert len(pickle.dumps(stream(model, X, 20, passes=2))) < size + 60 * 30
+
+
+def test_words_of_later_chunks_are_learned(make):
+    late = np.arange(100) % 2 == 1
+    early, only_late = (X @ sparse.diags_array(mask * 1.0) for mask in (~late, late))
+    model = make().partial_fit(early[:200])
+    assert nmi(model, only_late, y) == 0
+    stream(model, X, 50, passes=4)
+    assert nmi(model, only_late, y) > 0.8
+    assert late[np.argsort(-model.components_)[:, :10]].any(axis=1).all()
+    if hasattr(model, "word_embeddings_"):
+        unit = model.word_embeddings_ / np.linalg.norm(model.word_embeddings_, axis=1)[:, None]
+        nearest = (unit[late] @ unit[~late].T).argmax(axis=1)
+        blocks_of = np.arange(100) // 25
+        assert np.mean(blocks_of[~late][nearest] == blocks_of[late]) > 0.9
+
+
+def test_a_chunk_may_be_one_document(make):
+    model = stream(make().partial_fit(X[:100]), X[100:160], 1)
+    assert nmi(model, X, y) > 0.9
+    assert_proportions(stream(make(), X[:20], 1).transform(X), (600, 4))
+
+
+def test_a_tiny_first_chunk_does_not_fix_the_topics(make):
+    model = make().partial_fit(X[:1]).partial_fit(X[1:200])
+    assert nmi(model, X, y) > 0.95 and model.n_iter_ == 2
+
+
+def test_an_empty_later_chunk_does_no_harm(make):
+    model = make().partial_fit(X).partial_fit(sparse.csr_array((3, 100)))
+    assert nmi(model, X, y) > 0.95
+    with pytest.raises(ValueError, match="n_components was 4"):
+        model.set_params(n_components=5).partial_fit(X)

@@ -1,0 +1,54 @@
+"""What each rank of test_distributed.py runs."""
+
+import os
+import pickle
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+from skorch.callbacks import Callback
+from torch import distributed
+
+from sktopics import NSTMTransformer, S2WTMTransformer
+from tests.planted import blocks, words
+
+X, y = blocks(800, length=10, noise=0.35)
+QUICK = {"max_iter": 4, "batch_size": 50, "random_state": 0, "device": "cpu"}
+CLASSES = (S2WTMTransformer, NSTMTransformer)
+
+
+class Die(Callback):
+    def on_epoch_end(self, net, **kwargs):
+        if distributed.get_rank() == 1:
+            os._exit(9)
+
+
+def main(folder):
+    distributed.init_process_group("gloo", timeout=timedelta(seconds=120))
+    rank, results = distributed.get_rank(), {}
+    by_subject = np.split(np.argsort(y, kind="stable"), [600])[rank]  # no subject is on both
+    shards = {"uneven": by_subject, "tiny": np.split(np.arange(800), [798])[rank]}
+    shards["empty"] = np.split(np.arange(800), [0])[rank]
+    for cls in CLASSES:
+        for name, rows in shards.items():
+            results[cls, name] = cls(4, distributed=True, **QUICK).fit(X[rows])
+        guided = cls(4, distributed=True, label_weight=1, seed_words=[["b2w0"]], **QUICK)
+        guided.set_params(checkpoint=folder / cls.__name__, checkpoint_every=5)
+        for _ in range(2):
+            guided.fit(X[by_subject], y[by_subject], vocabulary=words())
+        results[cls, "guided"] = guided
+        streamed = results[cls, "streamed"] = cls(4, distributed=True, **QUICK)
+        for chunk in np.array_split(by_subject, 2):
+            streamed.partial_fit(X[chunk])
+    try:
+        S2WTMTransformer(4 + rank, distributed=True).fit(X)
+    except ValueError as error:
+        results["disagreement"] = str(error)
+    (folder / f"rank{rank}").write_bytes(pickle.dumps(results))
+    S2WTMTransformer(4, distributed=True, callbacks=[Die()], **QUICK).fit(X)
+    (folder / "survived").touch()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
