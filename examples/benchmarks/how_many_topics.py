@@ -23,20 +23,20 @@ def main() -> None:
     parser.add_argument(
         "--models", nargs="+", choices=["S2WTM", "NSTM", "LDA", "NMF"], default=["S2WTM"]
     )
+    parser.add_argument("--topics", nargs="+", type=int, help="the numbers to try")
     parser.add_argument("--splits", type=int, default=1)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--resume", default="results/how_many_topics", metavar="FOLDER")
     args = parser.parse_args()
 
+    options = {"n_topics": args.topics, "n_splits": args.splits, "n_jobs": args.jobs}
     rows = []
     for name in args.corpora:
         planted = name.isdecimal()
         corpus = make_topics(n_topics=int(name), random_state=0) if planted else fetch_corpus(name)
         for kind in args.models:
             model = baselines().get(kind) or getattr(sktopics, f"{kind}Transformer")()
-            sweep = sweep_topics(
-                model, corpus.counts, n_splits=args.splits, n_jobs=args.jobs, resume=args.resume
-            )
+            sweep = sweep_topics(model, corpus.counts, resume=args.resume, **options)
             print(f"{name}, {kind}\n{sweep}\n", flush=True)
             close = sweep.table.query("merit >= 0.9").index.drop(sweep.suggestion)
             rows.append(
