@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from sktopics._jit import kernel
+
 
 @dataclass(frozen=True)
 class SparseRows:
@@ -81,3 +83,14 @@ class Clusters:
     inputs: SparseRows  # some documents, as the network sees them
     scores: Tensor  # their scores
     labels: Tensor  # their class numbers, or -1
+
+
+@kernel
+def add_entries(
+    rows: np.ndarray, columns: np.ndarray, values: np.ndarray, source: np.ndarray, sums: np.ndarray
+) -> None:
+    """`sums += X.T @ source` on the CPU, for the sparse X with these entries."""
+    for j in range(len(rows)):
+        total, row, value = sums[columns[j]], source[rows[j]], values[j]
+        for h in range(len(row)):
+            total[h] += value * row[h]

@@ -18,27 +18,27 @@ from sklearn.metrics import normalized_mutual_info_score
 import sktopics
 from sktopics.datasets import make_topics
 
-# documents, words, epochs
+# documents, words, topics, epochs
 CASES = {
-    "20k": (20_000, 100_000, 1),
-    "200k": (200_000, 100_000, 1),
-    "200k-long": (200_000, 100_000, 1),  # with one more document, which uses every word
-    "million": (1_000_000, 100_000, "auto"),
-    "rcv2-sized": (804_414, 7_282, "auto"),
+    "20k": (20_000, 100_000, 100, 1),
+    "20k-long": (20_000, 100_000, 100, 1),  # with one more document, which uses every word
+    "200k": (200_000, 100_000, 100, 1),
+    "million": (1_000_000, 30_000, 50, "auto"),
+    "rcv2-sized": (804_414, 7_282, 100, "auto"),
 }
 
 
 def run(case, name, device):
-    n_documents, n_words, epochs = CASES[case]
-    corpus = make_topics(n_documents, n_words, 100, document_length=75, random_state=0)
+    n_documents, n_words, n_topics, epochs = CASES[case]
+    corpus = make_topics(n_documents, n_words, n_topics, document_length=75, random_state=0)
     X, target = corpus.counts, corpus.target
     del corpus
     if case.endswith("long"):
         X = sparse.vstack([X, sparse.csr_array([[10] * n_words], dtype=X.dtype)], format="csr")
     cls = getattr(sktopics, f"{name}Transformer")
-    cls(4, max_iter=1, device=device).partial_fit(X[:500])
+    cls(4, device=device, batch_size=500).partial_fit(X[:500])
     start = time.perf_counter()
-    model = cls(100, max_iter=epochs, device=device, random_state=0).fit(X)
+    model = cls(n_topics, max_iter=epochs, device=device, random_state=0).fit(X)
     fitted = time.perf_counter()
     topics = model.transform(X).argmax(axis=1)[:n_documents]
     done = time.perf_counter()

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from common import SEVEN
 from peers import GibbsLDA, TopMost
+from sklearn import clone
 from sklearn.decomposition import LatentDirichletAllocation
 
 from sktopics import NSTMTransformer, S2WTMTransformer
@@ -98,7 +99,7 @@ def large(device):
     lda = LatentDirichletAllocation(100, total_samples=X.shape[0], random_state=0, **online)
     models = [cls(100, max_iter=1, device=device, random_state=0) for cls in MODELS]
     for model in [*models, lda]:
-        type(model)(**model.get_params()).partial_fit(X[:1000]).transform(X[:1000])
+        clone(model).set_params(batch_size=1000).partial_fit(X[:1000]).transform(X[:1000])
     # LDA's `fit` would add a second pass, for its perplexity.
     theirs = seconds(lda.partial_fit, X), seconds(lda.transform, X[:100_000])
     for model in models:

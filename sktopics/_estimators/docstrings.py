@@ -11,8 +11,7 @@ max_iter : int or "auto", default="auto"
     Number of epochs. "auto" is 15, moved to make 80 to 400 steps in whole epochs, and fewer
     when each topic has few documents. With ``init="random"`` it triples the steps.
 batch_size : int or "auto", default="auto"
-    Largest number of documents in a step. "auto" is 256, and grows to 1,024 between 100,000
-    and 400,000 documents.
+    Largest number of documents in a step. "auto" is 256, and 1,024 from 100,000 documents on.
 learning_rate : float, default=$learning_rate
     Adam's step size.
 dropout : float, default=$dropout
@@ -36,7 +35,8 @@ readout : {"documents", "decoder"}, default="documents"
     decoder's prediction for a document of that topic alone.
 n_sampled_words : int or None, default=2048
     On the CPU, with more than twice this many columns, a step's softmax runs over the
-    batch's words and this many random ones. None always takes all words.
+    batch's words and this many random ones. If the batch has over four times this many, a
+    document's runs over its own words and the random ones. None always takes all words.
 lazy_updates : bool, default=True
     Whether Adam leaves alone the weights of words that a step did not use.
 seed_words : list of list of str, default=None

@@ -210,7 +210,7 @@ class Fitting:
     def _batch_size(self) -> int:
         if self.estimator.batch_size != "auto":
             return int(self.estimator.batch_size)
-        return min(max(256, self.n_documents // (400 * self.team.size)), 1024)
+        return 256 if self.n_documents < 100_000 * self.team.size else 1024
 
     def _epochs(self, n_batches: int) -> int:
         estimator = self.estimator

@@ -98,6 +98,31 @@ class TakeRows(torch.autograd.Function):
         return _row_gradient(ctx.words, upstream, ctx.shape, ctx.sparse), None, None
 
 
+class Cosines(torch.autograd.Function):
+    """Words x topics, for unit topic vectors. A word with no vector scores 0, with no gradient.
+
+    Left to autograd, this would pass over the words a dozen times.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, words: Tensor, topics: Tensor) -> Tensor:
+        lengths = torch.linalg.vector_norm(words, dim=1, keepdim=True)
+        scale = (lengths > 0) / lengths.clamp_min(1e-12)
+        unit = words * scale
+        ctx.save_for_backward(unit, topics, scale)
+        return unit @ topics.T
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, Tensor]:
+        unit, topics, scale = ctx.saved_tensors
+        for_words = None
+        if ctx.needs_input_grad[0]:
+            for_words = upstream @ topics
+            along = (for_words * unit).sum(dim=1, keepdim=True)
+            for_words.addcmul_(unit, along, value=-1).mul_(scale)
+        return for_words, upstream.T @ unit
+
+
 def _row_gradient(words: Tensor, rows: Tensor, shape: torch.Size, sparse: bool) -> Tensor:
     if sparse:
         return torch.sparse_coo_tensor(words[None], rows, shape, check_invariants=False)

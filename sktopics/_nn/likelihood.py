@@ -4,11 +4,15 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from sktopics._jit import kernel
 from sktopics._nn.layers import TakeRows
-from sktopics._rows import Batch, SparseRows
+from sktopics._rows import Batch, SparseRows, add_entries
+
+_CROWDED = 4  # a batch with this many distinct words for each sampled one does not share them
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Candidates:
     words: Tensor | None = None  # None is the whole vocabulary
     log_weights: Tensor | None = None  # how many words each candidate stands for
     sparse_gradients: bool = False
+    # If set, a document meets only these candidates beside its own words. `log_weights` is theirs.
+    shared: Tensor | None = None
 
     def take(self, table: Tensor) -> Tensor:
         if self.words is None:
@@ -26,27 +32,42 @@ class Candidates:
         return TakeRows.apply(table, self.words, self.sparse_gradients)
 
 
-def candidates(batch: Batch, n_words: int, n_sampled: int | None) -> Candidates:
+def candidates(batch: Batch, log_shares: Tensor, n_sampled: int | None) -> Candidates:
     """The batch's own words, and about `n_sampled` random ones that stand for all the others.
 
     The softmax's denominator stays unbiased. A GPU takes the whole vocabulary, which costs it
     less than waiting for the host to learn how many distinct words a batch has.
     """
-    x = batch.words
+    x, n_words = batch.words, len(log_shares)
     if n_sampled is None or n_words <= 2 * n_sampled or x.values.device.type != "cpu":
         return Candidates(x)
-    weights = x.values.new_full((n_words,), -1.0)
-    chance = -math.expm1(n_sampled * math.log1p(-1 / n_words))
-    sample = torch.randint(n_words, (n_sampled,), generator=batch.generator)
-    weights.index_fill_(0, sample, -math.log(chance)).index_fill_(0, x.columns, 0.0)
-    words = torch.from_numpy((weights.numpy() >= 0).nonzero()[0])
+    used = torch.zeros(n_words, dtype=torch.bool).index_fill_(0, x.columns, True)
+    crowded = np.count_nonzero(used.numpy()) > _CROWDED * n_sampled
+    if crowded:  # the sample must stand for common words too, so it favours them
+        chances = log_shares.softmax(dim=0).mul_(n_sampled).clamp_max_(1)
+        draws = torch.rand(n_words, generator=batch.generator, dtype=chances.dtype)
+        sample = _where(draws < chances)
+    else:
+        sample = torch.randint(n_words, (n_sampled,), generator=batch.generator)
+    words = _where(used.index_fill(0, sample, True))
     slots = words.new_empty(n_words).index_copy_(0, words, torch.arange(len(words)))
     targets = replace(x, columns=slots.index_select(0, x.columns))
-    return Candidates(targets, words, weights.index_select(0, words), batch.sparse_gradients)
+    if crowded:
+        log_weights = -chances[sample].log()
+        return Candidates(targets, words, log_weights, batch.sparse_gradients, slots[sample])
+    chance = -math.expm1(n_sampled * math.log1p(-1 / n_words))
+    log_weights = (~used[words]).to(x.values.dtype).mul_(-math.log(chance))
+    return Candidates(targets, words, log_weights, batch.sparse_gradients)
+
+
+def _where(mask: Tensor) -> Tensor:
+    return torch.from_numpy(np.flatnonzero(mask.numpy()))
 
 
 def cross_entropy(hidden: Tensor, table: Tensor, bias: Tensor, among: Candidates) -> Tensor:
     """Minus the sum of x * log softmax(hidden @ table.T + bias), over a batch's entries x."""
+    if among.shared is not None:
+        return _OwnAndSharedCrossEntropy.apply(hidden, table, bias, among)
     if among.log_weights is not None:
         bias = bias + among.log_weights
     return _CrossEntropy.apply(hidden, table, bias, among.targets)
@@ -76,3 +97,59 @@ class _CrossEntropy(torch.autograd.Function):
             scale @ errors if ctx.needs_input_grad[2] else None,
             None,
         )
+
+
+class _OwnAndSharedCrossEntropy(torch.autograd.Function):
+    """Each document's softmax runs over its own words and the shared sample.
+
+    The cost is entries + documents x sample, however many distinct words the batch has.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, hidden: Tensor, table: Tensor, bias: Tensor, among: Any) -> Tensor:
+        x, shared = among.targets, among.shared
+        arrays = (x.rows, x.columns, hidden.contiguous(), table.contiguous())
+        own = torch.from_numpy(_entry_products(*(t.detach().numpy() for t in arrays)))
+        own += bias.index_select(0, x.columns)
+        # The last column stands for the document's own words together.
+        rows = torch.cat([table.index_select(0, shared), table.new_zeros(1, table.shape[1])])
+        shifts = torch.cat([bias[shared] + among.log_weights, bias.new_zeros(1)])
+        buffer = torch.addmm(shifts, hidden, rows.T)
+        places = torch.full((len(table),), len(shared))
+        places.index_copy_(0, shared, torch.arange(len(shared)))
+        buffer[x.rows, places.index_select(0, x.columns)] = -torch.inf  # count no word twice
+        peak = x.max_rows(own)
+        own -= peak.index_select(0, x.rows)
+        log_sums = x.sum_rows(own.exp()).clamp_min_(1).log_()
+        buffer[:, -1] = peak + log_sums
+        torch.softmax(buffer, dim=1, out=buffer)
+        own += (buffer[:, -1].clamp_min(1e-37).log() - log_sums).index_select(0, x.rows)
+        totals = x.sum_rows(x.values)
+        ctx.errors = x.with_values(own.exp() * totals.index_select(0, x.rows) - x.values)
+        ctx.save_for_backward(hidden, table, rows, buffer, totals, shared)
+        return -(x.values * own).sum()
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
+        hidden, table, rows, chances, totals, shared = ctx.saved_tensors
+        errors, scale = ctx.errors.with_values(ctx.errors.values * upstream), totals * upstream
+        for_table, for_bias = table.new_zeros(table.shape), table.new_zeros(len(table))
+        for_table.index_copy_(0, shared, (chances.T @ (hidden * scale[:, None]))[:-1])
+        arrays = (errors.rows, errors.columns, errors.values, hidden.contiguous(), for_table)
+        add_entries(*(t.detach().numpy() for t in arrays))
+        for_bias.index_copy_(0, shared, (scale @ chances)[:-1])
+        for_bias.index_add_(0, errors.columns, errors.values)
+        return chances @ rows * scale[:, None] + errors @ table.detach(), for_table, for_bias, None
+
+
+@kernel
+def _entry_products(
+    rows: np.ndarray, columns: np.ndarray, hidden: np.ndarray, table: np.ndarray
+) -> np.ndarray:
+    products = np.empty(len(rows), hidden.dtype)
+    for j in range(len(rows)):
+        left, right, total = hidden[rows[j]], table[columns[j]], hidden.dtype.type(0)
+        for h in range(len(left)):
+            total += left[h] * right[h]
+        products[j] = total
+    return products

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sktopics._nn.layers import Linear, SparseLinear, dropout, truncated_normal
+from sktopics._nn.layers import Cosines, Linear, SparseLinear, dropout, truncated_normal
 from sktopics._nn.likelihood import candidates, cross_entropy
 from sktopics._nn.network import LossSettings, TopicNetwork
 from sktopics._rows import Batch, Clusters, SparseRows
@@ -76,12 +76,6 @@ class NSTMNetwork(TopicNetwork):
             logits = F.batch_norm(logits, *moments, None, self.shift, training)
         return self.linked(logits)
 
-    def _cosines(self, word_vectors: Tensor) -> Tensor:
-        """Words x topics. A word with no vector scores 0, and gets no gradient."""
-        squares = word_vectors.square().sum(dim=1, keepdim=True)
-        scale = squares.clamp_min(1e-24).rsqrt() * (squares > 0)
-        return word_vectors @ F.normalize(self.topic_vectors).T * scale
-
     def word_logits(self, theta: Tensor) -> Tensor:
         topics = self.cosine_scale * theta @ F.normalize(self.topic_vectors)
         return torch.addmm(self.background, topics, F.normalize(self.word_vectors).T)
@@ -98,14 +92,12 @@ class NSTMNetwork(TopicNetwork):
             else:
                 n_background = settings.n_background_words
                 batch = replace(batch, words=self._with_background(batch, n_background))
-        among = candidates(batch, self.n_words, n_sampled)
-        cosines = self._cosines(among.take(self.word_vectors))
+        among = candidates(batch, self.background, n_sampled)
+        cosines = Cosines.apply(among.take(self.word_vectors), F.normalize(self.topic_vectors))
         hidden, bias = self.cosine_scale * theta, among.take(self.background)
         loss = settings.likelihood_weight * cross_entropy(hidden, cosines, bias, among)
         if settings.transport_weight:
-            distances = self._sinkhorn(
-                theta, self._target(among.targets, n_background), 1 - cosines
-            )
+            distances = self._sinkhorn(theta, self._target(among.targets, n_background), 1 - cosines)
             has_words = x.offsets.diff() > 0
             loss = loss + settings.transport_weight * (distances * has_words).sum()
         return loss, logits, settings.likelihood_weight * batch.words.values.sum()

@@ -93,7 +93,7 @@ class S2WTMNetwork(TopicNetwork):
     def own_loss(self, x: SparseRows, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         z = self._points(x, batch)
         logits = self._project(z, batch)
-        among = candidates(batch, self.n_words, self.settings.n_sampled_words)
+        among = candidates(batch, self.background, self.settings.n_sampled_words)
         bias = among.take(self.word_bias) + among.take(self.background)
         hidden = self._decode(logits.softmax(dim=1), batch)
         loss = cross_entropy(hidden, among.take(self.word_weight), bias, among)

@@ -12,7 +12,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from sktopics._rows import SparseRows
+from sktopics._rows import SparseRows, add_entries
 from sktopics.transport._sinkhorn_kernels import scalings
 
 MIN_MASS = 1e-12
@@ -30,6 +30,7 @@ class SparsePlan:
     alpha: float
     log_u: Tensor
     log_v: Tensor
+    factors: tuple[Tensor, Tensor, Tensor] | None = None  # u, v and gibbs, on the compiled path
 
     def _entries(self) -> Tensor:
         logs = self.log_u.index_select(0, self.b.rows).add_(self.log_v[:, None])
@@ -43,6 +44,11 @@ class SparsePlan:
 
     def pooled(self, weights: Tensor) -> Tensor:
         """The weighted sum of all documents' plans."""
+        if self.factors is not None:
+            (u, v, gibbs), sums = self.factors, torch.zeros_like(self.cost)
+            arrays = (self.b.rows, self.b.columns, v, u * weights[:, None], sums)
+            add_entries(*(t.contiguous().numpy() for t in arrays))
+            return sums.mul_(gibbs)
         entries = self._entries().mul_(weights[self.b.rows, None])
         return torch.zeros_like(self.cost).index_add_(0, self.b.columns, entries)
 
@@ -107,7 +113,7 @@ def solve(
         one_round = partial(_sparse_round, b, gibbs[b.columns])
         u, v = _iterate(a, a, one_round, max_iter, tol, in_logs=False)
     log_v = v.clamp_min(torch.finfo(dtype).tiny).log_() + log_shift[b.columns]
-    return SparsePlan(b, cost, alpha, u.log(), log_v)
+    return SparsePlan(b, cost, alpha, u.log(), log_v, (u, v, gibbs) if compiled else None)
 
 
 def _solve_in_logs(

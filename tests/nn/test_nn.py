@@ -6,7 +6,7 @@ import torch
 from scipy import sparse, stats
 
 from sktopics import NSTMTransformer
-from sktopics._nn.layers import SparseLinear, dropout, truncated_normal
+from sktopics._nn.layers import Cosines, SparseLinear, dropout, truncated_normal
 from sktopics._nn.likelihood import candidates, cross_entropy
 from sktopics._nn.priors import Prior
 from sktopics._rows import Batch, SparseRows
@@ -46,16 +46,36 @@ def test_fused_likelihood_equals_the_formula():
     hidden, table, bias = inputs = decoder()
     expected = -(DENSE * (hidden @ table.T + bias).log_softmax(dim=1)).sum()
     assert_same_with_gradients(
-        cross_entropy(*inputs, candidates(batch(), 100, None)), expected, inputs
+        cross_entropy(*inputs, candidates(batch(), torch.zeros(100), None)), expected, inputs
     )
+
+
+def test_cosines_equal_the_formula():
+    topics, words, _ = decoder()
+    expected = torch.nn.functional.normalize(words) @ topics.T
+    ours = Cosines.apply(words, topics)
+    assert_same_with_gradients(ours.sin().sum(), expected.sin().sum(), [words, topics])
+
+
+def test_a_crowded_batch_shares_only_an_unbiased_sample():
+    hidden, table, bias = inputs = decoder()
+    logits, sums = hidden @ table.T + bias, []
+    for seed in range(200):
+        among = candidates(batch(seed), bias.detach(), 5)
+        weights = torch.zeros(100).index_copy(0, among.words[among.shared], among.log_weights.exp())
+        sums.append((torch.where(DENSE > 0, 1, weights) * logits.exp()).sum(dim=1, keepdim=True))
+    ours = cross_entropy(hidden, among.take(table), among.take(bias), among)
+    assert_same_with_gradients(ours, -(DENSE * (logits - sums[-1].log())).sum(), inputs)
+    exact = logits.exp().sum(dim=1, keepdim=True)
+    torch.testing.assert_close(torch.stack(sums).mean(dim=0), exact, rtol=0.1, atol=0)
 
 
 def test_sampled_likelihood_is_right_on_average():
     hidden, table, bias = inputs = decoder()
-    exact = cross_entropy(*inputs, candidates(batch(), 100, None))
+    exact = cross_entropy(*inputs, candidates(batch(), torch.zeros(100), None))
     losses = []
     for seed in range(300):
-        among = candidates(batch(seed), 100, 30)
+        among = candidates(batch(seed), torch.zeros(100), 30)
         assert len(among.words) < 70
         losses.append(cross_entropy(hidden, among.take(table), among.take(bias), among))
     mean = torch.stack(losses).mean()
