@@ -144,7 +144,7 @@ def split_model(model: Any, vocabulary: Any = None) -> ModelParts:
     n_words = topic_step.components_.shape[1]
     if vocabulary is None:
         vocabulary = _own_vocabulary(topic_step, steps)
-    words = None if vocabulary is None else _in_column_order(vocabulary, n_words)
+    words = None if vocabulary is None else in_column_order(vocabulary, n_words)
     return ModelParts(topic_step, tuple(steps), words)
 
 
@@ -227,7 +227,7 @@ def _own_vocabulary(topic_step: Any, steps: list[Any]) -> Any:
     return None
 
 
-def _in_column_order(vocabulary: Any, n_words: int) -> NDArray[np.object_]:
+def in_column_order(vocabulary: Any, n_words: int) -> NDArray[np.object_]:
     if isinstance(vocabulary, str | set | frozenset):
         raise TypeError("vocabulary must list the words in column order, or map words to columns.")
     if len(vocabulary) != n_words:

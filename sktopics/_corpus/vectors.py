@@ -23,6 +23,7 @@ def derive_vectors(
     """
     points = spectrum.points[:, :size]
     found = torch.nn.functional.normalize(spectrum.by_word @ (points - points.mean(dim=0)))
+    found = torch.nn.functional.pad(found, (0, size - found.shape[1]))
     found += torch.empty_like(found).normal_(std=_NOISE / size**0.5, generator=generator)
     return found.new_zeros(n_words, size).index_copy_(0, spectrum.words, found)
 

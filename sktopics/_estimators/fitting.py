@@ -16,7 +16,7 @@ from sktopics._corpus.statistics import WordStatistics
 from sktopics._estimators import inputs
 from sktopics._estimators.model import Model
 from sktopics._estimators.parameters import draw_seed, plain
-from sktopics._pipeline import _in_column_order as in_column_order
+from sktopics._pipeline import in_column_order
 from sktopics._training.batches import Corpus
 from sktopics._training.checkpoint import Checkpoint
 from sktopics._training.devices import memory_of, resolve_device

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.model_selection import train_test_split
 
-from sktopics._pipeline import _in_column_order
+from sktopics._pipeline import in_column_order
 from sktopics.datasets import fetch_corpus
 from sktopics.metrics._coherence import is_matrix
 
@@ -59,7 +59,7 @@ def prepare(corpus: Any, labels: Any, protocol: str) -> tuple[str, Corpus]:
         counts = sparse.csr_matrix(counts)
         if vocabulary is None or len(vocabulary) != counts.shape[1]:
             raise ValueError(f"The counts need a 'vocabulary' of {counts.shape[1]} words.")
-        vocabulary = _in_column_order(vocabulary, counts.shape[1])
+        vocabulary = in_column_order(vocabulary, counts.shape[1])
 
     n_documents = counts.shape[0] if counts is not None else len(texts or ())
     labels = given.get("target") if labels is None else labels

@@ -14,7 +14,7 @@ from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_scalar
 
-from sktopics._pipeline import ModelParts, _in_column_order, split_model
+from sktopics._pipeline import ModelParts, in_column_order, split_model
 from sktopics.evaluation._completion import completion_score
 from sktopics.evaluation._fitting import _vocabulary_params, configure
 from sktopics.evaluation._refits import (
@@ -180,7 +180,7 @@ def _parts(model: Any, X: Any, y: Any, vocabulary: Any) -> ModelParts:
     except NotFittedError:
         pass
     if "n_components" in model.get_params():
-        words = None if vocabulary is None else _in_column_order(vocabulary, np.shape(X)[-1])
+        words = None if vocabulary is None else in_column_order(vocabulary, np.shape(X)[-1])
         return ModelParts(model, (), words)
     # Only a fit tells which step of a composite is the topic step, so make the cheapest one.
     seeded = [v for name, v in model.get_params().items() if name.endswith("__seed_words")]

@@ -71,6 +71,12 @@ def test_tiny_shapes(either_setup, n, v, k, batch):
     assert_proportions(model.components_, (k, v))
 
 
+@pytest.mark.filterwarnings("ignore:Some topics repeat")
+@pytest.mark.parametrize("n_topics", [3, 21, 22, 24, 33, 36, 64, 65, 130])
+def test_sizes_on_either_side_of_each_automatic_rule(make, n_topics):
+    assert_proportions(make(n_topics, max_iter=1).fit_transform(X), (200, n_topics))
+
+
 def test_two_topics_give_graded_proportions(make):
     counts, labels = blocks(k=2)
     model = make(2, max_iter=20).fit(counts)

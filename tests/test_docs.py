@@ -1,0 +1,16 @@
+"""The Python blocks of the README and the introductory pages run as printed."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("page", ["README.md", "doc/quick_start.md"])
+def test_the_code_runs(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    exec("\n".join(blocks), {})
+    assert "filter" in capsys.readouterr().out  # a word of SciPy's signal-processing topic
