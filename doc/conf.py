@@ -24,3 +24,5 @@ sphinx_gallery_conf = {
     "download_all_examples": False,
     "abort_on_example_error": True,
 }
+# Docstrings inherited from scikit-learn point into its manual, which an offline build cannot see.
+suppress_warnings = ["ref.ref", "ref.term"]

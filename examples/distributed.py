@@ -34,7 +34,9 @@ def describe(model):
     topics = model.transform(corpus.counts).argmax(axis=1)
     history = model.net_.history
     step = sum(history[:, "dur"]) / sum(history[:, "train_batch_count"])
-    return f"NMI {normalized_mutual_info_score(corpus.target, topics):.3f}, {1e3 * step:.1f} ms a step"
+    return (
+        f"NMI {normalized_mutual_info_score(corpus.target, topics):.3f}, {1e3 * step:.1f} ms a step"
+    )
 
 
 for cls in (S2WTMTransformer, NSTMTransformer):

@@ -14,7 +14,7 @@ from sktopics._corpus.matrix import column_sums, with_data
 # have a limit, or a few long documents, or copies of one, would name the topic by their rare words.
 _THETA_POWER, _COSINE_POWER, _LENGTH_POWER = 4, 5, 0.5
 _COSINE_CAP, _BEST_LENGTH = 1.6, 30  # times the topic's mean cosine; distinct words
-_COUNT_POWER, _LIFT_POWER = 0.25, 0.55
+_COUNT_POWER, _LIFT_POWER, _RIVAL_POWER = 0.25, 0.6, 2
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,14 @@ class TopicSums:
         return _root_shares(self.centroids)
 
     def topics(self) -> np.ndarray:
-        """Topics x words, unnormalised: a word's use in the topic, tilted by its lift."""
-        usage = self.usage / np.maximum(self.usage.max(axis=0), 1e-37)
+        """Topics x words, unnormalised: a word's use in the topic, tilted by its lift.
+
+        A word that another topic uses more is marked down.
+        """
+        usage = self.usage / np.maximum(self.usage.sum(axis=0), 1e-37)
+        rivalry = usage / np.maximum(usage.max(axis=1, keepdims=True), 1e-37)
         usage **= 1 + _LIFT_POWER
+        usage *= rivalry**_RIVAL_POWER
         usage /= np.maximum(self.overall, 1e-30)[:, None] ** _LIFT_POWER
         return usage.T
 

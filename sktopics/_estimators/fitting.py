@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from sktopics._estimators.base import BaseTopicModel
 
 _START_ROWS, _START_ENTRIES = 60_000, 2_000_000
-_ENOUGH_PER_TOPIC = 3
+_ENOUGH_PER_TOPIC, _SMALL_CHUNK = 3, 64
 _AUTO_EPOCHS, _AUTO_STEPS = 15, (80, 400)
 # Parameters that do not change what a fit computes.
 _INCIDENTAL = {"callbacks", "checkpoint", "checkpoint_every", "device", "verbose", "warm_start"}
@@ -230,7 +230,10 @@ class Fitting:
         n_batches = math.ceil(self.n_documents / (self._batch_size() * self.team.size))
         epochs = 1 if self.one_pass else self._epochs(n_batches)
         if checkpoint is None:
-            net.train(Run(corpus, epochs, n_batches, self.team))
+            # Adam would move as far for a chunk of one document as for a full batch.
+            fullness = self.n_documents / min(self._batch_size(), _SMALL_CHUNK)
+            scale = min(fullness, 1) ** 0.5 if self.one_pass else 1.0
+            net.train(Run(corpus, epochs, n_batches, self.team, step_scale=scale))
             return
         last = len(net.losses) + epochs
         if not checkpoint.restore(net):

@@ -97,7 +97,9 @@ class NSTMNetwork(TopicNetwork):
         hidden, bias = self.cosine_scale * theta, among.take(self.background)
         loss = settings.likelihood_weight * cross_entropy(hidden, cosines, bias, among)
         if settings.transport_weight:
-            distances = self._sinkhorn(theta, self._target(among.targets, n_background), 1 - cosines)
+            distances = self._sinkhorn(
+                theta, self._target(among.targets, n_background), 1 - cosines
+            )
             has_words = x.offsets.diff() > 0
             loss = loss + settings.transport_weight * (distances * has_words).sum()
         return loss, logits, settings.likelihood_weight * batch.words.values.sum()

@@ -32,6 +32,7 @@ class Run:
     team: Team = field(default_factory=Team)
     save: Callable[[], None] | None = None
     save_every: int = 1
+    step_scale: float = 1.0  # multiplies the learning rate
 
 
 class TopicNet(NeuralNet):
@@ -93,7 +94,9 @@ class TopicNet(NeuralNet):
         try:
             self._move(run.corpus.device)
             self.run, self.call = run, run.team.wrap(self.module_).__call__
-            self.max_epochs = run.epochs
+            self.max_epochs, self.optimizer_.scale = run.epochs, run.step_scale
+            n_documents = run.team.total(np.array([len(run.corpus)]))[0]
+            self.mean_batch = float(n_documents / (run.n_batches * run.team.size))
             if not self.callbacks:  # an endless stream of calls must not fill the memory
                 del self.history[:-_HISTORY_KEPT]
             if self.verbose and run.team.rank == 0:
@@ -139,6 +142,8 @@ class TopicNet(NeuralNet):
 
     def train_step_single(self, batch: tuple[Batch, Any], **fit_params: Any) -> dict[str, Any]:
         loss = self.call(batch[0])
+        if self.run.team.size > 1:  # DDP gives each rank an equal say, however small its shard
+            loss = loss * (len(batch[0]) / self.mean_batch)
         loss.backward()
         return {"loss": loss.detach(), "y_pred": None}
 

@@ -20,6 +20,8 @@ class RowAdam(torch.optim.Optimizer):
     Sparse and dense gradients give the same step, on the compiled path and the torch one.
     """
 
+    scale = 1.0  # multiplies the learning rate, which stays the schedulers' to set
+
     def __init__(self, params: Any, lr: float) -> None:
         super().__init__(params, {"lr": lr, "lazy": False})
 
@@ -43,7 +45,7 @@ class RowAdam(torch.optim.Optimizer):
                 state = self.state[param]
                 state["step"] += 1
                 root = (1 - _BETA2 ** state["step"]) ** 0.5
-                rate = group["lr"] * root / (1 - _BETA1 ** state["step"])
+                rate = self.scale * group["lr"] * root / (1 - _BETA1 ** state["step"])
                 update = compiled_update if param.device.type == "cpu" else vectorised_update
                 tensors = (param.detach(), state["mean"], state["square"], param.grad)
                 update(*tensors, rate, _EPS * root, group["lazy"])

@@ -42,20 +42,16 @@ def fetch_corpus(
     Returns
     -------
     Bunch
-        data : list of str
-            Each document's tokens, joined by spaces.
-        tokens : list of list of str, or None
-            None for the NSTM corpora, which have no word order: their `data` lists words by column.
-        counts : csr_matrix of shape (n_documents, n_words)
-        vocabulary : ndarray of str of shape (n_words,)
-        target : ndarray of int of shape (n_documents,), or None
-        target_names : list of str, or None
-        split : ndarray of shape (n_documents,), or None
-            ``"train"``, ``"val"`` or ``"test"``.
-        embeddings : WordVectors or None
-            The GloVe vectors that come with an NSTM corpus.
-        name, DESCR : str
-            `DESCR` gives the credit and the terms of use.
+        - ``data``: list of str. Each document's tokens, joined by spaces.
+        - ``tokens``: list of list of str, or None. None for the NSTM corpora, which have no word
+          order: their `data` lists words by column.
+        - ``counts``: csr_matrix of shape (n_documents, n_words).
+        - ``vocabulary``: ndarray of str of shape (n_words,).
+        - ``target``: ndarray of int of shape (n_documents,), or None.
+        - ``target_names``: list of str, or None.
+        - ``split``: ndarray of shape (n_documents,), or None. ``"train"``, ``"val"`` or ``"test"``.
+        - ``embeddings``: WordVectors or None. The GloVe vectors that come with an NSTM corpus.
+        - ``name``, ``DESCR``: str. `DESCR` gives the credit and the terms of use.
 
     Examples
     --------

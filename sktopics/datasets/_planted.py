@@ -44,15 +44,13 @@ def make_topics(
     Returns
     -------
     Bunch
-        data, counts : csr_matrix of int32 of shape (n_documents, n_words)
-            One matrix under both names.
-        vocabulary : ndarray of str of shape (n_words,)
-        target : ndarray of int of shape (n_documents,)
-            Each document's largest topic.
-        components : ndarray of shape (n_topics, n_words)
-            The planted topics. Rows sum to 1.
-        doc_topics : ndarray of float32 of shape (n_documents, n_topics)
-            The planted proportions. Rows sum to 1.
+        - ``data``, ``counts``: csr_matrix of int32 of shape (n_documents, n_words). One matrix
+          under both names.
+        - ``vocabulary``: ndarray of str of shape (n_words,).
+        - ``target``: ndarray of int of shape (n_documents,). Each document's largest topic.
+        - ``components``: ndarray of shape (n_topics, n_words). The planted topics. Rows sum to 1.
+        - ``doc_topics``: ndarray of float32 of shape (n_documents, n_topics). The planted
+          proportions. Rows sum to 1.
 
     Examples
     --------

@@ -47,13 +47,12 @@ def load_scipy_docs() -> Bunch:
     Returns
     -------
     Bunch
-        data : list of str
-            The raw texts, **sorted by label**, so shuffle them in a cross-validation.
-        target : ndarray of int of shape (n_documents,)
-        target_names : list of str
-        ids : list of str
-            Each function's full name.
-        name, DESCR : str
+        - ``data``: list of str. The raw texts, **sorted by label**, so shuffle them in a cross-
+          validation.
+        - ``target``: ndarray of int of shape (n_documents,).
+        - ``target_names``: list of str.
+        - ``ids``: list of str. Each function's full name.
+        - ``name``, ``DESCR``: str.
 
     Examples
     --------
