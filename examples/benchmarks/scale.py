@@ -56,8 +56,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--models", nargs="+", default=["S2WTM", "NSTM"])
     args = parser.parse_args()
     for case in args.cases:
-        for name in ("S2WTM", "NSTM"):
+        for name in args.models:
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                 print(pool.submit(run, case, name, args.device).result(), flush=True)

@@ -41,9 +41,10 @@ class NSTMTransformer(BaseTopicModel):
     n_components : int, default=10
         Number of topics.
     embeddings : array-like of shape (n_words, size) or WordVectors, default=None
-        Word vectors. None derives them from the training counts. `WordVectors` are looked up
-        by word, and so need `vocabulary` or :class:`TopicVectorizer`. A word that they lack, or
-        a row of zeros, is placed among the words that it occurs with.
+        Word vectors. None derives them from the training counts, with four dimensions for each
+        topic: at most 100, or 48 beyond 50,000 words. `WordVectors` are looked up by word, and so
+        need `vocabulary` or :class:`TopicVectorizer`. A word that they lack, or a row of zeros,
+        is placed among the words that it occurs with.
     train_embeddings : bool or "auto", default="auto"
         Whether training moves the word vectors. "auto" moves only derived ones.
     hidden_size : int or "auto", default="auto"
@@ -192,7 +193,8 @@ class NSTMTransformer(BaseTopicModel):
             "cosine_scale": min(0.75 * k, 5.0),
         }
         given = self._given_vectors()
-        size = min(max(16, 4 * k), 100) if given is None else given.shape[1]
+        widest = 100 if self.n_features_in_ <= 50_000 else 48  # a step's cost follows the width
+        size = min(max(16, 4 * k), widest) if given is None else given.shape[1]
         return {**self._with_automatic(automatic), "embedding_size": size}
 
     def _given_vectors(self) -> np.ndarray | None:

@@ -1,5 +1,6 @@
 """The processes that train one model together."""
 
+from inspect import signature
 from typing import Any, TypeVar
 
 import numpy as np
@@ -55,7 +56,12 @@ class DistributedTeam(Team):
 
     def wrap(self, module: nn.Module) -> nn.Module:
         self.agree(module)
-        return DistributedDataParallel(module, broadcast_buffers=False)
+        # Buffers need not be sent at every step. torch renamed the option that says so.
+        renamed = "forward_sync_buffers" in signature(DistributedDataParallel).parameters
+        options: dict[str, Any] = {
+            "forward_sync_buffers" if renamed else "broadcast_buffers": False
+        }
+        return DistributedDataParallel(module, **options)
 
     def agree(self, module: nn.Module) -> None:
         for buffer in module.buffers():
