@@ -125,7 +125,7 @@ def test_a_file_too_large_for_the_machine(path, monkeypatch):
     ("content", "hint"),
     [
         (pickle.dumps({"model": [1, 2, 3]}), "pickle"),
-        (gzip.compress(b"anything"), "unpack"),
+        (gzip.compress(b"anything", mtime=0), "unpack"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"id,text\n", "Check the path"),
         (safetensors.numpy.save({"weight": np.ones(3)}, {"format": "pt"}), "Check the path"),
