@@ -6,7 +6,9 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.embeddings import WordVectors
@@ -16,16 +18,17 @@ SEVEN = ["20ng_rebuilt", "bbc", "m10", "search_snippets", "pascal", "biomedical"
 RESULTS = Path("results")
 
 
-def held_file(name):
+def held_file(name, required=True):
     """A file that `fetch_corpus` cannot download. doc/benchmarks.md says what each one holds."""
     path = Path(os.environ.get("SKTOPICS_DATA", ".")) / name
-    if not path.exists():
+    if required and not path.exists():
         raise SystemExit(f"{path} is missing. Set SKTOPICS_DATA; see doc/benchmarks.md.")
     return path
 
 
-def glove():
-    return WordVectors.from_file(held_file("glove/glove-50d-subset.txt.gz"))
+def glove(required=True):
+    path = held_file("glove/glove-50d-subset.txt.gz", required)
+    return WordVectors.from_file(path) if path.exists() else None
 
 
 def load(name):
@@ -50,6 +53,14 @@ def run(models, corpus, args, **options):
             model.set_params(device=args.device)
     options = {"seeds": args.seeds, "resume": RESULTS / "rows", **options}
     return evaluate(models, corpus, **options)
+
+
+def top_words(model, corpus, n_words, seed=0):
+    """Fit a model, or a pipeline that ends in one, and list each topic's best words."""
+    step = model[-1] if isinstance(model, Pipeline) else model
+    step.set_params(random_state=seed)
+    model.fit(corpus.counts)
+    return corpus.vocabulary[np.argsort(-step.components_, axis=1)[:, :n_words]].tolist()
 
 
 def medians(*runs):

@@ -3,8 +3,10 @@
 Finished rows are kept in results/, so the same command resumes.
 """
 
+import statistics
+
 import pandas as pd
-from common import SEVEN, glove, load, main, medians, one_fit, run, show
+from common import SEVEN, glove, load, main, medians, one_fit, run, show, top_words
 from peers import TopMost
 
 from sktopics import NSTMTransformer, S2WTMTransformer, published_params
@@ -12,6 +14,7 @@ from sktopics.evaluation import baselines
 from sktopics.metrics import align_topics
 
 TWO = ["bbc", "search_snippets"]
+PROJECTIONS = (250, 1000, 8000)
 COLUMNS = ["corpus", "model", "seeds", "npmi", "cv", "diversity", "irbo", "wi_c", "nmi"]
 COLUMNS += ["svm_accuracy", "svm_nmi", "svm_purity", "fit_seconds"]
 # The paper's tables 3, 4 and 8, in the order of SEVEN.
@@ -29,19 +32,24 @@ def published(name, **changes):
     return S2WTMTransformer(**published_params("s2wtm", name) | changes)
 
 
+def run_published(models, corpus, args, **options):
+    """Three seeds on bbc and one elsewhere, classified by the encoder's output as in the paper."""
+    seeds = 3 if corpus.name == "bbc" else 1
+    return run(models, corpus, args, seeds=seeds, svm_features="embed", **options)
+
+
 def tables(args):
     """Tables 3, 4 and 8 and figure 2: as published, by default, and LDA, LSI and NMF."""
-    vectors = glove()
+    common = {"word_vectors": glove(required=False)}
     for name in args.corpora or SEVEN:
         corpus = load(name)
-        slow = {"seeds": 3} if name == "bbc" else {"seeds": 1, **one_fit(corpus)}
-        slow["svm_features"] = "embed"
+        slow = {} if name == "bbc" else one_fit(corpus)
         classical = baselines()
         table = medians(
-            run({"published": published(name)}, corpus, args, word_vectors=vectors, **slow),
-            run({"default": S2WTMTransformer()}, corpus, args, word_vectors=vectors),
-            run({"LDA": classical.pop("LDA")}, corpus, args, seeds=1, **one_fit(corpus)),
-            run(classical, corpus, args, word_vectors=vectors, seeds=3),
+            run_published({"published": published(name)}, corpus, args, **common, **slow),
+            run({"default": S2WTMTransformer()}, corpus, args, **common),
+            run({"LDA": classical.pop("LDA")}, corpus, args, seeds=1, **common),
+            run(classical, corpus, args, seeds=3, **common),
         )
         paper = {"corpus": name, "model": "paper", "seeds": 5}
         paper |= {figure: values[SEVEN.index(name)] for figure, values in PAPER.items()}
@@ -50,13 +58,14 @@ def tables(args):
 
 def vary(changes, args):
     """Each change, to the defaults and to the published set-up."""
+    vectors = glove(required=False)
     for name in args.corpora or TWO:
         corpus = load(name)
-        once = one_fit(corpus)
+        options = {"word_vectors": vectors, **one_fit(corpus)}
         quick = {f"default, {k}": S2WTMTransformer(**v) for k, v in changes.items()}
         slow = {f"published, {k}": published(name, **v) for k, v in changes.items()}
-        table = medians(run(quick, corpus, args, **once), run(slow, corpus, args, seeds=1, **once))
-        show(table, COLUMNS)
+        rows = run(quick, corpus, args, **options), run_published(slow, corpus, args, **options)
+        show(medians(*rows), COLUMNS)
 
 
 def priors(args):
@@ -66,8 +75,23 @@ def priors(args):
 
 
 def projections(args):
-    """Table 7: the number of projections against NPMI and time."""
-    vary({f"M={m}": {"n_projections": m} for m in (32, 250, 1000, 8000)}, args)
+    """Table 7: the number of projections against NPMI."""
+    vary({f"M={m}": {"n_projections": m} for m in PROJECTIONS}, args)
+
+
+def epoch_times(args):
+    """Table 7: the number of projections against an epoch's time. Keep the machine idle."""
+    for name in args.corpora or TWO:
+        corpus, rows = load(name), []
+        default = S2WTMTransformer(len(corpus.target_names))
+        for label, model in {"default": default, "published": published(name)}.items():
+            model.set_params(max_iter=4, device=args.device, random_state=0)
+            row = {"corpus": name, "model": label}
+            for m in (32, *PROJECTIONS):
+                history = model.set_params(n_projections=m).fit(corpus.counts).net_.history
+                row[f"M={m}"] = statistics.median(history[1:, "dur"])  # the first warms up
+            rows.append(row)
+        show(pd.DataFrame(rows))
 
 
 def tuning(args):
@@ -115,16 +139,11 @@ def peers(args):
 
 def aligned(args):
     """Table 5: the same topics, as each model words them."""
-    from sktopics._pipeline import split_model
-
     corpus = load((args.corpora or SEVEN)[0])
     k, classical = len(corpus.target_names), baselines(len(corpus.target_names))
     models = {"S2WTM": S2WTMTransformer(k), "NSTM": NSTMTransformer(k)}
     models |= {name: classical[name] for name in ("LDA", "NMF")}
-    topics = {}
-    for name, model in models.items():
-        model.set_params(**{p: 0 for p in model.get_params() if p.endswith("random_state")})
-        topics[name] = split_model(model.fit(corpus.counts), corpus.vocabulary).top_words(10)
+    topics = {name: top_words(model, corpus, 10) for name, model in models.items()}
     partners = {
         n: {i: j for i, j, _ in align_topics(topics["S2WTM"], t)} for n, t in topics.items()
     }
@@ -135,4 +154,4 @@ def aligned(args):
 
 
 if __name__ == "__main__":
-    main(__doc__, tables, priors, projections, tuning, peers, aligned)
+    main(__doc__, tables, priors, projections, epoch_times, tuning, peers, aligned)
