@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from sktopics._jit import kernel
+from sktopics._utils.jit import kernel
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,9 @@ class Clusters:
 def add_entries(
     rows: np.ndarray, columns: np.ndarray, values: np.ndarray, source: np.ndarray, sums: np.ndarray
 ) -> None:
-    """`sums += X.T @ source` on the CPU, for the sparse X with these entries."""
+    """`sums += X.T @ source` on the CPU, for the sparse X with these entries. Zeros are skipped."""
     for j in range(len(rows)):
-        total, row, value = sums[columns[j]], source[rows[j]], values[j]
-        for h in range(len(row)):
-            total[h] += value * row[h]
+        if values[j] != 0:
+            total, row, value = sums[columns[j]], source[rows[j]], values[j]
+            for h in range(len(row)):
+                total[h] += value * row[h]

@@ -6,7 +6,7 @@ from typing import Any
 
 from sktopics._cli.inputs import make_model, make_vectorizer, read_all
 from sktopics._cli.output import check_outputs, open_csv, say, write_csv
-from sktopics._files import atomic_path
+from sktopics._utils.files import atomic_path
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.datasets._registry import CORPORA
 from sktopics.evaluation import baselines, evaluate, summarize

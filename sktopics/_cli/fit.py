@@ -19,8 +19,8 @@ from sktopics._cli.output import (
     say,
     write_csv,
 )
-from sktopics._files import atomic_path
 from sktopics._pipeline import split_model
+from sktopics._utils.files import atomic_path
 from sktopics.embeddings import WordVectors
 from sktopics.evaluation import sweep_topics, topic_stability
 from sktopics.inspection import topic_table

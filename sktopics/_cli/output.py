@@ -13,7 +13,7 @@ import pandas as pd
 
 from sktopics._pipeline import ModelParts
 from sktopics.datasets import Documents
-from sktopics.inspection._corpus import topic_labels
+from sktopics.inspection._arguments import topic_labels
 
 # Where a spreadsheet would start a formula. One that splits on semicolons starts cells there too.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")

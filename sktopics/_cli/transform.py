@@ -12,8 +12,8 @@ from tqdm import tqdm
 import sktopics
 from sktopics._cli.inputs import describe_source, reading_options
 from sktopics._cli.output import check_outputs, document_table, open_csv, say, write_csv
-from sktopics._files import atomic_path
 from sktopics._pipeline import split_model
+from sktopics._utils.files import atomic_path
 from sktopics.datasets._documents import iter_documents
 from sktopics.inspection._corpus import tokenize_once
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sktopics._corpus.clusters import SEED_BONUS
-from sktopics._corpus.matrix import column_sums, with_data
+from sktopics._utils.matrix import column_sums, with_data
 
 # A document's say in a topic grows with its proportion, its cosine and its length. The last two
 # have a limit, or a few long documents, or copies of one, would name the topic by their rare words.

@@ -14,8 +14,8 @@ from sklearn.preprocessing import normalize as unit_rows
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from sktopics._corpus.matrix import column_sums
 from sktopics._rows import SparseRows
+from sktopics._utils.matrix import column_sums
 
 _MAX_WORDS = 40_000
 _ROUNDS = 5

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
-from sktopics._corpus.matrix import column_sums, with_data
+from sktopics._utils.matrix import column_sums, with_data
 
 Total = Callable[[np.ndarray], np.ndarray]  # adds an array up over the training processes
 

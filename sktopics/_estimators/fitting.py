@@ -10,18 +10,18 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from sktopics._corpus.matrix import sample_rows
 from sktopics._corpus.start import Start
 from sktopics._corpus.statistics import WordStatistics
 from sktopics._estimators import inputs
 from sktopics._estimators.model import Model
 from sktopics._estimators.parameters import draw_seed, plain
 from sktopics._pipeline import in_column_order
-from sktopics._training.batches import Corpus
+from sktopics._training.batches import DeviceCorpus
 from sktopics._training.checkpoint import Checkpoint
 from sktopics._training.devices import memory_of, resolve_device
 from sktopics._training.net import Run, TopicNet
 from sktopics._training.team import DistributedTeam, Team
+from sktopics._utils.matrix import sample_rows
 
 if TYPE_CHECKING:
     from sktopics._estimators.base import BaseTopicModel
@@ -78,7 +78,7 @@ class Fitting:
         model.net.configure(estimator.learning_rate, estimator.callbacks, estimator.verbose)
         if self.n_entries:
             with model.network.guided_by(self._profiles(model, n_before)):
-                self._train(model.net, Corpus(weighted, labels, self.device), checkpoint)
+                self._train(model.net, DeviceCorpus(weighted, labels, self.device), checkpoint)
         del weighted
 
         # In a stream, the more a model had seen when it placed a document, the more that counts.
@@ -225,7 +225,7 @@ class Fitting:
         most = max(6, 2 * self.n_documents // (3 * estimator.n_components))
         return min(math.ceil(steps / n_batches), most)
 
-    def _train(self, net: TopicNet, corpus: Corpus, checkpoint: Checkpoint | None) -> None:
+    def _train(self, net: TopicNet, corpus: DeviceCorpus, checkpoint: Checkpoint | None) -> None:
         estimator = self.estimator
         n_batches = math.ceil(self.n_documents / (self._batch_size() * self.team.size))
         epochs = 1 if self.one_pass else self._epochs(n_batches)

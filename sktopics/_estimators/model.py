@@ -9,12 +9,12 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._corpus.matrix import row_blocks, sample_rows, with_data
 from sktopics._corpus.readout import TopicSums
 from sktopics._corpus.statistics import Total, WordStatistics
 from sktopics._nn.network import TopicNetwork
 from sktopics._rows import SparseRows
 from sktopics._training.net import TopicNet
+from sktopics._utils.matrix import hold_out_half, row_blocks, sample_rows, with_data
 
 _READOUT_ROWS, _READOUT_ENTRIES = 200_000, 4_000_000
 
@@ -89,12 +89,10 @@ class Model:
             undo = torch.from_numpy(np.log(unigram / statistics.shares()).astype(np.float32))
         gain = tokens = 0.0
         for _, block in row_blocks(X, max(16, 2**22 // X.shape[1])):
-            rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
-            held = (np.arange(block.nnz) - block.indptr[rows]) % 2 == 1
-            theta = self.proportions(with_data(block, block.data * ~held))
-            logs = self.network.word_logits(torch.from_numpy(theta)).add_(undo).log_softmax(dim=1)
-            columns, weights = block.indices[held], block.data[held].astype(np.float64)
-            gain += (weights * (logs.numpy()[rows[held], columns] - np.log(unigram[columns]))).sum()
+            shown, rows, columns, weights = hold_out_half(block)
+            theta = torch.from_numpy(self.proportions(shown))
+            logs = self.network.word_logits(theta).add_(undo).log_softmax(dim=1)
+            gain += (weights * (logs.numpy()[rows, columns] - np.log(unigram[columns]))).sum()
             tokens += weights.sum()
         return float(gain / tokens) if tokens else 0.0
 

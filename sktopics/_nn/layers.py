@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sktopics._jit import kernel
-from sktopics._rows import Batch, SparseRows
+from sktopics._rows import Batch, SparseRows, add_entries
+from sktopics._utils.jit import kernel
 
 
 def uniform(shape: tuple[int, ...], fan_in: int, generator: torch.Generator) -> nn.Parameter:
@@ -59,30 +59,28 @@ class _CompiledBag(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None]:
-        arrays = (ctx.x.rows, ctx.x.columns, ctx.x.values, upstream.contiguous())
-        words, sums = map(torch.from_numpy, _scatter(*(t.numpy() for t in arrays), ctx.shape[0]))
-        return _row_gradient(words, sums, ctx.shape, ctx.sparse), None, None
+        x, upstream = ctx.x, upstream.contiguous()
+        words, places = _number_words(x.columns.numpy(), x.values.numpy(), ctx.shape[0])
+        sums = upstream.new_zeros(len(words), upstream.shape[1])
+        add_entries(x.rows.numpy(), places, x.values.numpy(), upstream.numpy(), sums.numpy())
+        return _row_gradient(torch.from_numpy(words), sums, ctx.shape, ctx.sparse), None, None
 
 
 @kernel
-def _scatter(
-    rows: np.ndarray, columns: np.ndarray, values: np.ndarray, upstream: np.ndarray, n_words: int
+def _number_words(
+    columns: np.ndarray, values: np.ndarray, n_words: int
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct columns of the non-zero entries, and each such entry's place among them."""
     slots = np.zeros(n_words, np.int32)
-    words = np.empty(len(columns), np.int64)
+    words, places = np.empty(len(columns), np.int64), np.empty(len(columns), np.int64)
     count = 0
     for j in range(len(columns)):
         if values[j] != 0 and slots[columns[j]] == 0:
             words[count] = columns[j]
             count += 1
             slots[columns[j]] = count
-    sums = np.zeros((count, upstream.shape[1]), upstream.dtype)
-    for j in range(len(columns)):
-        if values[j] != 0:
-            total, row, value = sums[slots[columns[j]] - 1], upstream[rows[j]], values[j]
-            for h in range(len(row)):
-                total[h] += value * row[h]
-    return words[:count], sums
+        places[j] = slots[columns[j]] - 1
+    return words[:count], places
 
 
 class TakeRows(torch.autograd.Function):

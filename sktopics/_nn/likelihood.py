@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sktopics._jit import kernel
 from sktopics._nn.layers import TakeRows
 from sktopics._rows import Batch, SparseRows, add_entries
+from sktopics._utils.jit import kernel
 
 _CROWDED = 4  # a batch with this many distinct words for each sampled one does not share them
 

@@ -8,10 +8,10 @@ import sklearn
 from sklearn.exceptions import NotFittedError
 
 import sktopics
-from sktopics._container import read_container, write_container
 from sktopics._persistence import classes
 from sktopics._persistence.checks import NeedsTrust
 from sktopics._persistence.estimators import Reader, Writer
+from sktopics._utils.container import read_container, write_container
 
 _KIND = "model"
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)

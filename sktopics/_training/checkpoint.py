@@ -4,9 +4,9 @@ import os
 import warnings
 from pathlib import Path
 
-from sktopics._container import read_container, write_container
 from sktopics._training.net import TopicNet
 from sktopics._training.team import Team
+from sktopics._utils.container import read_container, write_container
 
 _KIND = "checkpoint"
 

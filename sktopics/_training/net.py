@@ -13,7 +13,7 @@ from skorch.history import History
 from torch import Tensor, nn
 
 from sktopics._rows import Batch
-from sktopics._training.batches import Corpus
+from sktopics._training.batches import DeviceCorpus
 from sktopics._training.callbacks import Progress, copy_callbacks
 from sktopics._training.optimizer import RowAdam
 from sktopics._training.team import Team
@@ -26,7 +26,7 @@ _STEPS_PER_CHECK = 100  # reading the loss makes the host wait for a GPU
 class Run:
     """One call's worth of training."""
 
-    corpus: Corpus
+    corpus: DeviceCorpus
     epochs: int
     n_batches: int
     team: Team = field(default_factory=Team)
@@ -124,7 +124,7 @@ class TopicNet(NeuralNet):
         for state in self.optimizer_.state.values():
             state.update(mean=state["mean"].to(device), square=state["square"].to(device))
 
-    def get_iterator(self, dataset: Corpus, training: bool = False) -> "_Epochs":
+    def get_iterator(self, dataset: DeviceCorpus, training: bool = False) -> "_Epochs":
         return _Epochs(self)
 
     def epoch_batches(self) -> Iterator[tuple[Batch, Tensor | None]]:

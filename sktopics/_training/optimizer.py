@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sktopics._jit import kernel, spread
+from sktopics._utils.jit import kernel, spread
 
 _BETA1, _BETA2, _EPS = 0.9, 0.999, 1e-8
 _WORK_PER_THREAD = 400_000

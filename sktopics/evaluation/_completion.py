@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from sktopics._pipeline import ModelParts
+from sktopics._utils.matrix import hold_out_half
 
 
 def completion_score(parts: ModelParts, train: Any, test: Any) -> float:
@@ -23,13 +24,10 @@ def completion_score(parts: ModelParts, train: Any, test: Any) -> float:
     X.sum_duplicates()
     X.data *= unigram[X.indices] > 0
     X.eliminate_zeros()
-    rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
-    held = (np.arange(X.nnz) - X.indptr[rows]) % 2 == 1
-    if not held.any():
+    shown, rows, columns, weights = hold_out_half(X)
+    if not len(rows):
         return 0.0
-    rows, columns, weights = rows[held], X.indices[held], X.data[held]
-    X.data[held] = 0
-    shown = X.astype(parts.topic_step.components_.dtype)
+    shown = shown.astype(parts.topic_step.components_.dtype)
     if isinstance(test, pd.DataFrame):
         shown = pd.DataFrame(shown.toarray(), columns=test.columns)
     elif not sparse.issparse(test):

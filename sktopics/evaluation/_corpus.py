@@ -16,7 +16,7 @@ from sktopics.metrics._coherence import is_matrix
 
 
 @dataclass(frozen=True)
-class Corpus:
+class SplitCorpus:
     """Raw `texts` alone, or `counts` and `vocabulary` with `texts` and `tokens` where known."""
 
     texts: list[str] | None
@@ -33,7 +33,7 @@ class Corpus:
         return np.arange(len(self.texts) if self.texts is not None else self.counts.shape[0])
 
 
-def prepare(corpus: Any, labels: Any, protocol: str) -> tuple[str, Corpus]:
+def prepare(corpus: Any, labels: Any, protocol: str) -> tuple[str, SplitCorpus]:
     """Return the name and the checked content of what a user gave to `evaluate`."""
     if isinstance(corpus, str | os.PathLike):
         corpus = fetch_corpus(corpus)
@@ -76,7 +76,7 @@ def prepare(corpus: Any, labels: Any, protocol: str) -> tuple[str, Corpus]:
     train, test = _split(n_documents, split, codes, protocol)
     if codes is not None and len(set(codes[train])) < 2:
         raise ValueError("The training documents all have one label. Give two or more, or none.")
-    return given.get("name", "corpus"), Corpus(
+    return given.get("name", "corpus"), SplitCorpus(
         texts, tokens, counts, vocabulary, codes, train, test
     )
 

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
 from tqdm import tqdm
 
-from sktopics.evaluation._corpus import Corpus, prepare
+from sktopics.evaluation._corpus import SplitCorpus, prepare
 from sktopics.evaluation._fitting import configure, reads_text
 from sktopics.evaluation._protocols import Settings, measure
 from sktopics.evaluation._resume import Store, recall_or_run
@@ -215,7 +215,7 @@ def _check_seeds(seeds: Any) -> list[int]:
     return [int(seed) for seed in listed]
 
 
-def _check_n_topics(n_topics: Any, protocol: str, corpus: Corpus) -> int | None:
+def _check_n_topics(n_topics: Any, protocol: str, corpus: SplitCorpus) -> int | None:
     if n_topics is None:
         return None
     if isinstance(n_topics, Integral) and int(n_topics) > 0:

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from sktopics._pipeline import ModelParts, split_model
-from sktopics.evaluation._corpus import Corpus
+from sktopics.evaluation._corpus import SplitCorpus
 from sktopics.metrics._scorer import as_reference
 
 
@@ -33,11 +33,9 @@ def reads_text(estimator: Any) -> bool:
     )
 
 
-def _vocabulary_params(estimator: Any, prefix: str = "") -> list[str]:
+def vocabulary_params(estimator: Any, prefix: str = "") -> list[str]:
     if isinstance(estimator, Pipeline):
-        return [
-            p for n, step in estimator.steps for p in _vocabulary_params(step, f"{prefix}{n}__")
-        ]
+        return [p for n, step in estimator.steps for p in vocabulary_params(step, f"{prefix}{n}__")]
     takes = hasattr(estimator, "fit") and has_fit_parameter(estimator, "vocabulary")
     return [f"{prefix}vocabulary"] if takes else []
 
@@ -45,7 +43,9 @@ def _vocabulary_params(estimator: Any, prefix: str = "") -> list[str]:
 class Fit:
     """A clone of an estimator that has seen `rows` of a corpus and nothing else, nor any label."""
 
-    def __init__(self, estimator: Any, corpus: Corpus, rows: np.ndarray, vectorizer: Any) -> None:
+    def __init__(
+        self, estimator: Any, corpus: SplitCorpus, rows: np.ndarray, vectorizer: Any
+    ) -> None:
         model, steps, words = clone(estimator), [], corpus.vocabulary
         self._corpus, self._from_text = corpus, corpus.counts is None or reads_text(model)
         X = self._input(rows)
@@ -54,7 +54,7 @@ class Fit:
         elif self._from_text:
             steps = [clone(vectorizer)]
             X, words = steps[0].fit_transform(X), steps[0].get_feature_names_out()
-        params = {} if words is None else dict.fromkeys(_vocabulary_params(model), words)
+        params = {} if words is None else dict.fromkeys(vocabulary_params(model), words)
         with config_context(enable_metadata_routing=False):
             start = time.perf_counter()
             model.fit(X, **params)

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from sktopics import metrics
-from sktopics.evaluation._corpus import Corpus
+from sktopics.evaluation._corpus import SplitCorpus
 from sktopics.evaluation._fitting import Fit
 from sktopics.metrics._coherence import score_topics
 
@@ -27,7 +27,7 @@ class Settings:
     word_vectors: Any
 
 
-def measure(estimator: Any, corpus: Corpus, settings: Settings) -> dict[str, float]:
+def measure(estimator: Any, corpus: SplitCorpus, settings: Settings) -> dict[str, float]:
     """Fit as the protocol says, and return every figure that the corpus allows."""
     on_train = Fit(estimator, corpus, corpus.train, settings.vectorizer)
     if settings.protocol == "s2wtm":

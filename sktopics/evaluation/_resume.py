@@ -18,11 +18,11 @@ import joblib
 from scipy import sparse
 from sklearn.frozen import FrozenEstimator
 
-from sktopics._files import atomic_path
+from sktopics._utils.files import atomic_path
 
 _PACKAGE = Path(__file__).parents[1]
 # The version number does not move between the commits of a clone, so the source is hashed.
-_MEASURING = {"metrics", "evaluation", "_pipeline.py"}
+_MEASURING = {"metrics", "evaluation", "_pipeline.py", "_utils"}
 _NOT_FITTING = {"_cli", "_persistence", "datasets", "inspection", "llm", "plotting", "report"}
 
 

@@ -16,7 +16,7 @@ from sklearn.utils import check_scalar
 
 from sktopics._pipeline import ModelParts, in_column_order, split_model
 from sktopics.evaluation._completion import completion_score
-from sktopics.evaluation._fitting import _vocabulary_params, configure
+from sktopics.evaluation._fitting import configure, vocabulary_params
 from sktopics.evaluation._refits import (
     Refitter,
     distinctive_words,
@@ -186,7 +186,7 @@ def _parts(model: Any, X: Any, y: Any, vocabulary: Any) -> ModelParts:
     seeded = [v for name, v in model.get_params().items() if name.endswith("__seed_words")]
     least = max([2, *(len(lists) for lists in seeded if lists is not None)])
     pilot = quietened(configure(model, 0, least))
-    params = {} if vocabulary is None else dict.fromkeys(_vocabulary_params(pilot), vocabulary)
+    params = {} if vocabulary is None else dict.fromkeys(vocabulary_params(pilot), vocabulary)
     with config_context(enable_metadata_routing=False):
         return split_model(pilot.fit(X, y, **params), vocabulary)
 

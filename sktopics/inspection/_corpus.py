@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ _CHUNK = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Corpus:
+class ModelledCorpus:
     """Word counts and topic proportions, one row a document."""
 
     parts: ModelParts
@@ -42,7 +41,7 @@ class Corpus:
         return self.proportions.mean(axis=0, dtype=np.float64, where=self.has_words[:, None])
 
 
-def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> Corpus:
+def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> ModelledCorpus:
     """Run `X` through the fitted `model`, in chunks."""
     parts = split_model(model, vocabulary)
     if isinstance(X, str):
@@ -68,7 +67,7 @@ def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> Corpus:
         counts.append(parts.counts(chunk))
         proportions[rows] = parts.proportions(chunk)
     is_content = is_text and getattr(parts.vectorizer, "input", "content") == "content"
-    corpus = Corpus(
+    corpus = ModelledCorpus(
         parts, sparse.vstack(counts, format="csr"), proportions, X if is_content else None
     )
     if not corpus.has_words.any():
@@ -80,34 +79,3 @@ def tokenize_once(parts: ModelParts, texts: list[str]) -> Any:
     """Return the texts' counts if both `counts` and `proportions` can start from them."""
     first = parts.steps[0]
     return first.transform(texts) if type(first) is CountVectorizer else texts
-
-
-def one_each(values: Any, count: int, name: str, of: str) -> list[Any]:
-    """Return `values` as a list, checking that there is one for each topic or document."""
-    items = [values] if isinstance(values, str) else list(values)
-    if len(items) != count:
-        raise ValueError(f"{name} has {len(items)} values but there are {count} {of}.")
-    return items
-
-
-def check_count(value: Any, name: str, least: int = 1) -> None:
-    """Reject anything but a whole number from `least` up."""
-    if not isinstance(value, Integral) or value < least:
-        raise ValueError(f"{name} must be a whole number from {least} up, got {value!r}.")
-
-
-def choose_topics(topics: Any, n_topics: int) -> list[int]:
-    """Return the topic numbers that the caller asked for: all of them by default."""
-    chosen = list(range(n_topics) if topics is None else np.atleast_1d(topics))
-    if not chosen or not all(isinstance(k, Integral) and 0 <= int(k) < n_topics for k in chosen):
-        raise ValueError(f"topics must be numbers from 0 to {n_topics - 1}, got {topics!r}.")
-    return [int(k) for k in chosen]
-
-
-def topic_labels(parts: ModelParts, names: Any, n_words: int) -> list[str]:
-    """Return the caller's name for each topic, or else its top words."""
-    words = [", ".join(words) for words in parts.top_words(n_words)]
-    if names is None:
-        return words
-    given = one_each(names, parts.n_topics, "names", "topics")
-    return [str(name or fallback) for name, fallback in zip(given, words, strict=True)]

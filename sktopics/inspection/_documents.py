@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sktopics._pipeline import ModelParts
-from sktopics.inspection._corpus import Corpus, check_count, choose_topics, one_each, read_corpus
+from sktopics.inspection._arguments import check_count, choose_topics, one_each
+from sktopics.inspection._corpus import ModelledCorpus, read_corpus
 
 
 def top_documents(
@@ -28,8 +29,8 @@ def top_documents(
         As in :func:`topic_table`.
     n_documents : int, default=5
         The number of documents for each topic. It may exceed the size of the corpus.
-    ids : sequence of length n_documents, default=None
-        The documents' ids. By default the index of a pandas `X`, or else the row numbers.
+    ids : sequence, default=None
+        One for each document. By default the index of a pandas `X`, or else the row numbers.
     topics : int or sequence of int, default=None
         The topics to list. By default all.
     min_words : int, default=1
@@ -80,12 +81,14 @@ def document_ids(X: Any, ids: Any, n_documents: int) -> list[Any]:
     return one_each(ids, n_documents, "ids", "documents")
 
 
-def distinct_words(corpus: Corpus) -> NDArray[np.intp]:
+def distinct_words(corpus: ModelledCorpus) -> NDArray[np.intp]:
     """Return each document's number of distinct known words."""
     return np.diff((corpus.counts > 0).indptr)
 
 
-def best_rows(corpus: Corpus, topic: int, rows: NDArray[np.intp], n: int) -> NDArray[np.intp]:
+def best_rows(
+    corpus: ModelledCorpus, topic: int, rows: NDArray[np.intp], n: int
+) -> NDArray[np.intp]:
     """Return the `n` of `rows` that hold the most of `topic`, best first."""
     values = corpus.proportions[rows, topic]
     if len(rows) > n:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from sktopics.inspection._corpus import Corpus, read_corpus
+from sktopics.inspection._corpus import ModelledCorpus, read_corpus
 
 _MOST_PERIODS = 40
 
@@ -96,7 +96,9 @@ def to_periods(dates: pd.Series, freq: str = "auto") -> tuple[pd.Series, str]:
     return dates.dt.to_period(freq).dt.start_time, freq
 
 
-def tabulate_prevalence(corpus: Corpus, groups: pd.Series, confidence: float) -> pd.DataFrame:
+def tabulate_prevalence(
+    corpus: ModelledCorpus, groups: pd.Series, confidence: float
+) -> pd.DataFrame:
     """Build the table of :func:`prevalence`."""
     grouped = pd.DataFrame(corpus.proportions, copy=False).groupby(
         groups[corpus.has_words], observed=True

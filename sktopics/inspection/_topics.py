@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sktopics.inspection._corpus import Corpus, check_count, one_each, read_corpus, topic_labels
+from sktopics.inspection._arguments import check_count, one_each, topic_labels
+from sktopics.inspection._corpus import ModelledCorpus, read_corpus
 from sktopics.metrics import coherence
 
 _TINY = 1e-30
@@ -64,7 +65,9 @@ def topic_table(
     return tabulate_topics(read_corpus(model, X, vocabulary), n_words, names, stability)
 
 
-def tabulate_topics(corpus: Corpus, n_words: int, names: Any, stability: Any) -> pd.DataFrame:
+def tabulate_topics(
+    corpus: ModelledCorpus, n_words: int, names: Any, stability: Any
+) -> pd.DataFrame:
     """Build the table of :func:`topic_table`."""
     parts = corpus.parts
     largest = corpus.proportions.argmax(axis=1)[corpus.has_words]
@@ -143,7 +146,7 @@ def relevant_words(
     return pd.concat(tables, ignore_index=True)
 
 
-def probability_and_lift(corpus: Corpus) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def probability_and_lift(corpus: ModelledCorpus) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return p(word | topic) and its ratio to p(word), both topics x words."""
     probability = corpus.parts.topic_word()
     tokens = np.einsum("d,dk->k", corpus.lengths, corpus.proportions)

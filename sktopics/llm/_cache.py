@@ -13,7 +13,7 @@ from typing import Any
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from sktopics._files import atomic_path
+from sktopics._utils.files import atomic_path
 
 Judge = Callable[[str], str | None]
 Cache = bool | str | os.PathLike[str]

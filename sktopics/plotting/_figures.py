@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._optional import require
+from sktopics._utils.optional import require
 
 
 def pyplot() -> Any:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sktopics._pipeline import split_model
 from sktopics.inspection import prevalence
-from sktopics.inspection._corpus import check_count, choose_topics, one_each, topic_labels
+from sktopics.inspection._arguments import check_count, choose_topics, one_each, topic_labels
 from sktopics.inspection._prevalence import is_dates
 from sktopics.plotting._figures import colour, literal, one_panel, panels, pyplot, tidy
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopics.inspection._corpus import Corpus
+from sktopics.inspection._corpus import ModelledCorpus
 from sktopics.inspection._documents import best_rows, distinct_words
 from sktopics.report._summary import shorten
 
@@ -21,7 +21,7 @@ _TOKEN = re.compile(r"[\w\u0300-\u036f\u0900-\u0963]+")  # \w lacks accents and 
 
 
 def example_documents(
-    corpus: Corpus, texts: Sequence[Any] | None, ids: Sequence[Any], n_documents: int
+    corpus: ModelledCorpus, texts: Sequence[Any] | None, ids: Sequence[Any], n_documents: int
 ) -> list[list[dict[str, Any]]]:
     """Return each topic's best documents. Very short ones come last, and repeats are left out."""
     parts = corpus.parts

@@ -7,8 +7,9 @@ from typing import Any
 
 import jinja2
 
-from sktopics._files import atomic_path
-from sktopics.inspection._corpus import check_count, one_each, read_corpus
+from sktopics._utils.files import atomic_path
+from sktopics.inspection._arguments import check_count, one_each
+from sktopics.inspection._corpus import read_corpus
 from sktopics.inspection._documents import document_ids
 from sktopics.report._examples import example_documents
 from sktopics.report._summary import (

@@ -8,7 +8,8 @@ import pandas as pd
 
 from sktopics import __version__
 from sktopics._pipeline import ModelParts
-from sktopics.inspection._corpus import Corpus, topic_labels
+from sktopics.inspection._arguments import topic_labels
+from sktopics.inspection._corpus import ModelledCorpus
 from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
 from sktopics.inspection._prevalence import as_series, is_dates, tabulate_prevalence, to_periods
 from sktopics.inspection._topics import most_relevant, probability_and_lift, tabulate_topics
@@ -31,7 +32,7 @@ def _rounded(value: float) -> float | None:
     return float(f"{value:.4g}") if np.isfinite(value) else None
 
 
-def describe_topics(corpus: Corpus, names: Any, stability: Any) -> list[dict[str, Any]]:
+def describe_topics(corpus: ModelledCorpus, names: Any, stability: Any) -> list[dict[str, Any]]:
     """Return each topic's figures, its place on the map, and its words at every slider step."""
     parts = corpus.parts
     table = tabulate_topics(corpus, 10, None, stability)
@@ -67,7 +68,7 @@ def describe_topics(corpus: Corpus, names: Any, stability: Any) -> list[dict[str
     return topics
 
 
-def describe_quality(corpus: Corpus, topics: list[dict[str, Any]]) -> dict[str, Any]:
+def describe_quality(corpus: ModelledCorpus, topics: list[dict[str, Any]]) -> dict[str, Any]:
     """Return the corpus's size and the figures for the model as a whole."""
 
     def mean(figure: str) -> float | None:
@@ -85,7 +86,7 @@ def describe_quality(corpus: Corpus, topics: list[dict[str, Any]]) -> dict[str, 
     }
 
 
-def describe_groups(corpus: Corpus, groups: Any) -> dict[str, Any] | None:
+def describe_groups(corpus: ModelledCorpus, groups: Any) -> dict[str, Any] | None:
     """Return the topics' shares in the largest groups."""
     series = as_series(groups, len(corpus.lengths), "groups")
     sizes = series[corpus.has_words].value_counts().loc[lambda size: size > 0]
@@ -96,7 +97,7 @@ def describe_groups(corpus: Corpus, groups: Any) -> dict[str, Any] | None:
     return {**shares, "labels": labels, "left_out": max(len(sizes) - _MOST_GROUPS, 0)}
 
 
-def describe_periods(corpus: Corpus, dates: Any) -> dict[str, Any] | None:
+def describe_periods(corpus: ModelledCorpus, dates: Any) -> dict[str, Any] | None:
     """Return the topics' shares in each period that has documents."""
     series = as_series(dates, len(corpus.lengths), "dates")
     if series.isna().all():
@@ -117,7 +118,7 @@ def describe_periods(corpus: Corpus, dates: Any) -> dict[str, Any] | None:
     }
 
 
-def _shares(corpus: Corpus, groups: pd.Series) -> dict[str, Any] | None:
+def _shares(corpus: ModelledCorpus, groups: pd.Series) -> dict[str, Any] | None:
     """Return prevalence as lists of topics x groups."""
     if groups[corpus.has_words].isna().all():
         return None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sktopics._jit import kernel, spread
+from sktopics._utils.jit import kernel, spread
 
 _WORK_PER_THREAD = 100_000
 

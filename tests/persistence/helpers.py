@@ -1,8 +1,8 @@
 import numpy as np
 from sklearn.base import is_classifier
 
-from sktopics._container import read_container, write_container
 from sktopics._pipeline import split_model
+from sktopics._utils.container import read_container, write_container
 
 SUBJECTS = {
     "sea": ["ship", "wave", "harbour", "anchor", "tide", "sailor"],

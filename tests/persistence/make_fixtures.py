@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 import sktopics
 from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer
-from sktopics._container import FORMAT_VERSION
+from sktopics._utils.container import FORMAT_VERSION
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
 

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sktopics
-from sktopics._container import FORMAT_VERSION
+from sktopics._utils.container import FORMAT_VERSION
 
 from .helpers import outputs, topic_step
 from .make_fixtures import FOLDER, models

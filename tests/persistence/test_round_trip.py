@@ -23,8 +23,8 @@ from sklearn.svm import LinearSVC
 
 import sktopics
 from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer
-from sktopics._container import read_container, write_container
 from sktopics._persistence.estimators import Reader, Writer
+from sktopics._utils.container import read_container, write_container
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
 

@@ -8,7 +8,7 @@ import torch
 
 from sktopics import NSTMTransformer, S2WTMTransformer
 from sktopics._rows import Batch
-from sktopics._training.batches import Corpus
+from sktopics._training.batches import DeviceCorpus
 from sktopics._training.devices import resolve_device
 from sktopics.transport import random_planes, sinkhorn_cost, spherical_sliced_wasserstein
 from tests.planted import blocks, nmi, words
@@ -34,7 +34,7 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
     net._move(meta)
     assert {state["square"].device for state in net.optimizer_.state.values()} == {meta}
     net.initialize_optimizer()  # unlike a GPU, the meta device gets new parameter objects
-    rows, labels = next(Corpus(X.astype(np.float32), y, meta).batches(np.arange(200), 3))
+    rows, labels = next(DeviceCorpus(X.astype(np.float32), y, meta).batches(np.arange(200), 3))
     net.module_(Batch(rows, labels, None)).backward()
     net.optimizer_.step()
     trained = [param for param in net.module_.parameters() if param.requires_grad]
@@ -45,7 +45,7 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
 def test_batches_cover_the_corpus_once():
     order = np.random.default_rng(0).permutation(200)
     rows, labels = zip(
-        *Corpus(X.astype(np.float32), y, torch.device("cpu")).batches(order, 7), strict=True
+        *DeviceCorpus(X.astype(np.float32), y, torch.device("cpu")).batches(order, 7), strict=True
     )
     assert {len(batch) for batch in rows} == {28, 29}
     np.testing.assert_array_equal(torch.cat([r @ torch.eye(100) for r in rows]), X[order].toarray())

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from sktopics._optional import require
+from sktopics._utils.optional import require
 from sktopics.datasets._documents.columns import (
     SAMPLE_ROWS,
     Row,

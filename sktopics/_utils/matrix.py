@@ -37,3 +37,13 @@ def column_sums(X: csr_array, *, presence: bool = False) -> np.ndarray:
         part = slice(start, start + 2**22)
         sums += np.bincount(X.indices[part], None if presence else X.data[part], X.shape[1])
     return sums
+
+
+def hold_out_half(X: csr_array) -> tuple[csr_array, np.ndarray, np.ndarray, np.ndarray]:
+    """Take every second entry out of each row, which must be in column order.
+
+    Returns what is left, and the rows, columns and values of what was taken.
+    """
+    rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+    held = (np.arange(X.nnz) - X.indptr[rows]) % 2 == 1
+    return with_data(X, X.data * ~held), rows[held], X.indices[held], X.data[held].astype(float)

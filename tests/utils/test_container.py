@@ -14,8 +14,8 @@ import pytest
 import safetensors.numpy
 from numpy.testing import assert_array_equal
 
-from sktopics import _container
-from sktopics._container import read_container, write_container
+from sktopics._utils import container
+from sktopics._utils.container import read_container, write_container
 
 VALUES = {"name": "café \ud800", "rate": 0.1, "seed": 2**70, "nested": [None, {"a": True}]}
 ARRAYS = {
@@ -116,7 +116,7 @@ def test_a_bad_file_is_refused_before_its_arrays_are_read(path, change, message)
 
 
 def test_a_file_too_large_for_the_machine(path, monkeypatch):
-    monkeypatch.setattr(_container.psutil, "virtual_memory", lambda: SimpleNamespace(total=1000))
+    monkeypatch.setattr(container.psutil, "virtual_memory", lambda: SimpleNamespace(total=1000))
     with pytest.raises(ValueError, match=r"oversized.*this machine"):
         read_container(path, "model")
 
@@ -147,7 +147,7 @@ def test_a_file_replaced_after_its_check_is_not_trusted(path, monkeypatch):
         write_container(path, "checkpoint", {}, {})
         return safetensors.safe_open(*args)
 
-    monkeypatch.setattr(_container, "safe_open", replace_then_open)
+    monkeypatch.setattr(container, "safe_open", replace_then_open)
     with pytest.raises(OSError, match="replaced"):
         read_container(path, "model")
 
@@ -191,7 +191,7 @@ def test_a_new_file_has_normal_permissions_and_an_old_one_keeps_its_own(path):
 def test_a_write_that_fails_midway_leaves_the_old_file_and_needs_no_torch(path):
     script = """
 import resource, sys, numpy
-from sktopics._container import write_container
+from sktopics._utils.container import write_container
 resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 try:
     write_container(sys.argv[1], "model", {}, {"big": numpy.zeros(10**5)})

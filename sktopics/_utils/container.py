@@ -16,7 +16,7 @@ import psutil
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from sktopics._files import atomic_path
+from sktopics._utils.files import atomic_path
 
 FORMAT_VERSION = 1
 DTYPES = (

@@ -1,0 +1,1 @@
+"""Helpers that know nothing of topics, and import nothing from the other folders."""
