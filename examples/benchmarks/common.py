@@ -1,18 +1,18 @@
 """What the quality benchmarks share: corpora, a resumable run, and a command line."""
 
 import argparse
-import gzip
-import json
 import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn import clone
 from sklearn.pipeline import Pipeline
 
+import sktopics
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.embeddings import WordVectors
-from sktopics.evaluation import evaluate, summarize
+from sktopics.evaluation import baselines, evaluate, summarize
 
 SEVEN = ["20ng_rebuilt", "bbc", "m10", "search_snippets", "pascal", "biomedical", "dblp"]
 RESULTS = Path("results")
@@ -31,14 +31,17 @@ def glove(required=True):
     return WordVectors.from_file(path) if path.exists() else None
 
 
+def read_lines(name):
+    return pd.read_json(held_file(f"{name}.jsonl.gz"), lines=True, dtype=False)
+
+
 def load(name):
     """A named corpus, the SciPy docstrings, or raw/NAME as texts with any labels and split."""
     if name == "scipy":
         return load_scipy_docs()
     if not name.startswith("raw/"):
         return fetch_corpus(name)
-    with gzip.open(held_file(f"{name}.jsonl.gz"), "rt", encoding="utf-8") as lines:
-        table = pd.DataFrame(map(json.loads, lines))
+    table = read_lines(name)
     fields = {"data": "text", "target": "label", "split": "split"}
     return {"name": name} | {k: table[c].tolist() for k, c in fields.items() if c in table}
 
@@ -55,17 +58,39 @@ def run(models, corpus, args, **options):
     return evaluate(models, corpus, **options)
 
 
-def top_words(model, corpus, n_words, seed=0):
-    """Fit a model, or a pipeline that ends in one, and list each topic's best words."""
-    step = model[-1] if isinstance(model, Pipeline) else model
-    step.set_params(random_state=seed)
-    model.fit(corpus.counts)
-    return corpus.vocabulary[np.argsort(-step.components_, axis=1)[:, :n_words]].tolist()
+def model_named(name):
+    """S2WTM, NSTM, LDA, NMF or LSI, with default settings."""
+    return baselines().get(name) or getattr(sktopics, f"{name}Transformer")()
+
+
+def topic_step(model):
+    return model[-1] if isinstance(model, Pipeline) else model
+
+
+def seeded(model, n_topics, seed=0):
+    """A copy of a model, or of a pipeline that ends in one, with this size and seed."""
+    model = clone(model)
+    topic_step(model).set_params(n_components=n_topics, random_state=seed)
+    return model
+
+
+def top_words(name, corpus, n_topics, n_words, seed=0):
+    """Fit the named model, and list each topic's best words."""
+    weights = topic_step(seeded(model_named(name), n_topics, seed).fit(corpus.counts)).components_
+    return corpus.vocabulary[np.argsort(-weights, axis=1)[:, :n_words]].tolist()
 
 
 def medians(*runs):
     runs = [rows for rows in runs if len(rows)]
     return summarize(pd.concat(runs), "median") if runs else pd.DataFrame()
+
+
+def figures_of(name, table):
+    """One corpus's figures, from lists in the order of SEVEN. 20ng shares its stand-in's."""
+    name = SEVEN[0] if name == "20ng" else name
+    if name not in SEVEN:
+        raise SystemExit(f"No figures are published for {name}. Choose from {', '.join(SEVEN)}.")
+    return {figure: values[SEVEN.index(name)] for figure, values in table.items()}
 
 
 def one_fit(corpus):

@@ -9,12 +9,10 @@ paper's seven. Fits are kept as they finish, so the same command resumes an inte
 import argparse
 
 import pandas as pd
+from common import SEVEN, model_named
 
-import sktopics
 from sktopics.datasets import fetch_corpus, make_topics
-from sktopics.evaluation import baselines, sweep_topics
-
-SEVEN = ["20ng", "bbc", "m10", "search_snippets", "pascal", "biomedical", "dblp"]
+from sktopics.evaluation import sweep_topics
 
 
 def main() -> None:
@@ -35,8 +33,7 @@ def main() -> None:
         planted = name.isdecimal()
         corpus = make_topics(n_topics=int(name), random_state=0) if planted else fetch_corpus(name)
         for kind in args.models:
-            model = baselines().get(kind) or getattr(sktopics, f"{kind}Transformer")()
-            sweep = sweep_topics(model, corpus.counts, resume=args.resume, **options)
+            sweep = sweep_topics(model_named(kind), corpus.counts, resume=args.resume, **options)
             print(f"{name}, {kind}\n{sweep}\n", flush=True)
             close = sweep.table.query("merit >= 0.9").index.drop(sweep.suggestion)
             rows.append(

@@ -3,35 +3,29 @@
     python examples/benchmarks/language_model_scores.py [CORPUS] [--judge google/flan-t5-base]
 
 These are the tests of the S2WTM paper's figures 3 and 4. With --base-url, the judge is a model
-on that OpenAI-compatible server, whose key is read from JUDGE_API_KEY. Topics and answers are
-kept as they come, so the same command resumes an interrupted run; delete the folder to refit.
+on that OpenAI-compatible server, whose key is read from JUDGE_API_KEY. Answers are kept as they
+come, so the same command resumes an interrupted run.
 """
 
 import argparse
-import json
 import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import top_words
 
-import sktopics
 from sktopics import llm
 from sktopics.datasets import fetch_corpus
-from sktopics.evaluation import baselines
 
 N_WORDS = 50
 
 
-def top_words(name, corpus, n_topics, seed):
-    if name == "Random words":
-        rng = np.random.default_rng(seed)
-        return [rng.permutation(corpus.vocabulary)[:N_WORDS].tolist() for _ in range(n_topics)]
-    model = baselines(n_topics).get(name) or getattr(sktopics, f"{name}Transformer")(n_topics)
-    step = model[-1] if hasattr(model, "steps") else model
-    step.set_params(random_state=seed)
-    model.fit(corpus.counts)
-    return corpus.vocabulary[np.argsort(-step.components_, axis=1)[:, :N_WORDS]].tolist()
+def word_lists(name, corpus, n_topics, seed):
+    if name != "Random words":
+        return top_words(name, corpus, n_topics, N_WORDS, seed)
+    rng = np.random.default_rng(seed)
+    return [rng.permutation(corpus.vocabulary)[:N_WORDS].tolist() for _ in range(n_topics)]
 
 
 def main() -> None:
@@ -53,12 +47,7 @@ def main() -> None:
         judge = llm.TransformersJudge(args.judge, cache=cache)
     rows = {}
     for name in ("S2WTM", "NSTM", "LDA", "NMF", "Random words"):
-        file = args.resume / f"{corpus.name}-{name}-{args.topics}-{args.seed}.json"
-        if not file.exists():
-            scratch = file.with_suffix(".part")
-            scratch.write_text(json.dumps(top_words(name, corpus, args.topics, args.seed)))
-            scratch.replace(file)
-        topics = json.loads(file.read_text())
+        topics = word_lists(name, corpus, args.topics, args.seed)
         ratings, found = llm.rate_topics(topics, judge), llm.find_intruders(topics, judge)
         by_topic = found.groupby("topic")["correct"].mean()
         rows[name] = {

@@ -4,7 +4,7 @@ Finished rows are kept in results/, so the same command resumes.
 """
 
 import pandas as pd
-from common import SEVEN, load, main, medians, one_fit, run, show
+from common import SEVEN, figures_of, load, main, medians, one_fit, read_lines, run, show
 from peers import GibbsLDA
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -30,7 +30,7 @@ def cells(args):
     """The 21 cells, with NMF (three seeds) and tomotopy (one) in the same run."""
     won = dict.fromkeys(OURS, 0)
     for name in args.corpora or SEVEN:
-        corpus = load(name)
+        goals, corpus = figures_of(name, TO_BEAT), load(name)
         runs = pd.concat(
             [
                 run(ours(), corpus, args),
@@ -40,7 +40,6 @@ def cells(args):
         )
         table, nmi = medians(runs), runs.groupby("model")["nmi"]
         table["nmi_range"] = table["model"].map(nmi.max() - nmi.min())
-        goals = {figure: values[SEVEN.index(name)] for figure, values in TO_BEAT.items()}
         show(pd.concat([table, pd.DataFrame([{"model": "to beat", **goals}])]), COLUMNS)
         for row in table[table["model"].isin(OURS)].to_dict("records"):
             counted = [figure for figure in goals if figure != "npmi" or row["diversity"] >= 0.85]
@@ -48,16 +47,32 @@ def cells(args):
     print("Cells won:", won)
 
 
+def against_nmf(corpus, n_topics, args):
+    vectorizer = CountVectorizer(stop_words="english", min_df=5)
+    options = {"protocol": "nstm", "n_topics": n_topics, "vectorizer": vectorizer}
+    nmf = {"NMF": baselines()["NMF"].set_params(nmf__max_iter=200)}
+    rows = run(ours(), corpus, args, **options), run(nmf, corpus, args, seeds=1, **options)
+    show(medians(*rows), COLUMNS)
+
+
 def raw(args):
     """Raw text, at one topic for each label and at 100, against NMF."""
-    vectorizer = CountVectorizer(stop_words="english", min_df=5)
     for name in args.corpora or ["scipy", "raw/tagmynews_part", "raw/20news"]:
         corpus = load(name)
         for n_topics in (len(set(corpus["target"])), 100):
-            options = {"protocol": "nstm", "n_topics": n_topics, "vectorizer": vectorizer}
-            nmf = baselines()["NMF"].set_params(nmf__max_iter=200)
-            rows = run(ours(), corpus, args, **options)
-            show(medians(rows, run({"NMF": nmf}, corpus, args, seeds=1, **options)), COLUMNS)
+            against_nmf(corpus, n_topics, args)
+
+
+def untuned(args):
+    """A corpus that had no part in choosing the defaults: Reuters' eight largest subjects."""
+    articles = read_lines("raw/reuters")
+    articles = articles[articles["labels"].str.len() == 1]
+    subjects = articles["labels"].str[0]
+    kept = subjects.isin(subjects.value_counts().index[:8])
+    columns = {"data": articles["text"], "target": subjects, "split": articles["split"]}
+    corpus = {"name": "reuters8"} | {key: column[kept].tolist() for key, column in columns.items()}
+    for n_topics in (8, 100):
+        against_nmf(corpus, n_topics, args)
 
 
 def departures(args):
@@ -96,4 +111,4 @@ def sampling(args):
 
 
 if __name__ == "__main__":
-    main(__doc__, cells, raw, departures, sampling)
+    main(__doc__, cells, raw, untuned, departures, sampling)

@@ -6,7 +6,7 @@ Finished rows are kept in results/, so the same command resumes.
 import statistics
 
 import pandas as pd
-from common import SEVEN, glove, load, main, medians, one_fit, run, show, top_words
+from common import SEVEN, figures_of, glove, load, main, medians, one_fit, run, show, top_words
 from peers import TopMost
 
 from sktopics import NSTMTransformer, S2WTMTransformer, published_params
@@ -42,6 +42,7 @@ def tables(args):
     """Tables 3, 4 and 8 and figure 2: as published, by default, and LDA, LSI and NMF."""
     common = {"word_vectors": glove(required=False)}
     for name in args.corpora or SEVEN:
+        paper = {"corpus": name, "model": "paper", "seeds": 5} | figures_of(name, PAPER)
         corpus = load(name)
         slow = {} if name == "bbc" else one_fit(corpus)
         classical = baselines()
@@ -51,8 +52,6 @@ def tables(args):
             run({"LDA": classical.pop("LDA")}, corpus, args, seeds=1, **common),
             run(classical, corpus, args, seeds=3, **common),
         )
-        paper = {"corpus": name, "model": "paper", "seeds": 5}
-        paper |= {figure: values[SEVEN.index(name)] for figure, values in PAPER.items()}
         show(pd.concat([table, pd.DataFrame([paper])]), COLUMNS)
 
 
@@ -140,10 +139,8 @@ def peers(args):
 def aligned(args):
     """Table 5: the same topics, as each model words them."""
     corpus = load((args.corpora or SEVEN)[0])
-    k, classical = len(corpus.target_names), baselines(len(corpus.target_names))
-    models = {"S2WTM": S2WTMTransformer(k), "NSTM": NSTMTransformer(k)}
-    models |= {name: classical[name] for name in ("LDA", "NMF")}
-    topics = {name: top_words(model, corpus, 10) for name, model in models.items()}
+    k, models = len(corpus.target_names), ("S2WTM", "NSTM", "LDA", "LSI", "NMF")
+    topics = {name: top_words(name, corpus, k, 10) for name in models}
     partners = {
         n: {i: j for i, j, _ in align_topics(topics["S2WTM"], t)} for n, t in topics.items()
     }

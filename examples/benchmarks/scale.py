@@ -28,9 +28,20 @@ CASES = {
 }
 
 
+def generate(case):
+    return make_topics(*CASES[case][:3], document_length=75, random_state=0)
+
+
+def planted_nmi(case):
+    """How well the planted topics themselves tell a document's largest one from its words."""
+    corpus = generate(case)
+    owners = (corpus.components / corpus.components.sum(axis=0)).T.astype("float32")
+    return normalized_mutual_info_score(corpus.target, (corpus.counts @ owners).argmax(axis=1))
+
+
 def run(case, name, device):
     n_documents, n_words, n_topics, epochs = CASES[case]
-    corpus = make_topics(n_documents, n_words, n_topics, document_length=75, random_state=0)
+    corpus = generate(case)
     X, target = corpus.counts, corpus.target
     del corpus
     if case.endswith("long"):
@@ -52,6 +63,11 @@ def run(case, name, device):
     )
 
 
+def apart(function, *args):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *args).result()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
@@ -60,5 +76,5 @@ if __name__ == "__main__":
     args = parser.parse_args()
     for case in args.cases:
         for name in args.models:
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                print(pool.submit(run, case, name, args.device).result(), flush=True)
+            print(apart(run, case, name, args.device), flush=True)
+        print(f"{case}, knowing the planted topics: NMI {apart(planted_nmi, case):.3f}", flush=True)

@@ -2,15 +2,12 @@
 
     python examples/benchmarks/stability_check.py
 
-Each cell is the mean over the topics, with the lowest and the highest. Cells are kept in
-results/stability_check as they finish; delete that folder to measure again.
+Each line gives the mean over the topics, with the lowest and the highest.
 """
 
 import numpy as np
-import pandas as pd
-from joblib import Memory
+from common import seeded
 from scipy import sparse
-from sklearn import clone
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -28,10 +25,7 @@ def shuffle_words(counts):
 
 
 def measure(model, counts, n_topics):
-    model = clone(model)
-    step = model[-1] if hasattr(model, "steps") else model
-    step.set_params(n_components=n_topics, random_state=0)
-    scores = topic_stability(model.fit(counts), counts)
+    scores = topic_stability(seeded(model, n_topics).fit(counts), counts, progress=False)
     return f"{scores.mean():.2f} ({scores.min():.2f} to {scores.max():.2f})"
 
 
@@ -48,12 +42,10 @@ def main() -> None:
         "NMF on tf-idf": baselines()["NMF"],
         "NMF on counts": NMF(init="nndsvda", max_iter=1000),
     }
-    kept = Memory("results/stability_check", verbose=0).cache(measure)
-    table = {}
     for name, (counts, n_topics) in corpora.items():
         for label, X in ((name, counts), (f"{name}, shuffled", shuffle_words(counts))):
-            table[label] = {kind: kept(model, X, n_topics) for kind, model in models.items()}
-    print(pd.DataFrame(table).to_string())
+            for kind, model in models.items():
+                print(f"{label}, {kind}: {measure(model, X, n_topics)}", flush=True)
 
 
 if __name__ == "__main__":
