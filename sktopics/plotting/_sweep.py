@@ -74,7 +74,7 @@ class TopicSweepDisplay:
         for panel, (column, title) in zip(self.axes_, _TITLES.items(), strict=True):
             panel.plot(numbers, table[column], ".-", color=colour(0))
             panel.axvline(best, color="0.5", linestyle="--", linewidth=1, zorder=0)
-            panel.set(xscale="log", xlabel="Topics")
+            panel.set(xscale="log", xlim=(numbers[0] / 1.15, numbers[-1] * 1.15), xlabel="Topics")
             panel.minorticks_off()
             panel.set_xticks(sorted(ticks), map(str, sorted(ticks)))
             if column in ("diversity", "stability", "merit"):

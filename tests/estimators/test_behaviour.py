@@ -20,7 +20,12 @@ X, y = blocks()
 
 class PressCtrlC(Callback):
     def on_batch_end(self, net, **kwargs):
-        signal.raise_signal(signal.SIGINT)
+        # A shell's background job starts with the signal ignored.
+        earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            signal.raise_signal(signal.SIGINT)
+        finally:
+            signal.signal(signal.SIGINT, earlier)
 
 
 def global_state():

@@ -112,7 +112,7 @@ def test_explanation_of_a_text_or_a_row():
     assert_allclose(table["evidence"], np.log(2) * table["count"])
     assert_allclose(table["effect"], [5 / 8 - 2 / 5, 5 / 8 - 4 / 7, 3 / 8 - 1 / 6])
     X = model[0].transform([text])
-    for row in (X, X.toarray()[0], X.toarray()[0].tolist(), sparse.csr_array(X)[0]):
+    for row in (X, X.toarray()[0], X.toarray()[0].tolist(), sparse.coo_array(X.toarray()[0])):
         other = explain_document(model[1], row, vocabulary=model[0].vocabulary_)
         pd.testing.assert_frame_equal(other, table)
 
