@@ -126,12 +126,9 @@ def peers(args):
     for name in args.corpora or TWO:
         corpus = load(name)
         once = one_fit(corpus)
-        epochs = 200 if name == "bbc" else 40  # about 2,000 steps for either
         ours = {"S2WTM": S2WTMTransformer(), "NSTM": NSTMTransformer()}
-        theirs = {
-            f"TopMost {model}": TopMost(model, epochs=epochs) for model in ("ProdLDA", "ECRTM")
-        }
-        theirs["TopMost ETM"] = TopMost("ETM", epochs=epochs, options={"train_WE": True})
+        theirs = {f"TopMost {model}": TopMost(model) for model in ("ProdLDA", "ECRTM")}
+        theirs["TopMost ETM"] = TopMost("ETM", options={"train_WE": True})
         rows = run(ours, corpus, args, **once), run(theirs, corpus, args, seeds=1, **once)
         show(medians(*rows), COLUMNS)
 
