@@ -62,8 +62,8 @@ warm_start : bool, default=False
 verbose : int, default=0
     Above 0, show a progress bar.
 random_state : int, NumPy random generator or None, default=None
-    With an integer, fits on the CPU with the same number of threads are identical. Global
-    generators are never used."""
+    With an integer, fits on the same kind of CPU with the same number of threads are identical.
+    Global generators are never used."""
 
 _ATTRIBUTES = """\
 components_ : ndarray of shape (n_components, n_words)
