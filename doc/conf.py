@@ -14,6 +14,7 @@ exclude_patterns = ["_build", "_templates"]
 templates_path = ["_templates"]
 html_theme = "pydata_sphinx_theme"
 html_show_copyright = False
+html_sidebars = {"papers": [], "quality": []}  # their tables need the width
 myst_heading_anchors = 3
 autodoc_default_options = {"members": True, "inherited-members": "BaseEstimator,object,dict"}
 autodoc_typehints = "none"
