@@ -4,15 +4,14 @@ import argparse
 import os
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from sklearn import clone
-from sklearn.pipeline import Pipeline
 
 import sktopics
+from sktopics._pipeline import split_model
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.embeddings import WordVectors
 from sktopics.evaluation import baselines, evaluate, summarize
+from sktopics.evaluation._fitting import configure
 
 SEVEN = ["20ng_rebuilt", "bbc", "m10", "search_snippets", "pascal", "biomedical", "dblp"]
 RESULTS = Path("results")
@@ -63,21 +62,10 @@ def model_named(name):
     return baselines().get(name) or getattr(sktopics, f"{name}Transformer")()
 
 
-def topic_step(model):
-    return model[-1] if isinstance(model, Pipeline) else model
-
-
-def seeded(model, n_topics, seed=0):
-    """A copy of a model, or of a pipeline that ends in one, with this size and seed."""
-    model = clone(model)
-    topic_step(model).set_params(n_components=n_topics, random_state=seed)
-    return model
-
-
 def top_words(name, corpus, n_topics, n_words, seed=0):
     """Fit the named model, and list each topic's best words."""
-    weights = topic_step(seeded(model_named(name), n_topics, seed).fit(corpus.counts)).components_
-    return corpus.vocabulary[np.argsort(-weights, axis=1)[:, :n_words]].tolist()
+    model = configure(model_named(name), seed, n_topics).fit(corpus.counts)
+    return split_model(model, corpus.vocabulary).top_words(n_words)
 
 
 def medians(*runs):

@@ -3,7 +3,8 @@
     python examples/benchmarks/how_many_topics.py [CORPUS ...] [--models S2WTM NSTM LDA NMF]
 
 A corpus is a name, an OCTIS folder, or a number of topics to plant. The default is the S2WTM
-paper's seven. Fits are kept as they finish, so the same command resumes an interrupted run.
+paper's seven, with 20ng_rebuilt for 20ng. Fits are kept as they finish, so the same command
+resumes an interrupted run.
 """
 
 import argparse

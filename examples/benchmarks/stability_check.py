@@ -6,7 +6,6 @@ Each line gives the mean over the topics, with the lowest and the highest.
 """
 
 import numpy as np
-from common import seeded
 from scipy import sparse
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import CountVectorizer
@@ -14,6 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sktopics import NSTMTransformer, S2WTMTransformer
 from sktopics.datasets import load_scipy_docs, make_topics
 from sktopics.evaluation import baselines, topic_stability
+from sktopics.evaluation._fitting import configure
 
 
 def shuffle_words(counts):
@@ -25,7 +25,7 @@ def shuffle_words(counts):
 
 
 def measure(model, counts, n_topics):
-    scores = topic_stability(seeded(model, n_topics).fit(counts), counts, progress=False)
+    scores = topic_stability(configure(model, 0, n_topics).fit(counts), counts, progress=False)
     return f"{scores.mean():.2f} ({scores.min():.2f} to {scores.max():.2f})"
 
 
