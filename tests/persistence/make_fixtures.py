@@ -2,8 +2,8 @@
 
     python -m tests.persistence.make_fixtures
 
-It writes the folder of the current format version. Once a release has gone out with that version,
-its folder must never be written again: a failing test then means that users' files break too.
+It adds what the folder of the current format version lacks. A file that a release has written must
+never be written again: a failing test then means that users' files break too.
 """
 
 import json
@@ -31,6 +31,7 @@ def models():
     small = {"n_components": 3, "max_iter": 10, "device": "cpu", "random_state": 0}
     s2wtm = {**small, "encoder_sizes": (8, 8), "decoder_size": 8}
     nstm = {**small, "hidden_size": 8}
+    guided = {"seed_words": [["oven"], ["drum", "song"]], "label_weight": 2.0}
     vectors = WordVectors(WORDS[1:], np.random.default_rng(0).normal(size=(len(WORDS) - 1, 4)))
     return {
         "s2wtm_lemmas": make_pipeline(
@@ -55,6 +56,9 @@ def models():
             MaxAbsScaler(),
             LinearSVC(random_state=0),
         ),
+        "s2wtm_stream": make_pipeline(TopicVectorizer(S2WTMTransformer(**s2wtm, **guided))),
+        "nstm_stream": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm))),
+        "nstm_guided": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm, **guided))),
     }
 
 
@@ -63,7 +67,14 @@ def main(folder=FOLDER / f"v{FORMAT_VERSION}"):
     texts, labels = make_texts(60, seed=0)
     new = [*make_texts(3, seed=1)[0], "", "unheard ship"]
     for name, model in models().items():
-        sktopics.save(model.fit(texts, labels), folder / f"{name}.sktopics")
+        if (folder / f"{name}.sktopics").exists():
+            continue
+        if name.endswith("_stream"):
+            for start in range(0, 60, 20):
+                model[0].partial_fit(texts[start : start + 20], labels[start : start + 20])
+        else:
+            model.fit(texts, labels)
+        sktopics.save(model, folder / f"{name}.sktopics")
         expected = {key: value.tolist() for key, value in outputs(model, new).items()}
         (folder / f"{name}.json").write_text(json.dumps({"texts": new, **expected}) + "\n")
 
