@@ -1,52 +1,34 @@
 """Neural topic models that behave like any scikit-learn transformer."""
 
-from importlib import import_module
+from pkgutil import iter_modules, resolve_name
 from typing import TYPE_CHECKING, Any
 
+from sktopics._models import model_homes, published_params
+from sktopics._version import __version__ as __version__
+
 if TYPE_CHECKING:
-    from sktopics._estimators.nstm import NSTMTransformer
-    from sktopics._estimators.published import published_params
-    from sktopics._estimators.s2wtm import S2WTMTransformer
-    from sktopics._estimators.vectorizer import TopicVectorizer
+    from sktopics._estimator.vectorizer import TopicVectorizer
+    from sktopics._models.nstm import NSTMTransformer
+    from sktopics._models.s2wtm import S2WTMTransformer
     from sktopics._persistence import load, save
 
-__version__ = "0.1.0"
-__all__ = [
-    "NSTMTransformer",
-    "S2WTMTransformer",
-    "TopicVectorizer",
-    "load",
-    "published_params",
-    "save",
-]
+__all__ = ["NSTMTransformer", "S2WTMTransformer", "TopicVectorizer"]  # for type checkers
+__all__ += ["load", "published_params", "save"]
+__all__ += [name for name in model_homes() if name not in __all__]
 
 # Names load on first use, so that `--help` and `sktopics.metrics` do not wait for torch.
 _HOMES = {
-    "NSTMTransformer": "_estimators.nstm",
-    "S2WTMTransformer": "_estimators.s2wtm",
-    "TopicVectorizer": "_estimators.vectorizer",
-    "load": "_persistence",
-    "published_params": "_estimators.published",
-    "save": "_persistence",
+    "TopicVectorizer": "sktopics._estimator.vectorizer:TopicVectorizer",
+    "load": "sktopics._persistence:load",
+    "save": "sktopics._persistence:save",
 }
-_SUBMODULES = (
-    "datasets",
-    "embeddings",
-    "evaluation",
-    "inspection",
-    "llm",
-    "metrics",
-    "plotting",
-    "report",
-    "transport",
-)
+_SUBMODULES = [module.name for module in iter_modules(__path__) if module.name[0] != "_"]
 
 
 def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"sktopics.{_HOMES[name]}"), name)
-    if name in _SUBMODULES:
-        return import_module(f"sktopics.{name}")
+    homes = _HOMES | model_homes() | {module: f"sktopics.{module}:" for module in _SUBMODULES}
+    if name in homes:
+        return resolve_name(homes[name])
     raise AttributeError(f"module 'sktopics' has no attribute {name!r}")
 
 

@@ -17,6 +17,8 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing  # Public despite its name: it is in the API reference.
 from sklearn.utils.validation import check_is_fitted
 
+from sktopics._utils.matrix import is_matrix
+
 
 @dataclass(frozen=True, eq=False)
 class ModelParts:
@@ -95,10 +97,7 @@ class ModelParts:
         if isinstance(X, str):
             raise ValueError("Expected a collection of documents, got one string. Pass [text].")
         vectorizer = self.vectorizer
-        is_matrix = sparse.issparse(X) or (
-            isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf"
-        )
-        if vectorizer is not None and is_matrix:
+        if vectorizer is not None and is_matrix(X):
             return self.steps[self.steps.index(vectorizer) + 1 :]
         return self.steps
 
@@ -228,15 +227,19 @@ def _own_vocabulary(topic_step: Any, steps: list[Any]) -> Any:
 
 
 def in_column_order(vocabulary: Any, n_words: int) -> NDArray[np.object_]:
+    return np.array([str(word) for word in list_words(vocabulary, n_words)], dtype=object)
+
+
+def list_words(vocabulary: Any, n_words: int, holder: str = "the model") -> Any:
     if isinstance(vocabulary, str | set | frozenset):
         raise TypeError("vocabulary must list the words in column order, or map words to columns.")
     if len(vocabulary) != n_words:
         raise ValueError(
-            f"vocabulary has {len(vocabulary)} words but the model has {n_words} columns. "
+            f"vocabulary has {len(vocabulary)} words but {holder} has {n_words} columns. "
             "Use the vectorizer that the model was fitted with."
         )
     if isinstance(vocabulary, Mapping):
         if sorted(vocabulary.values()) != list(range(n_words)):
             raise ValueError(f"vocabulary must map its words to the columns 0 to {n_words - 1}.")
         vocabulary = sorted(vocabulary, key=vocabulary.__getitem__)
-    return np.array([str(word) for word in vocabulary], dtype=object)
+    return vocabulary

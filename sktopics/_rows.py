@@ -1,4 +1,4 @@
-"""The tensors that pass between the corpus, the training loop, the networks and the solvers."""
+"""The tensors that pass between the start, the training loop, the networks and the solvers."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -70,19 +70,6 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.words)
-
-
-@dataclass(frozen=True)
-class Clusters:
-    """A clustering of sampled documents, which a network can be set up to reproduce."""
-
-    words: Tensor  # the columns that the next three cover
-    sums: Tensor  # words x topics: each cluster's summed tf-idf
-    profiles: Tensor  # words x topics: tf-idf @ profiles scores a document for each cluster
-    projection: Tensor  # words x rank: the corpus's main directions
-    inputs: SparseRows  # some documents, as the network sees them
-    scores: Tensor  # their scores
-    labels: Tensor  # their class numbers, or -1
 
 
 @kernel

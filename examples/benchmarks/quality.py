@@ -80,7 +80,7 @@ def departures(args):
     shared = [
         {},
         {"init": "random"},
-        {"learning_rate": 1e-9, "max_iter": 1},  # the start, with no training
+        {"max_iter": 0},  # the start, with no training
         {"transport_weight": 0.0},
         {"readout": "decoder"},
         {"link": "softmax"},

@@ -33,8 +33,11 @@ def run(options: Namespace) -> None:
     """Run the command."""
     paths = [options.out / name for name in _RESULTS]
     check_outputs(paths, options, [options.file, options.stop_words])
-    if options.embeddings and options.model != "nstm":
-        raise ValueError("Only NSTM uses word vectors. Add --model nstm, or drop --embeddings.")
+    model = make_model(options.model, options)
+    if options.embeddings and "embeddings" not in model.get_params():
+        raise ValueError(
+            f"{options.model} uses no word vectors. Add --model nstm, or drop --embeddings."
+        )
     documents = read_all(
         options.file,
         options,
@@ -45,7 +48,6 @@ def run(options: Namespace) -> None:
     vectorizer = make_vectorizer(options, len(documents))
     counts = _count_words(vectorizer, documents.texts, options)
 
-    model = make_model(options.model, options)
     model.set_params(random_state=options.random_state, verbose=int(not options.quiet))
     if options.model == "s2wtm":
         # On raw text the decoder names a topic by its common words. The default readout takes

@@ -7,8 +7,8 @@ from typing import Any
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-import sktopics
 from sktopics._cli.output import say
+from sktopics._models import model_class
 from sktopics.datasets import Documents, LemmaAnalyzer, read_documents
 
 # Words of conversation and of web addresses that scikit-learn's list lets through.
@@ -83,6 +83,6 @@ def _stop_words(language: str) -> set[str]:
 
 
 def make_model(name: str, options: Namespace) -> Any:
-    """Return one of the two estimators, with the training options set."""
-    estimator = sktopics.NSTMTransformer if name == "nstm" else sktopics.S2WTMTransformer
-    return estimator(max_iter=options.epochs or "auto", device=options.device)
+    """Return a registered model, with the training options set."""
+    epochs = "auto" if options.epochs is None else options.epochs
+    return model_class(name)(max_iter=epochs, device=options.device)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from sktopics import __version__
+from sktopics._models import MODELS
+from sktopics._version import __version__
 
 _FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, one document a line, or a folder of text files"
 
@@ -85,7 +86,7 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
     add("--title", metavar="TEXT", help="the report's heading")
 
     add = command.add_argument_group("model").add_argument
-    add("--model", choices=("s2wtm", "nstm"), default="s2wtm", help="(default: s2wtm)")
+    add("--model", choices=MODELS, default="s2wtm", help="(default: s2wtm)")
     add(
         "--seed-words",
         action="append",
@@ -126,10 +127,10 @@ def _evaluate(add: Any, command: argparse.ArgumentParser) -> None:
     add(
         "--models",
         nargs="+",
-        choices=("s2wtm", "nstm", "lda", "nmf", "lsi"),
+        choices=(*MODELS, "lda", "nmf", "lsi"),
         default=["s2wtm", "nstm", "lda", "nmf"],
         metavar="MODEL",
-        help="from s2wtm, nstm, lda, nmf and lsi (default: the first four)",
+        help=f"from {', '.join(MODELS)}, lda, nmf and lsi (default: s2wtm nstm lda nmf)",
     )
     add(
         "--topics",
@@ -141,14 +142,14 @@ def _evaluate(add: Any, command: argparse.ArgumentParser) -> None:
     add("--seeds", type=_whole_number(1), default=3, metavar="N", help="runs a model (default: 3)")
     add("--out", type=_path, metavar="CSV", help="write every figure of every run")
     add("--resume", type=_path, metavar="DIR", help="keep finished runs here, and reuse them")
-    _add_training(command.add_argument_group("s2wtm and nstm").add_argument)
+    _add_training(command.add_argument_group("neural models").add_argument)
     _add_words(command)
     add = _add_reading(command)
     add("--group-column", "--label-column", metavar="NAME", help="the documents' true classes")
 
 
 def _add_training(add: Any) -> None:
-    add("--epochs", type=_whole_number(1), metavar="N", help="(default: from the corpus's size)")
+    add("--epochs", type=_whole_number(0), metavar="N", help="(default: from the corpus's size)")
     add("--device", default="auto", help="auto, cpu, cuda, cuda:1 or mps (default: auto)")
 
 

@@ -15,7 +15,7 @@ from sktopics._cli.output import check_outputs, document_table, open_csv, say, w
 from sktopics._pipeline import split_model
 from sktopics._utils.files import atomic_path
 from sktopics.datasets._documents import iter_documents
-from sktopics.inspection._corpus import tokenize_once
+from sktopics.inspection._modelled import tokenize_once
 
 
 def run(options: Namespace) -> None:

@@ -1,1 +1,1 @@
-"""Layers, priors, and the network and loss of each model."""
+"""Layers, priors, losses, and the base class of every model's network."""

@@ -63,7 +63,9 @@ class _CompiledBag(torch.autograd.Function):
         words, places = _number_words(x.columns.numpy(), x.values.numpy(), ctx.shape[0])
         sums = upstream.new_zeros(len(words), upstream.shape[1])
         add_entries(x.rows.numpy(), places, x.values.numpy(), upstream.numpy(), sums.numpy())
-        return _row_gradient(torch.from_numpy(words), sums, ctx.shape, ctx.sparse), None, None
+        rows = torch.from_numpy(words)[None]
+        gradient = torch.sparse_coo_tensor(rows, sums, ctx.shape, check_invariants=False)
+        return gradient if ctx.sparse else gradient.to_dense(), None, None
 
 
 @kernel
@@ -81,19 +83,6 @@ def _number_words(
             slots[columns[j]] = count
         places[j] = slots[columns[j]] - 1
     return words[:count], places
-
-
-class TakeRows(torch.autograd.Function):
-    """`table[words]` for distinct words, with a sparse gradient on request."""
-
-    @staticmethod
-    def forward(ctx: Any, table: Tensor, words: Tensor, sparse: bool) -> Tensor:
-        ctx.words, ctx.shape, ctx.sparse = words, table.shape, sparse
-        return table.index_select(0, words)
-
-    @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None]:
-        return _row_gradient(ctx.words, upstream, ctx.shape, ctx.sparse), None, None
 
 
 class Cosines(torch.autograd.Function):
@@ -119,12 +108,6 @@ class Cosines(torch.autograd.Function):
             along = (for_words * unit).sum(dim=1, keepdim=True)
             for_words.addcmul_(unit, along, value=-1).mul_(scale)
         return for_words, upstream.T @ unit
-
-
-def _row_gradient(words: Tensor, rows: Tensor, shape: torch.Size, sparse: bool) -> Tensor:
-    if sparse:
-        return torch.sparse_coo_tensor(words[None], rows, shape, check_invariants=False)
-    return rows.new_zeros(shape).index_copy_(0, words, rows)
 
 
 def dropout(x: Tensor, rate: float, batch: Batch | None) -> Tensor:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding
 
-from sktopics._nn.layers import TakeRows
 from sktopics._rows import Batch, SparseRows, add_entries
 from sktopics._utils.jit import kernel
 
@@ -29,7 +29,9 @@ class Candidates:
     def take(self, table: Tensor) -> Tensor:
         if self.words is None:
             return table
-        return TakeRows.apply(table, self.words, self.sparse_gradients)
+        if table.ndim == 1:
+            return table.gather(0, self.words, sparse_grad=self.sparse_gradients)
+        return embedding(self.words, table, sparse=self.sparse_gradients)
 
 
 def candidates(batch: Batch, log_shares: Tensor, n_sampled: int | None) -> Candidates:

@@ -1,72 +1,66 @@
-"""What both networks share: the training step's outline, guidance, and the encoder's start."""
+"""What a fit asks of a model's network, in the order that it asks, and the loss that all share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn.functional import normalize, softplus
+from torch.nn.functional import softplus
 
-from sktopics._nn.layers import Linear, SparseLinear, dropout
-from sktopics._rows import Batch, Clusters, SparseRows
+from sktopics._nn.guidance import LabelHead, seed_loss, target_loss
+from sktopics._nn.layers import dropout
+from sktopics._rows import Batch, SparseRows
+from sktopics._start.clusters import TEMPERATURE, Clusters, standardised
+from sktopics._start.start import Start
+from sktopics._statistics import Total, WordStatistics
 
 _GUIDE_WEIGHT = 2.0
-_LABEL_GAIN = 8  # proportions are small inputs, and the classifier has few steps to grow
-
-
-@dataclass(frozen=True)
-class LossSettings:
-    """Settings that shape no weights, and so may change between calls of `partial_fit`."""
-
-    dropout: float
-    word_dropout: float
-    transport_weight: float
-    label_weight: float
-    n_sampled_words: int | None
 
 
 class TopicNetwork(nn.Module):
     """Calling a network on a batch gives the loss per document.
 
     Methods that take `batch=None` are deterministic without one. A parameter whose name starts
-    with `word_` has one row a word.
+    with `word_` has one row a word. `given` holds the estimator's parameters that shape the
+    weights, and `settings` those that shape the loss.
     """
 
-    settings: LossSettings
-    input: SparseLinear
+    widths: ClassVar[str] = "the layers' widths"  # what to lower for a network beyond the memory
+
+    settings: SimpleNamespace
     background: Tensor  # added to every topic's word logits
     seeds: Tensor  # words x seeded topics, with ones at the seed words
     guide: Tensor | None  # words x topics: cluster profiles to follow, during a stream's step
 
-    def __init__(
-        self,
-        n_words: int,
-        n_topics: int,
-        n_seeded: int,
-        n_classes: int,
-        link: str,
-        generator: torch.Generator,
-    ) -> None:
-        super().__init__()
-        self.n_words, self.n_topics, self.link = n_words, n_topics, link
-        self.register_buffer("background", torch.zeros(n_words, dtype=torch.float32))
-        self.register_buffer("seeds", torch.zeros(n_words, n_seeded, dtype=torch.float32))
-        self.register_buffer("guide", None, persistent=False)
-        self.classifier = Linear(n_topics, n_classes, generator) if n_classes else None
+    @staticmethod
+    def choose_sizes(given: dict[str, Any], n_words: int) -> dict[str, Any]:
+        """What the constructor needs in `sizes` beyond the shared items, as JSON values."""
+        return {}
 
     @staticmethod
-    def count_weights(a: dict[str, Any]) -> int:
-        """The entries of all matrices that the constructor arguments `a` would allocate."""
+    def count_weights(sizes: dict[str, Any]) -> int:
+        """The entries of all matrices that the constructor would allocate."""
         raise NotImplementedError
 
-    def topic_logits(self, x: SparseRows) -> Tensor:
-        raise NotImplementedError
+    def __init__(self, sizes: dict[str, Any], generator: torch.Generator) -> None:
+        super().__init__()
+        self.n_words, self.n_topics, self.link = sizes["n_words"], sizes["n_topics"], sizes["link"]
+        self.register_buffer("background", torch.zeros(self.n_words, dtype=torch.float32))
+        self.register_buffer("seeds", self.background.new_zeros(self.n_words, sizes["n_seeded"]))
+        self.register_buffer("guide", None, persistent=False)
+        n_classes = sizes["n_classes"]
+        self.classifier = LabelHead(self.n_topics, n_classes, generator) if n_classes else None
 
-    def word_logits(self, theta: Tensor) -> Tensor:
-        raise NotImplementedError
+    def prepare(self, given: dict[str, Any], start: Start) -> dict[str, Any]:
+        """Take what any start needs. Returns fitted attributes that the weights cannot tell."""
+        return {}
+
+    def meet_words(
+        self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, total: Total
+    ) -> None:
+        """Get ready for the words of `X` that are new to the network."""
 
     def start_from(self, clusters: Clusters, generator: torch.Generator) -> None:
         """Set the weights, in closed form, so that the topics begin as these clusters."""
@@ -75,9 +69,37 @@ class TopicNetwork(nn.Module):
     def start_from_seeds(self) -> None:
         """Turn random weights toward the seed words, where the loss alone would be too slow."""
 
+    def forward(self, batch: Batch) -> Tensor:
+        words = batch.words
+        kept = dropout(words.values, self.settings.word_dropout, batch)
+        loss, logits, scale = self.own_loss(words.with_values(kept), batch)
+        if self.seeds.shape[1]:
+            loss = loss + scale * seed_loss(logits, words, self.seeds)
+        if self.guide is not None:
+            scores = words @ self.guide
+            target = self.linked(standardised(scores) / TEMPERATURE).softmax(dim=1)
+            known = scores.sum(dim=1, keepdim=True) > 0
+            loss = loss + scale * _GUIDE_WEIGHT * target_loss(logits, known * target)
+        if self.classifier is not None:
+            guided = self.classifier.loss(logits, batch.labels)
+            loss = loss + scale * self.settings.label_weight * guided
+        return loss / len(batch)
+
     def own_loss(self, x: SparseRows, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Return the summed loss, the topic logits, and the weight of the batch's likelihood."""
         raise NotImplementedError
+
+    def topic_logits(self, x: SparseRows) -> Tensor:
+        """Documents x topics. Their softmax is the proportions."""
+        raise NotImplementedError
+
+    def word_logits(self, theta: Tensor) -> Tensor:
+        """Documents x words: what the decoder predicts from these proportions."""
+        raise NotImplementedError
+
+    def attributes(self) -> dict[str, Tensor]:
+        """Weights that the estimator shows as fitted attributes."""
+        return {}
 
     def linked(self, scores: Tensor) -> Tensor:
         """The logits whose softmax is the proportions.
@@ -87,87 +109,12 @@ class TopicNetwork(nn.Module):
         """
         return scores if self.link == "softmax" else 2 * softplus(scores.clamp_min(-30)).log()
 
-    def forward(self, batch: Batch) -> Tensor:
-        words = batch.words
-        kept = dropout(words.values, self.settings.word_dropout, batch)
-        loss, logits, scale = self.own_loss(words.with_values(kept), batch)
-        if self.seeds.shape[1]:
-            loss = loss + scale * self._seed_loss(logits, words)
-        if self.guide is not None:
-            loss = loss + scale * _GUIDE_WEIGHT * self._guide_loss(logits, words @ self.guide)
-        if self.classifier is not None:
-            guided = self._label_loss(self.classifier, logits, batch.labels)
-            loss = loss + scale * self.settings.label_weight * guided
-        return loss / len(batch)
 
-    @contextmanager
-    def guided_by(self, profiles: np.ndarray | None) -> Iterator[None]:
-        """Meanwhile, draw each document toward the profiles that it resembles."""
-        self.guide = None if profiles is None else torch.from_numpy(profiles)
-        try:
-            yield
-        finally:
-            self.guide = None
+def hidden_size(n_topics: int) -> int:
+    """The automatic width of an encoder's hidden layer."""
+    return max(128, min(2 * n_topics, n_topics + 64))
 
-    def _guide_loss(self, logits: Tensor, scores: Tensor) -> Tensor:
-        target = self.linked(self._standardised(scores) / 0.7).softmax(dim=1)
-        known = scores.sum(dim=1, keepdim=True) > 0
-        return -(known * target * logits.log_softmax(dim=1)).sum() / len(scores)
 
-    def _standardised(self, scores: Tensor) -> Tensor:
-        centred = scores - scores.mean(dim=1, keepdim=True)
-        return normalize(centred, eps=1e-6) * self.n_topics**0.5
-
-    def _seed_loss(self, logits: Tensor, words: SparseRows) -> Tensor:
-        """Draw each document to a topic, as far as it consists of that topic's seed words."""
-        squares = words.values.square()
-        shares = squares / words.sum_rows(squares).clamp_min(1e-30)[words.rows]
-        pull = (words.with_values(shares) @ self.seeds).sqrt()
-        return -(pull * logits.log_softmax(dim=1)[:, : pull.shape[1]]).sum() / len(words)
-
-    def _label_loss(self, classifier: Linear, logits: Tensor, labels: Tensor | None) -> Tensor:
-        """The mean cross-entropy of the labelled documents, predicted from their proportions."""
-        if labels is None:
-            labels = torch.full((len(logits),), -1, device=logits.device)
-        scores = classifier(logits.softmax(dim=1) * _LABEL_GAIN).log_softmax(dim=1)
-        known = labels >= 0
-        hits = scores.gather(1, labels.clamp_min(0)[:, None])[:, 0]
-        return -(hits * known).sum() / known.sum().clamp_min(1)
-
-    def start_input(self, clusters: Clusters, generator: torch.Generator) -> Tensor:
-        """Let the first layer see the cluster scores and the corpus's main directions.
-
-        Both are mixed at random into all units, so that dropout cannot erase any one of them.
-        Returns the scores of `clusters.inputs`, centred and with unit variance in each row.
-        """
-        table = self.input.word_weight
-        profiles = clusters.profiles - clusters.profiles.mean(dim=1, keepdim=True)
-        for features, spread in ((profiles, 0.3), (clusters.projection[:, 1:], 0.15)):
-            mixing = table.new_empty(features.shape[1], table.shape[1]).normal_(generator=generator)
-            rows = features @ mixing
-            probe = torch.zeros_like(table[:, :32]).index_copy_(0, clusters.words, rows[:, :32])
-            size = float((clusters.inputs @ probe).square().mean().sqrt())
-            table.index_add_(0, clusters.words, rows, alpha=spread / size if size > 1e-9 else 0)
-        return self._standardised(clusters.scores)
-
-    def start_classifier(self, clusters: Clusters) -> None:
-        """Let each topic vote for its documents' classes. Random votes would undo the start."""
-        if self.classifier is None:
-            return
-        known, weight = clusters.labels >= 0, self.classifier.weight
-        theta = self.topic_logits(clusters.inputs).softmax(dim=1)[known]
-        votes = torch.full_like(weight, 0.1).index_add_(0, clusters.labels[known], theta).log()
-        weight.copy_(2 * (votes - votes.mean(dim=0)) / _LABEL_GAIN)
-        self.classifier.bias.zero_()
-
-    def start_output(self, layer: Linear, hidden: Tensor, target: Tensor) -> None:
-        """Fit `layer` by least squares, with the ridge penalty that dropout amounts to."""
-        mean = hidden.mean(dim=0)
-        centred = hidden - mean
-        rate = max(self.settings.dropout, 0.05)
-        ridge = hidden.square().sum(dim=0) * rate / (1 - rate) + 1e-6
-        system = (centred.T @ centred + ridge.diag()).double()
-        weight = torch.linalg.solve(system, (centred.T @ target).double()).float()
-        # A trace of the random weights stays, to tell apart topics that got no cluster.
-        layer.weight.mul_(0.05).add_(weight.T)
-        layer.bias.copy_(target.mean(dim=0) - layer.weight @ mean)
+def unless_given(given: dict[str, Any], **automatic: Any) -> dict[str, Any]:
+    """The named parameters, with these values in place of "auto"."""
+    return {name: v if given[name] == "auto" else given[name] for name, v in automatic.items()}

@@ -30,7 +30,7 @@ class NeedsTrust(ValueError):
 
 def disarm(estimator: Any, name: str) -> None:
     """Keep a stranger's model away from the file system, and from work that never ends."""
-    if name in classes.TOPIC_MODELS:
+    if classes.is_topic_model(name):
         estimator.checkpoint = None  # a later fit would write there
     elif name == "Pipeline":
         estimator.memory = None  # a later fit would unpickle what it finds there
@@ -58,7 +58,7 @@ def check_attributes(estimator: Any, name: str) -> None:
         columns = sorted(estimator.vocabulary_.values())
         if columns != list(range(len(columns))):
             raise ValueError(f"The words of {name} do not number its columns from 0 up.")
-    words = ("vocabulary_",) if name in classes.TOPIC_MODELS else ()
+    words = ("vocabulary_",) if classes.is_topic_model(name) else ()
     for attribute in _PER_FEATURE + words:
         value = fitted.get(attribute)
         if value is not None and value.shape[-1] != fitted.get("n_features_in_", value.shape[-1]):
@@ -69,33 +69,3 @@ def check_attributes(estimator: Any, name: str) -> None:
         sizes += [len(np.atleast_2d(v)) for key, v in fitted.items() if key.endswith("_coef")]
         if set(sizes) != {rows} or len(estimator.coef_) != rows:
             raise ValueError(f"The weights of {name} do not match its classes.")
-
-
-def check_topic_state(
-    estimator: Any, architecture: dict[str, Any], arrays: dict[str, np.ndarray]
-) -> None:
-    """Runs before the network is built. The estimator then compares the sizes with the arrays."""
-    import torch
-
-    from sktopics._training.devices import memory_of
-
-    for name, value in architecture.items():
-        sizes = value if isinstance(value, list | tuple) else [value]
-        if name.startswith("n_") or "size" in name:
-            least = 0 if name in ("n_seeded", "n_classes") else 1
-            if not all(type(size) is int and size >= least for size in sizes):
-                raise ValueError(f"The network's {name} is {value!r}, which is not a size.")
-    n_topics, n_words = architecture["n_topics"], architecture["n_words"]
-    if n_words != estimator.n_features_in_:
-        raise ValueError("The network does not have one word for each column.")
-    if architecture["n_classes"] != len(getattr(estimator, "label_classes_", ())):
-        raise ValueError("The network does not have one output for each label.")
-    # Topics are computed, not stored, so they can be far larger than the file.
-    if 12 * n_topics * n_words > memory_of(torch.device("cpu")):
-        raise ValueError(
-            f"It is oversized: {n_topics:,} topics of {n_words:,} words exceed this machine's "
-            "memory."
-        )
-    for name, array in arrays.items():
-        if not np.isfinite(array).all():
-            raise ValueError(f"The array {name!r} holds NaN or infinity.")

@@ -1,13 +1,14 @@
 """The classes that a file may hold, and the fitted attributes that are kept for each.
 
-A file only ever picks a key of `_HOMES`. Nothing that it says is imported or called.
+A file only ever picks a key of `_homes()`. Nothing that it says is imported or called.
 """
 
 import inspect
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
-TOPIC_MODELS = ("S2WTMTransformer", "NSTMTransformer")
+from sktopics._models import model_homes
+
 VECTORIZERS = ("CountVectorizer", "TfidfVectorizer", "HashingVectorizer")
 SCALERS = ("StandardScaler", "MaxAbsScaler", "MinMaxScaler", "RobustScaler", "Normalizer")
 _LINEAR = (
@@ -19,9 +20,10 @@ _LINEAR = (
     "SGDClassifier",
 )
 _HOMES = {
-    **dict.fromkeys((*TOPIC_MODELS, "TopicVectorizer"), "sktopics"),
+    "TopicVectorizer": "sktopics._estimator.vectorizer",
     "LemmaAnalyzer": "sktopics.datasets",
     "Pipeline": "sklearn.pipeline",
+    "FrozenEstimator": "sklearn.frozen",
     **dict.fromkeys((*VECTORIZERS, "TfidfTransformer"), "sklearn.feature_extraction.text"),
     **dict.fromkeys((*SCALERS, "LabelBinarizer"), "sklearn.preprocessing"),
     **dict.fromkeys(_LINEAR, "sklearn.linear_model"),
@@ -32,13 +34,6 @@ _HOMES = {
 # These only serve as parts of others.
 PARTS = ("LemmaAnalyzer", "LabelBinarizer", "KFold", "StratifiedKFold")
 
-_TOPIC_ATTRIBUTES = (
-    "n_features_in_",
-    "feature_names_in_",
-    "vocabulary_",
-    "label_classes_",
-    "missing_embeddings_share_",
-)
 _AVERAGES = ("_standard_coef", "_standard_intercept", "_average_coef", "_average_intercept")
 # scikit-learn offers no public way to read or restore these.
 _PRIVATE_ATTRIBUTES = {
@@ -49,20 +44,28 @@ _PRIVATE_ATTRIBUTES = {
 }
 
 
+def _homes() -> dict[str, str]:
+    return {name: f"{module}:{name}" for name, module in _HOMES.items()} | model_homes()
+
+
 def class_named(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _homes():
         raise ValueError(f"It holds a {name!r}, which is not among the classes that can be loaded.")
-    return getattr(import_module(_HOMES[name]), name)
+    return resolve_name(_homes()[name])
 
 
 def name_of(value: Any) -> str | None:
     """The value's key, if it is of exactly such a class. A subclass brings code of its own."""
     name = type(value).__name__
-    return name if name in _HOMES and type(value) is class_named(name) else None
+    return name if name in _homes() and type(value) is class_named(name) else None
+
+
+def is_topic_model(name: str) -> bool:
+    return name in model_homes()
 
 
 def is_ours(name: str) -> bool:
-    return _HOMES[name].startswith("sktopics")
+    return not _homes()[name].startswith("sklearn")
 
 
 def defaults_of(name: str) -> dict[str, Any]:
@@ -71,8 +74,6 @@ def defaults_of(name: str) -> dict[str, Any]:
 
 def is_kept(name: str, attribute: str) -> bool:
     """Whether files hold this fitted attribute of this class."""
-    if name in TOPIC_MODELS:  # the others follow from the network
-        return attribute in _TOPIC_ATTRIBUTES
     if attribute.startswith("_"):
         return attribute in _PRIVATE_ATTRIBUTES.get(name, ())
     return attribute.endswith("_")

@@ -10,7 +10,7 @@ from sktopics._persistence import checks, classes
 from sktopics._persistence.values import ValueReader, ValueWriter
 
 _COVERED = (
-    "sktopics.save covers the two topic models, TopicVectorizer, and pipelines of these with "
+    "sktopics.save covers its topic models, TopicVectorizer, and pipelines of these with "
     "scikit-learn's text vectorizers, LemmaAnalyzer, scalers and linear classifiers, but not "
     "their subclasses. Leave it out, or use pickle for a file that only you will load."
 )
@@ -23,7 +23,8 @@ class Writer(ValueWriter):
         name = classes.name_of(value)
         if name is None:
             raise TypeError(f"Cannot save {where}: {_refusal(value)}")
-        attributes = _attributes(value, name)
+        is_fitted_model = classes.is_topic_model(name) and value.__sklearn_is_fitted__()
+        attributes, *state = value._pack() if is_fitted_model else [_attributes(value, name)]
         aliases = _take_aliases(attributes)
         node = {
             "type": "estimator",
@@ -35,8 +36,8 @@ class Writer(ValueWriter):
             node["aliases"] = aliases
         if output := vars(value).get("_sklearn_output_config"):
             node["output"] = output["transform"]
-        if name in classes.TOPIC_MODELS and value.__sklearn_is_fitted__():
-            values, arrays = value._get_state()
+        if is_fitted_model:
+            values, arrays = state
             node["state"] = self.write_all(values, f"{where}.state")
             node["arrays"] = self.write_all(arrays, where)
         return node
@@ -64,8 +65,10 @@ class Reader(ValueReader):
             checks.disarm(estimator, name)
         if "output" in node:
             estimator.set_output(transform=node["output"])
-        if name in classes.TOPIC_MODELS:
-            self._restore_topics(estimator, node)
+        if classes.is_topic_model(name):
+            self._restore_topics(estimator, attributes, node)
+        elif name == "TopicVectorizer":
+            estimator._note_parameters()
         return estimator
 
     def _parameters(self, name: str, nodes: dict[str, Any]) -> dict[str, Any]:
@@ -79,7 +82,7 @@ class Reader(ValueReader):
             )
         return parameters
 
-    def _restore_topics(self, estimator: Any, node: dict[str, Any]) -> None:
+    def _restore_topics(self, estimator: Any, facts: dict[str, Any], node: dict[str, Any]) -> None:
         from sktopics._training.devices import resolve_device
 
         try:
@@ -87,10 +90,8 @@ class Reader(ValueReader):
         except ValueError:  # trained on a GPU that this machine lacks
             estimator.device = "auto"
         if "state" in node:
-            values, arrays = self.read_all(node["state"]), self.read_all(node["arrays"])
-            checks.check_topic_state(estimator, values["architecture"], arrays)
-            estimator._set_state(values, arrays)
-        elif node["attributes"]:
+            estimator._unpack(facts, self.read_all(node["state"]), self.read_all(node["arrays"]))
+        elif facts:
             raise ValueError(f"Its {node['class']} has fitted attributes, but no network.")
 
 
@@ -111,15 +112,9 @@ def _parameters(estimator: Any, name: str, where: str) -> dict[str, Any]:
     if classes.is_ours(name):
         return parameters
     # scikit-learn's defaults include markers such as "deprecated", which other versions reject.
-    return {
-        key: value
-        for key, value in parameters.items()
-        if not (isinstance(value, str | float | int | None) and _same(value, defaults[key]))
-    }
-
-
-def _same(value: Any, default: Any) -> bool:
-    return type(value) is type(default) and value == default
+    plain = {key: v for key, v in defaults.items() if isinstance(v, str | float | int | None)}
+    same = {k for k, v in plain.items() if type(parameters[k]) is type(v) and parameters[k] == v}
+    return {key: value for key, value in parameters.items() if key not in same}
 
 
 def _attributes(estimator: Any, name: str) -> dict[str, Any]:

@@ -7,11 +7,11 @@ from typing import Any
 import sklearn
 from sklearn.exceptions import NotFittedError
 
-import sktopics
 from sktopics._persistence import classes
 from sktopics._persistence.checks import NeedsTrust
 from sktopics._persistence.estimators import Reader, Writer
 from sktopics._utils.container import read_container, write_container
+from sktopics._version import __version__
 
 _KIND = "model"
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)
@@ -62,7 +62,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     if not _is_model(model):
         raise TypeError(f"save takes a fitted estimator or pipeline, not a {type(model).__name__}.")
     _check_fitted(model, "model")
-    versions = {"sktopics": sktopics.__version__, "scikit-learn": sklearn.__version__}
+    versions = {"sktopics": __version__, "scikit-learn": sklearn.__version__}
     write_container(path, _KIND, {"versions": versions, "model": node}, writer.arrays)
 
 
@@ -123,7 +123,7 @@ def load(path: str | os.PathLike[str], *, trusted: bool = False) -> Any:
         cause = error if isinstance(error, ValueError) else f"It is malformed: {error!r}."
         raise ValueError(
             f"Cannot load {name}. {cause} It was written by {_writer(values, 'sktopics')}, and "
-            f"this is {sktopics.__version__}. If that is newer, upgrade sktopics. If not, the "
+            f"this is {__version__}. If that is newer, upgrade sktopics. If not, the "
             "file may have been altered: save the model again."
         ) from error
     for caution in reader.cautions:
@@ -146,6 +146,8 @@ def _writer(values: dict[str, Any], package: str) -> str:
 
 def _check_fitted(model: Any, where: str) -> None:
     name = classes.name_of(model)
+    if name == "FrozenEstimator":
+        return _check_fitted(model.estimator, f"{where}.estimator")
     if name == "Pipeline":
         for step_name, step in model.steps:
             _check_fitted(step, f"{where}[{step_name!r}]")

@@ -1,46 +1,53 @@
-"""The progress bar, and the users' own skorch callbacks."""
+"""What users' own skorch callbacks need to work here."""
 
-from copy import deepcopy
+from copy import copy
 from typing import Any
 
-from skorch.callbacks import Callback
-from tqdm.auto import tqdm
+from skorch.callbacks import Callback, EarlyStopping, Freezer, LRScheduler, Unfreezer
+from skorch.callbacks.scoring import ScoringBase
+from torch.optim.lr_scheduler import ReduceLROnPlateau
 
 
-class Progress(Callback):
-    """One bar over all steps, with the last epoch's loss."""
+def adopt(item: Any, n_epochs: int, n_steps: int) -> Any:
+    """Check and copy a callback, or a name and one, that joins a model after so much training.
 
-    def __init__(self) -> None:
-        self.bar: Any = None
+    skorch changes the callbacks that it is given. The copy is shallow, so that it still writes
+    to the user's own logger.
+    """
+    if isinstance(item, tuple | list) and len(item) == 2:
+        return item[0], adopt(item[1], n_epochs, n_steps)
+    if not hasattr(item, "on_epoch_end"):
+        raise TypeError(f"callbacks must be a list of skorch callbacks, but holds {item!r}.")
+    callback, name = copy(item), type(item).__name__
+    monitor = getattr(callback, "monitor", None)
+    needs_it = not isinstance(callback, LRScheduler)  # most policies ignore theirs
+    if needs_it and isinstance(monitor, str) and monitor.startswith("valid_loss"):
+        raise ValueError(
+            f"{name} monitors {monitor!r}, but no documents are held out. "
+            f"Pass monitor={monitor.replace('valid', 'train')!r}."
+        )
+    if isinstance(callback, ScoringBase) and not callback.on_train:
+        raise ValueError(
+            f"{name} scores held-out documents, but there are none. Pass on_train=True."
+        )
+    if isinstance(callback, Freezer | Unfreezer) and isinstance(callback.at, int):
+        callback.at = max(callback.at, n_epochs + 1)  # one that is overdue acts at once
+    if isinstance(callback, LRScheduler) and "last_epoch" not in callback.kwargs:
+        callback.joined_at_ = n_steps if callback.step_every == "batch" else n_epochs
+    return callback
 
-    def open(self, done: int, total: int) -> None:
-        self.bar = tqdm(initial=done, total=total, desc="Training", unit="step")
 
-    def close(self) -> None:
-        if self.bar is not None:
-            self.bar.close()
-        self.bar = None
-
-    def on_batch_end(self, net: Any, **kwargs: Any) -> None:
-        if self.bar is not None:
-            self.bar.update()
-
-    def on_epoch_end(self, net: Any, **kwargs: Any) -> None:
-        if self.bar is not None:
-            self.bar.set_postfix(loss=f"{net.history[-1]['train_loss']:.4g}", refresh=False)
+def place_schedule(callback: Callback, n_epochs: int, n_steps: int) -> None:
+    """Let a schedule go on where it was. skorch would count epochs, and from the model's first."""
+    if hasattr(callback, "joined_at_") and callback.policy_ is not ReduceLROnPlateau:
+        now = n_steps if callback.step_every == "batch" else n_epochs
+        callback.last_epoch = now - callback.joined_at_ - 1
 
 
-def copy_callbacks(callbacks: Any) -> list[Any]:
-    """Check and copy callbacks, since skorch changes the ones that it is given."""
-    for item in callbacks or ():
-        callback = item[1] if isinstance(item, tuple | list) else item
-        if not hasattr(callback, "on_epoch_end"):
-            raise TypeError(f"callbacks must be a list of skorch callbacks, but holds {item!r}.")
-        monitor = getattr(callback, "monitor", None)
-        needs_it = not hasattr(callback, "policy")  # most learning-rate policies ignore theirs
-        if needs_it and isinstance(monitor, str) and monitor.startswith("valid_loss"):
-            raise ValueError(
-                f"{type(callback).__name__} monitors {monitor!r}, but no documents are held out. "
-                f"Pass monitor={monitor.replace('valid', 'train')!r}."
-            )
-    return deepcopy(list(callbacks or ()))
+def has_stopped(callback: Callback) -> bool:
+    """Whether this is an `EarlyStopping` that has fired, which raises `KeyboardInterrupt` too."""
+    return isinstance(callback, EarlyStopping) and callback.misses_ == callback.patience
+
+
+def reads_gradients(callback: Callback) -> bool:
+    return type(callback).on_grad_computed is not Callback.on_grad_computed

@@ -4,8 +4,9 @@ import os
 import warnings
 from pathlib import Path
 
-from sktopics._training.net import TopicNet
+from sktopics._training.state import get_state, set_state
 from sktopics._training.team import Team
+from sktopics._training.trainer import Trainer
 from sktopics._utils.container import read_container, write_container
 
 _KIND = "checkpoint"
@@ -33,12 +34,14 @@ class Checkpoint:
         """The interrupted fit's seed, which `random_state=None` could not draw again."""
         return default if self._saved is None else int(self._saved[0]["seed"])
 
-    def restore(self, net: TopicNet) -> bool:
+    def restore(self, net: Trainer) -> bool:
         """Load the saved state, if there is one, and tell whether that fit had finished."""
         if self._saved is None:
             return False
         (values, arrays), self._saved = self._saved, None
-        net.set_state(values["training"], arrays)
+        set_state(net, values["training"], arrays)
+        if net.callbacks and "steering" in values:
+            net.set_steering(**values["steering"])
         if self.team.rank:
             net.loss_sum.zero_()
         if net.callbacks and not values["finished"]:
@@ -49,8 +52,9 @@ class Checkpoint:
             )
         return bool(values["finished"])
 
-    def save(self, net: TopicNet, finished: bool = False) -> None:
+    def save(self, net: Trainer, finished: bool = False) -> None:
         if self.team.rank == 0:
-            training, arrays = net.get_state()
+            training, arrays = get_state(net)
             values = {"fingerprints": self.fingerprints, "seed": net.seed, "finished": finished}
-            write_container(self.path, _KIND, {**values, "training": training}, arrays)
+            values |= {"training": training, "steering": net.get_steering()}
+            write_container(self.path, _KIND, values, arrays)

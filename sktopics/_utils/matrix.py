@@ -1,9 +1,15 @@
-"""Bounded pieces of a sparse corpus."""
+"""Small operations on sparse matrices."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
+
+
+def is_matrix(X: Any) -> bool:
+    """Whether `X` is a sparse matrix or a two-dimensional array of numbers."""
+    return issparse(X) or (isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf")
 
 
 def sample_rows(
@@ -39,11 +45,15 @@ def column_sums(X: csr_array, *, presence: bool = False) -> np.ndarray:
     return sums
 
 
-def hold_out_half(X: csr_array) -> tuple[csr_array, np.ndarray, np.ndarray, np.ndarray]:
-    """Take every second entry out of each row, which must be in column order.
+def hold_out_half(X: csr_array, known: np.ndarray) -> tuple[Any, ...]:
+    """Of each row's entries in the `known` columns, take out every second one.
 
     Returns what is left, and the rows, columns and values of what was taken.
     """
+    X = X.copy()
+    X.sum_duplicates()
+    X.data *= known[X.indices]
+    X.eliminate_zeros()
     rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
     held = (np.arange(X.nnz) - X.indptr[rows]) % 2 == 1
     return with_data(X, X.data * ~held), rows[held], X.indices[held], X.data[held].astype(float)

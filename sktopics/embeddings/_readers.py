@@ -1,11 +1,9 @@
 """Read the files that GloVe, word2vec and fastText write."""
 
 import codecs
-import gzip
 import io
 import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from numbers import Integral
@@ -13,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from sktopics._utils.files import open_bytes
 
 Entries = Iterator[tuple[str, np.ndarray | None]]
 
@@ -37,21 +37,15 @@ def read_vectors(
     if limit is not None and not (isinstance(limit, Integral) and limit > 0):
         raise ValueError(f"limit must be a positive whole number or None; got {limit!r}.")
     path = Path(path).expanduser()
-    with path.open("rb") as file:
-        zipped = file.read(2) == b"\x1f\x8b"
     words, numbers = [], bytearray()
-    try:
-        with gzip.open(path) if zipped else path.open("rb") as stream:
+    with open_bytes(path) as stream:
+        try:
             for word, vector in islice(_entries(stream, wanted, encoding), limit):
                 if vector is not None:
                     words.append(word)
                     numbers += vector.tobytes()
-    except EOFError as error:
-        raise ValueError(f"{path} is cut short. Download or copy it again.") from error
-    except (gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{path} is damaged ({error}). Download or copy it again.") from error
-    except ValueError as error:
-        raise ValueError(f"{path} {error}.") from error
+        except ValueError as error:
+            raise ValueError(f"{path} {error}.") from error
     if not words:
         lack = "no vectors" if wanted is None else "none of the words asked for"
         raise ValueError(f"{path} holds {lack}.")

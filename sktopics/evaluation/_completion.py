@@ -20,11 +20,8 @@ def completion_score(parts: ModelParts, train: Any, test: Any) -> float:
     if hasattr(parts.topic_step, "net_") and hasattr(parts.topic_step, "score"):
         return float(parts.topic_step.score(test))
     unigram = np.asarray(train.sum(axis=0), dtype=np.float64).ravel()
-    X = sparse.csr_array(test, dtype=np.float64, copy=True)
-    X.sum_duplicates()
-    X.data *= unigram[X.indices] > 0
-    X.eliminate_zeros()
-    shown, rows, columns, weights = hold_out_half(X)
+    X = sparse.csr_array(test, dtype=np.float64)
+    shown, rows, columns, weights = hold_out_half(X, unigram > 0)
     if not len(rows):
         return 0.0
     shown = shown.astype(parts.topic_step.components_.dtype)

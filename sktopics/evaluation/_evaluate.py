@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -11,10 +10,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
 from tqdm import tqdm
 
-from sktopics.evaluation._corpus import SplitCorpus, prepare
 from sktopics.evaluation._fitting import configure, reads_text
 from sktopics.evaluation._protocols import Settings, measure
-from sktopics.evaluation._resume import Store, recall_or_run
+from sktopics.evaluation._resume import recall_or_run, row_paths
+from sktopics.evaluation._split import SplitCorpus, prepare
 from sktopics.metrics._coherence import check_options
 
 _KEYS = ["corpus", "protocol", "model", "n_topics"]
@@ -123,16 +122,15 @@ def evaluate(
         raise ValueError("reference must hold documents as lists of tokens.")
     settings = Settings(protocol, counting, svm_features, vectorizer, tokens, word_vectors)
 
-    store = Store(resume, vars(data), vars(settings))
     # Seed by seed, so that an interrupted run has something on every model.
     runs = [(n, seed, configure(e, seed, size)) for seed in seed_list for n, e in named.items()]
-    paths = [store.path(estimator) for _, _, estimator in runs]
+    paths = row_paths(resume, [vars(data), vars(settings)], [estimator for *_, estimator in runs])
     rows = {}
     with tqdm(total=len(runs), desc=corpus_name, unit="run", disable=not progress) as bar:
         for (name, seed, estimator), path in zip(runs, paths, strict=True):
             bar.set_postfix_str(f"{name}, seed {seed}")
             try:
-                row = recall_or_run(path, partial(measure, estimator, data, settings))
+                row = recall_or_run(path, measure, estimator, data, settings)
             except Exception as error:
                 error.add_note(f"This happened while evaluating {name} with seed {seed}.")
                 raise

@@ -10,16 +10,16 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from sktopics._pipeline import ModelParts, split_model
-from sktopics.evaluation._corpus import SplitCorpus
+from sktopics.evaluation._split import SplitCorpus
 from sktopics.metrics._scorer import as_reference
 
 
-def configure(estimator: Any, seed: int, n_topics: int | None) -> Any:
-    """Clone `estimator`, with the seed in every step and `n_topics` in its topic step."""
-    estimator = clone(estimator)
-    names = list(estimator.get_params())
-    settings = {name: seed for name in names if name.rpartition("__")[2] == "random_state"}
-    sizes = [name for name in names if name.rpartition("__")[2] == "n_components"]
+def configure(estimator: Any, seed: int, n_topics: int | None, **everywhere: Any) -> Any:
+    """Clone `estimator`, with `n_topics` in its topic step, and the others in every step."""
+    estimator, wanted = clone(estimator), {"random_state": seed, **everywhere}
+    names = {name: name.rpartition("__")[2] for name in estimator.get_params()}
+    settings = {name: wanted[last] for name, last in names.items() if last in wanted}
+    sizes = [name for name, last in names.items() if last == "n_components"]
     if n_topics is not None and sizes:
         settings[sizes[0]] = n_topics
     return estimator.set_params(**settings)
@@ -33,9 +33,17 @@ def reads_text(estimator: Any) -> bool:
     )
 
 
-def vocabulary_params(estimator: Any, prefix: str = "") -> list[str]:
+def fit_with_words(model: Any, X: Any, y: Any, words: Any) -> Any:
+    """Fit, and pass the vocabulary to each step that takes one."""
+    params = {} if words is None else dict.fromkeys(_word_params(model), words)
+    with config_context(enable_metadata_routing=False):
+        model.fit(X, *(() if y is None else (y,)), **params)
+    return model
+
+
+def _word_params(estimator: Any, prefix: str = "") -> list[str]:
     if isinstance(estimator, Pipeline):
-        return [p for n, step in estimator.steps for p in vocabulary_params(step, f"{prefix}{n}__")]
+        return [p for n, step in estimator.steps for p in _word_params(step, f"{prefix}{n}__")]
     takes = hasattr(estimator, "fit") and has_fit_parameter(estimator, "vocabulary")
     return [f"{prefix}vocabulary"] if takes else []
 
@@ -54,11 +62,9 @@ class Fit:
         elif self._from_text:
             steps = [clone(vectorizer)]
             X, words = steps[0].fit_transform(X), steps[0].get_feature_names_out()
-        params = {} if words is None else dict.fromkeys(vocabulary_params(model), words)
-        with config_context(enable_metadata_routing=False):
-            start = time.perf_counter()
-            model.fit(X, **params)
-            self.seconds = time.perf_counter() - start
+        start = time.perf_counter()
+        fit_with_words(model, X, None, words)
+        self.seconds = time.perf_counter() - start
         parts = split_model(model)
         if words is not None and len(words) != parts.topic_step.components_.shape[1]:
             for step in parts.steps:  # one of them selects columns

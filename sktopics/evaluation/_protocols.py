@@ -10,8 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from sktopics import metrics
-from sktopics.evaluation._corpus import SplitCorpus
 from sktopics.evaluation._fitting import Fit
+from sktopics.evaluation._split import SplitCorpus
 from sktopics.metrics._coherence import score_topics
 
 

@@ -9,14 +9,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils.parallel import Parallel, delayed
-from sklearn.utils.validation import has_fit_parameter
 from tqdm import tqdm
 
 from sktopics._pipeline import ModelParts
-from sktopics.evaluation._fitting import configure
+from sktopics.evaluation._fitting import configure, fit_with_words
 from sktopics.metrics import align_topics
 
-_QUIET = {"verbose": False, "checkpoint": None, "distributed": False}
+# Keeps a clone from printing, and from touching the original's checkpoint or process group.
+QUIET = {"verbose": False, "checkpoint": None, "distributed": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Refitter:
             )
         if y is not None and len(y) != features.shape[0]:
             raise ValueError(f"There are {features.shape[0]} documents, but y has {len(y)}.")
-        return cls(quietened(configure(parts.topic_step, 0, None)), features, y, parts.vocabulary)
+        return cls(configure(parts.topic_step, 0, None, **QUIET), features, y, parts.vocabulary)
 
     @property
     def n_documents(self) -> int:
@@ -55,25 +55,16 @@ class Refitter:
     def fit(self, rows: np.ndarray, seed: int, n_topics: int | None = None) -> ModelParts:
         """Fit a clone of the step on `rows`."""
         step = configure(self.step, seed, n_topics)
-        words = {"vocabulary": self.vocabulary} if has_fit_parameter(step, "vocabulary") else {}
         y = None if self.y is None else _safe_indexing(self.y, rows)
         with warnings.catch_warnings():
             # The scores show repeats, and a part of the documents may well lack a seed word.
             warnings.filterwarnings("ignore", "Some topics repeat|These seed words are not")
             try:
-                step.fit(self.rows(rows), y, **words)
+                fit_with_words(step, self.rows(rows), y, self.vocabulary)
             except Exception as error:
                 error.add_note(f"This happened in a refit on {len(set(rows))} of the documents.")
                 raise
         return ModelParts(step, (), None)
-
-
-def quietened(clone: Any) -> Any:
-    """Keep a clone from printing, and from touching the original's checkpoint or process group."""
-    names = {name: name.rpartition("__")[2] for name in clone.get_params()}
-    return clone.set_params(
-        **{name: _QUIET[last] for name, last in names.items() if last in _QUIET}
-    )
 
 
 def draw_seeds(random_state: Any, count: int) -> list[int]:

@@ -3,29 +3,27 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
+from itertools import product
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_scalar
 
 from sktopics._pipeline import ModelParts, in_column_order, split_model
 from sktopics.evaluation._completion import completion_score
-from sktopics.evaluation._fitting import configure, vocabulary_params
+from sktopics.evaluation._fitting import configure, fit_with_words
 from sktopics.evaluation._refits import (
+    QUIET,
     Refitter,
     distinctive_words,
     draw_seeds,
-    quietened,
     recurrence,
     run_all,
 )
-from sktopics.evaluation._resume import Store, recall_or_run
+from sktopics.evaluation._resume import recall_or_run, row_paths
 from sktopics.metrics import coherence, topic_diversity
 
 _CANDIDATES = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32)
@@ -144,10 +142,10 @@ def sweep_topics(
         raise TypeError(f"{type(refitter.step).__name__} has no n_components to sweep.")
     numbers = numbers or _default_numbers(refitter)
 
-    store = Store(resume, vars(refitter))
-    seeds = draw_seeds(random_state, n_splits)
-    jobs = [(k, seed, store.path([k, seed])) for k in numbers for seed in seeds]
-    rows = run_all(partial(_recall_or_measure, refitter), jobs, n_jobs, progress)
+    keys = list(product(numbers, draw_seeds(random_state, n_splits)))
+    paths = row_paths(resume, vars(refitter), keys)
+    jobs = [(path, _measure, refitter, *key) for path, key in zip(paths, keys, strict=True)]
+    rows = run_all(recall_or_run, jobs, n_jobs, progress)
     table = pd.DataFrame(rows).groupby("n_topics").mean()
     table["merit"] = _merit(table)
     best = int(table["merit"].idxmax())
@@ -185,16 +183,8 @@ def _parts(model: Any, X: Any, y: Any, vocabulary: Any) -> ModelParts:
     # Only a fit tells which step of a composite is the topic step, so make the cheapest one.
     seeded = [v for name, v in model.get_params().items() if name.endswith("__seed_words")]
     least = max([2, *(len(lists) for lists in seeded if lists is not None)])
-    pilot = quietened(configure(model, 0, least))
-    params = {} if vocabulary is None else dict.fromkeys(vocabulary_params(pilot), vocabulary)
-    with config_context(enable_metadata_routing=False):
-        return split_model(pilot.fit(X, y, **params), vocabulary)
-
-
-def _recall_or_measure(
-    refitter: Refitter, n_topics: int, seed: int, path: Path | None
-) -> dict[str, float]:
-    return recall_or_run(path, partial(_measure, refitter, n_topics, seed))
+    pilot = configure(model, 0, least, **QUIET)
+    return split_model(fit_with_words(pilot, X, y, vocabulary), vocabulary)
 
 
 def _measure(refitter: Refitter, n_topics: int, seed: int) -> dict[str, float]:

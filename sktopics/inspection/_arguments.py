@@ -1,9 +1,11 @@
 """The arguments that tables, plots and the report have in common."""
 
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sktopics._pipeline import ModelParts
 
@@ -14,6 +16,23 @@ def one_each(values: Any, count: int, name: str, of: str) -> list[Any]:
     if len(items) != count:
         raise ValueError(f"{name} has {len(items)} values but there are {count} {of}.")
     return items
+
+
+def by_topic(values: Any, n_topics: int, name: str) -> list[Any]:
+    """Return a value or None for each topic. A mapping or a Series places its values by key."""
+    if isinstance(values, pd.Series) and not any(str(key).isdecimal() for key in values.index):
+        values = values.tolist()  # Such an index numbers no topics, so the order counts.
+    if not isinstance(values, Mapping | pd.Series):
+        values = dict(enumerate(one_each(values, n_topics, name, "topics")))
+    placed: dict[int, Any] = {}
+    for key, value in values.items():
+        if not (str(key).isdecimal() and int(key) < n_topics) or int(key) in placed:
+            raise ValueError(
+                f"{name} has the key {key!r}, but its keys must be distinct topic numbers, from 0 "
+                f"to {n_topics - 1}. Correct it, or pass a list in the order of the topics."
+            )
+        placed[int(key)] = None if pd.isna(value) is True else value
+    return [placed.get(topic) for topic in range(n_topics)]
 
 
 def check_count(value: Any, name: str, least: int = 1) -> None:
@@ -35,5 +54,11 @@ def topic_labels(parts: ModelParts, names: Any, n_words: int) -> list[str]:
     words = [", ".join(words) for words in parts.top_words(n_words)]
     if names is None:
         return words
-    given = one_each(names, parts.n_topics, "names", "topics")
+    given = by_topic(names, parts.n_topics, "names")
     return [str(name or fallback) for name, fallback in zip(given, words, strict=True)]
+
+
+def shorten(value: Any, limit: int = 80) -> str:
+    """Return `value` as text of at most `limit` characters."""
+    text = str(value)
+    return text if len(text) <= limit else text[: limit - 1] + "…"

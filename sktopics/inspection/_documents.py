@@ -9,7 +9,7 @@ from scipy import sparse
 
 from sktopics._pipeline import ModelParts
 from sktopics.inspection._arguments import check_count, choose_topics, one_each
-from sktopics.inspection._corpus import ModelledCorpus, read_corpus
+from sktopics.inspection._modelled import ModelledCorpus, read_corpus
 
 
 def top_documents(

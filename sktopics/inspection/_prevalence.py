@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from sktopics.inspection._corpus import ModelledCorpus, read_corpus
+from sktopics.inspection._modelled import ModelledCorpus, read_corpus
 
 _MOST_PERIODS = 40
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sktopics.inspection._arguments import check_count, one_each, topic_labels
-from sktopics.inspection._corpus import ModelledCorpus, read_corpus
+from sktopics.inspection._arguments import by_topic, check_count, topic_labels
+from sktopics.inspection._modelled import ModelledCorpus, read_corpus
 from sktopics.metrics import coherence
 
 _TINY = 1e-30
@@ -33,10 +33,11 @@ def topic_table(
         The documents, as `model` takes them.
     n_words : int, default=10
         The number of top words to list.
-    names : sequence of str of length n_topics, default=None
-        Names to show beside the words.
-    stability : array-like of shape (n_topics,), default=None
-        Stability scores to show.
+    names : sequence of str, mapping or Series, default=None
+        Names to show beside the words: one for each topic, or some by topic number. A topic
+        without one goes by its top words.
+    stability : array-like of shape (n_topics,), mapping or Series, default=None
+        Stability scores to show, placed likewise.
     vocabulary : sequence of str or mapping of str to int, default=None
         The words of the columns, for a model that does not know them.
 
@@ -86,7 +87,7 @@ def tabulate_topics(
     if names is not None:
         table.insert(0, "name", topic_labels(parts, names, 3))
     if stability is not None:
-        scores = one_each(stability, parts.n_topics, "stability", "topics")
+        scores = by_topic(stability, parts.n_topics, "stability")
         table["stability"] = np.array(scores, dtype=float)
     return table
 

@@ -1,10 +1,6 @@
 """Put prompts to a judge, and keep its answers on disk."""
 
-import hashlib
-import json
 import os
-import tempfile
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -13,7 +9,9 @@ from typing import Any
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from sktopics._utils.files import atomic_path
+from sktopics._utils.files import writable_folder
+from sktopics._utils.fingerprint import fingerprint
+from sktopics._utils.records import read_record, write_record
 
 Judge = Callable[[str], str | None]
 Cache = bool | str | os.PathLike[str]
@@ -53,11 +51,24 @@ class BaseJudge:
         raise NotImplementedError
 
     def _answer(self, prompts: list[str], progress: bool) -> list[str]:
-        store = _Store(self.cache, self._identity())
-        answers = {prompt: store.read(prompt) for prompt in dict.fromkeys(prompts)}
+        """One JSON file for each answer, so that runs can share a folder and stop at any point."""
+        identity, folder = self._identity(), self.cache
+        paths = {p: folder and folder / f"{fingerprint([identity, p])}.json" for p in prompts}
+        kept = {p: read_record(path, "its prompt is put again") for p, path in paths.items()}
+        answers = {prompt: record.get("answer", "") for prompt, record in kept.items()}
+
+        def fill(ask_batch: AskBatch, batch: list[str]) -> int:
+            for prompt, answer in zip(batch, ask_batch(batch), strict=True):
+                answers[prompt] = answer
+                if answer.strip() and (path := paths[prompt]):
+                    write_record(path, prompt=prompt, answer=answer)
+            return len(batch)
+
         missing = [prompt for prompt, answer in answers.items() if not answer]
         if missing:
-            store.check_writable()
+            if self.cache:
+                advice = "Give the judge another folder as cache, or cache=False."
+                writable_folder(self.cache, "answers", advice)
             size = self.batch_size
             batches = [missing[start : start + size] for start in range(0, len(missing), size)]
             run = Parallel(self.n_jobs, backend="threading", return_as="generator_unordered")
@@ -65,9 +76,8 @@ class BaseJudge:
                 self._connect() as ask_batch,
                 tqdm(total=len(missing), desc="Asking", unit="prompt", disable=not progress) as bar,
             ):
-                for new in run(delayed(store.fill)(ask_batch, batch) for batch in batches):
-                    answers.update(new)
-                    bar.update(len(new))
+                for n_done in run(delayed(fill)(ask_batch, batch) for batch in batches):
+                    bar.update(n_done)
         return [answers[prompt] for prompt in prompts]
 
 
@@ -130,56 +140,3 @@ def _as_text(answer: Any) -> str:
             "a string."
         )
     return answer or ""
-
-
-class _Store:
-    """One JSON file for each answer, so that runs can share a folder and stop at any point."""
-
-    def __init__(self, folder: Path | None, identity: Any) -> None:
-        self._folder, self._identity = folder, identity
-
-    def check_writable(self) -> None:
-        """Fail before an answer is paid for that could not be kept."""
-        if self._folder is None:
-            return
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self._folder).close()
-        except OSError as error:
-            raise OSError(
-                f"Cannot keep answers in {self._folder} ({error.strerror}). Give the judge "
-                "another folder as cache, or cache=False."
-            ) from error
-
-    def read(self, prompt: str) -> str:
-        """The kept answer, or an empty string."""
-        path = self._path(prompt)
-        if path is None or not path.is_file():
-            return ""
-        try:
-            kept = json.loads(path.read_bytes())
-            if kept["checksum"] == _digest([prompt, kept["answer"]]):
-                return kept["answer"]
-        except (ValueError, KeyError, TypeError):
-            pass
-        warnings.warn(f"{path} is damaged, so its prompt is put again.", stacklevel=2)
-        return ""
-
-    def fill(self, ask_batch: AskBatch, prompts: list[str]) -> dict[str, str]:
-        """Ask, and keep the answers at once."""
-        answers = dict(zip(prompts, ask_batch(prompts), strict=True))
-        for prompt, answer in answers.items():
-            if answer.strip() and (path := self._path(prompt)):
-                kept = {"prompt": prompt, "answer": answer, "checksum": _digest([prompt, answer])}
-                with atomic_path(path) as scratch:
-                    scratch.write_text(json.dumps(kept, indent=1), encoding="ascii")
-        return answers
-
-    def _path(self, prompt: str) -> Path | None:
-        if self._folder is None:
-            return None
-        return self._folder / f"{_digest([self._identity, prompt])}.json"
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()

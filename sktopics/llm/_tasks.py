@@ -86,7 +86,7 @@ def rate_topics(
     check_scalar(n_words, "n_words", Integral, min_val=2)
     lists = _word_lists(topics, vocabulary, n_words, 2)
     rows = [
-        {"topic": topic, "series": series, "words": _shuffled(lists[topic], rng)}
+        {"topic": topic, "series": series, "words": rng.permutation(lists[topic]).tolist()}
         for topic, series, rng in _questions(len(lists), n_series, random_state)
     ]
     table = _put(rows, judge, _RATING if prompt is None else prompt, progress)
@@ -153,7 +153,7 @@ def find_intruders(
                 f"first {n_excluded}. Pass two or more topics that differ, or lower n_excluded."
             )
         intruder = candidates[rng.integers(len(candidates))]
-        words = _shuffled([*lists[topic][:_SHOWN], intruder], rng)
+        words = rng.permutation([*lists[topic][:_SHOWN], intruder]).tolist()
         rows.append({"topic": topic, "series": series, "words": words, "intruder": intruder})
     table = _put(rows, judge, _INTRUDER if prompt is None else prompt, progress)
     choices = list(map(parse_choice, table["answer"], table["words"]))
@@ -225,10 +225,6 @@ def _questions(
     check_scalar(seed, "random_state", Integral, min_val=0)
     for topic, series in np.ndindex(n_topics, n_series):
         yield topic, series, np.random.default_rng([seed, topic, series])
-
-
-def _shuffled(words: list[str], rng: np.random.Generator) -> list[str]:
-    return [words[i] for i in rng.permutation(len(words))]
 
 
 def _put(rows: list[dict[str, Any]], judge: Judge, prompt: str, progress: bool) -> pd.DataFrame:

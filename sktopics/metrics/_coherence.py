@@ -5,8 +5,8 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
+from sktopics._utils.matrix import is_matrix
 from sktopics.metrics._cooccurrence import count_documents, count_windows
 from sktopics.metrics._diversity import topic_diversity
 from sktopics.metrics._topics import Topics, check_topics, some
@@ -107,7 +107,7 @@ def score_topics(
     if window_size is not None and not (isinstance(window_size, Integral) and window_size >= 2):
         raise ValueError(f"window_size must be a whole number from 2 up; got {window_size!r}.")
     like_gensim = counting == "gensim"
-    if is_matrix(texts):
+    if is_matrix(texts) or hasattr(texts, "columns"):
         if window_size is not None:
             raise ValueError("A count matrix has no word order: drop window_size, or pass tokens.")
         tables, n_windows = count_documents(checked, texts, vocabulary)
@@ -134,13 +134,6 @@ def score_topics(
             npmi[shares == 1] = 1
         values.append(summarise(npmi, len(words)))
     return np.clip(values, -1, 1), list(dict.fromkeys(absent))
-
-
-def is_matrix(texts: Any) -> bool:
-    """Whether `texts` holds counts, as opposed to documents."""
-    if isinstance(texts, np.ndarray):
-        return texts.ndim == 2 and texts.dtype.kind in "biuf"
-    return sparse.issparse(texts) or hasattr(texts, "columns")
 
 
 def _mean_of_pairs(npmi: np.ndarray, n_words: int) -> float:

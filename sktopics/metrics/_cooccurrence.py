@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
+from sktopics._pipeline import list_words
 from sktopics.metrics._topics import number_words
 
 _CHUNK_TOKENS = 1 << 19
@@ -46,17 +47,10 @@ def _columns(vocabulary: Any, n_columns: int, words: Iterable[Any]) -> Mapping[A
                 "Pass vocabulary=vectorizer.get_feature_names_out()."
             )
         return {word: word for word in words}
-    if len(vocabulary) != n_columns:
-        raise ValueError(
-            f"vocabulary has {len(vocabulary)} words, but the matrix has {n_columns} columns."
-        )
-    if not isinstance(vocabulary, Mapping):
-        vocabulary = {word: column for column, word in enumerate(vocabulary)}
-    if set(vocabulary.values()) != set(range(n_columns)):
-        raise ValueError(
-            f"vocabulary must give each of the columns 0 to {n_columns - 1} a word of its own."
-        )
-    return vocabulary
+    columns = {word: i for i, word in enumerate(list_words(vocabulary, n_columns, "the matrix"))}
+    if len(columns) < n_columns:
+        raise ValueError("vocabulary repeats a word. Give each column a word of its own.")
+    return columns
 
 
 def count_windows(

@@ -1,6 +1,7 @@
 """Score a topic model on held-out documents, without labels."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from sktopics._pipeline import ModelParts, split_model
-from sktopics.metrics._coherence import check_options, is_matrix, score_topics
+from sktopics._utils.matrix import is_matrix
+from sktopics.metrics._coherence import check_options, score_topics
 from sktopics.metrics._diversity import topic_diversity
 
 
@@ -18,7 +20,7 @@ def make_topic_scorer(
     diversity_weight: float = 1.0,
     top_n: int = 10,
     counting: str = "exact",
-) -> "TopicScorer":
+) -> Callable[..., float]:
     """Make a ``scoring`` argument that tunes a topic model without labels.
 
     The scorer finds the topic step in a bare model, a pipeline or a `TopicVectorizer`, and counts
@@ -65,26 +67,19 @@ def make_topic_scorer(
     check_scalar(top_n, "top_n", Integral, min_val=2)
     if not (isinstance(diversity_weight, Real) and 0 <= float(diversity_weight) < np.inf):
         raise ValueError(f"diversity_weight must be a number from 0 up; got {diversity_weight!r}.")
-    return TopicScorer(measure, diversity_weight, top_n, counting)
+    return partial(_score, measure, counting, diversity_weight, top_n)  # a closure would not pickle
 
 
-@dataclass(frozen=True)
-class TopicScorer:
-    """What `make_topic_scorer` returns: a class, so that it pickles with a search."""
-
-    measure: str
-    diversity_weight: float
-    top_n: int
-    counting: str
-
-    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
-        parts = split_model(estimator)
-        if parts.vocabulary is None:  # the metrics only need to tell columns apart
-            parts = split_model(parts, range(parts.topic_step.components_.shape[1]))
-        topics = parts.top_words(self.top_n)
-        texts, vocabulary = as_reference(parts, X)
-        values, _ = score_topics(topics, texts, self.measure, self.counting, vocabulary)
-        return float((1 + values.mean()) / 2 * topic_diversity(topics) ** self.diversity_weight)
+def _score(
+    measure: str, counting: str, weight: float, n: int, estimator: Any, X: Any, y: Any = None
+) -> float:
+    parts = split_model(estimator)
+    if parts.vocabulary is None:  # the metrics only need to tell columns apart
+        parts = split_model(parts, range(parts.topic_step.components_.shape[1]))
+    topics = parts.top_words(n)
+    texts, vocabulary = as_reference(parts, X)
+    values, _ = score_topics(topics, texts, measure, counting, vocabulary)
+    return float((1 + values.mean()) / 2 * topic_diversity(topics) ** weight)
 
 
 def as_reference(parts: ModelParts, X: Any) -> tuple[Any, Any]:
@@ -94,8 +89,7 @@ def as_reference(parts: ModelParts, X: Any) -> tuple[Any, Any]:
         callable(vectorizer.analyzer)
         or (vectorizer.analyzer == "word" and vectorizer.ngram_range[1] == 1)
     )
-    # A data frame holds texts if a step before the vectorizer picks their column.
-    if vectorizer is None or not in_order or (is_matrix(X) and not hasattr(X, "columns")):
+    if vectorizer is None or not in_order or is_matrix(X):
         return parts.counts(X), parts.words
     if isinstance(X, str):
         raise ValueError("Expected a collection of documents, got one string. Pass [text].")

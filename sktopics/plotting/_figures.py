@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sktopics._utils.optional import require
+from sktopics.inspection._arguments import shorten
 
 
 def pyplot() -> Any:
@@ -46,8 +47,7 @@ def colour(topic: int, lightness: float | None = None) -> tuple[float, float, fl
 
 def literal(value: Any, limit: int = 28) -> str:
     """Return `value` as a short label that matplotlib does not read as mathematics."""
-    text = " ".join(str(value).split())
-    return (text if len(text) <= limit else text[: limit - 1] + "…").replace("$", r"\$")
+    return shorten(" ".join(str(value).split()), limit).replace("$", r"\$")
 
 
 def tidy(ax: Any) -> None:

@@ -11,8 +11,8 @@ from sklearn.utils import check_random_state
 
 from sktopics._pipeline import split_model
 from sktopics.inspection._arguments import check_count, one_each, topic_labels
-from sktopics.inspection._corpus import read_corpus
 from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
+from sktopics.inspection._modelled import read_corpus
 from sktopics.plotting._figures import colour, literal, one_panel, pyplot
 
 

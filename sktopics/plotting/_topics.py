@@ -8,7 +8,7 @@ import pandas as pd
 
 from sktopics._pipeline import split_model
 from sktopics.inspection import prevalence
-from sktopics.inspection._arguments import check_count, choose_topics, one_each, topic_labels
+from sktopics.inspection._arguments import check_count, choose_topics, topic_labels
 from sktopics.inspection._prevalence import is_dates
 from sktopics.plotting._figures import colour, literal, one_panel, panels, pyplot, tidy
 
@@ -72,7 +72,7 @@ class TopWordsDisplay:
             for column in np.argsort(-weights[topic], kind="stable")[:n_words]
         ]
         if names is not None:
-            names = one_each(names, parts.n_topics, "names", "topics")
+            names = topic_labels(parts, names, 2)
         table = pd.DataFrame(rows, columns=["topic", "word", "probability"])
         return cls(table, names=names).plot(ax)
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from sktopics.inspection._corpus import ModelledCorpus
+from sktopics.inspection._arguments import shorten
 from sktopics.inspection._documents import best_rows, distinct_words
-from sktopics.report._summary import shorten
+from sktopics.inspection._modelled import ModelledCorpus
 
 _EXCERPT = 420
 _SEARCHED = 6_000

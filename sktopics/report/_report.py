@@ -9,8 +9,8 @@ import jinja2
 
 from sktopics._utils.files import atomic_path
 from sktopics.inspection._arguments import check_count, one_each
-from sktopics.inspection._corpus import read_corpus
 from sktopics.inspection._documents import document_ids
+from sktopics.inspection._modelled import read_corpus
 from sktopics.report._examples import example_documents
 from sktopics.report._summary import (
     describe_groups,
@@ -29,11 +29,8 @@ class TopicReport:
 
     Parameters
     ----------
-    model : fitted estimator
-        A topic model with `components_` and `transform`: bare, in a `Pipeline` or
-        `TopicVectorizer`, or as the best estimator of a search.
-    X : sequence of str, or matrix of shape (n_documents, n_words)
-        The documents, as `model` takes them.
+    model, X, names, stability, vocabulary
+        As in :func:`sktopics.inspection.topic_table`.
     title : str, default="Topic report"
         The page's heading.
     texts : sequence of str, default=None
@@ -44,16 +41,10 @@ class TopicReport:
         Each document's group. The 30 largest groups are compared.
     dates : sequence of datetime, date or datetime64, default=None
         Each document's date, for shares over time.
-    names : sequence of str of length n_topics, default=None
-        Names for the topics. By default their top words serve.
-    stability : array-like of shape (n_topics,), default=None
-        Stability scores, from 0 to 1, to show.
     n_documents : int, default=6
         The number of documents quoted for each topic. With 0 the page quotes none.
     settings : mapping, default=None
         Further facts to list beside the model's parameters, such as the data's source.
-    vocabulary : sequence of str or mapping of str to int, default=None
-        The words of the columns, for a model that does not know them.
 
     Examples
     --------

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sktopics import __version__
 from sktopics._pipeline import ModelParts
-from sktopics.inspection._arguments import topic_labels
-from sktopics.inspection._corpus import ModelledCorpus
+from sktopics._version import __version__
+from sktopics.inspection._arguments import shorten, topic_labels
 from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
+from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.inspection._prevalence import as_series, is_dates, tabulate_prevalence, to_periods
 from sktopics.inspection._topics import most_relevant, probability_and_lift, tabulate_topics
 from sktopics.metrics import topic_diversity
@@ -20,12 +20,6 @@ _SEARCHED_WORDS = 100
 _SLIDER_STEPS = np.linspace(0, 1, 11)
 _MOST_GROUPS = 30
 _PERIOD_NAMES = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
-
-
-def shorten(value: Any, limit: int = 80) -> str:
-    """Return `value` as text of at most `limit` characters."""
-    text = str(value)
-    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def _rounded(value: float) -> float | None:

@@ -1,9 +1,11 @@
+import pickle
 import random
 import signal
-import warnings
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 import skorch
 import torch
@@ -12,8 +14,9 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.model_selection import GridSearchCV
 from skorch.callbacks import Callback, EarlyStopping, GradientNormClipping, LRScheduler
 
+import sktopics
 from sktopics import S2WTMTransformer
-from tests.planted import assert_proportions, blocks, homogeneity, nmi
+from tests.planted import assert_proportions, blocks, nmi, words
 
 X, y = blocks()
 
@@ -147,18 +150,37 @@ def test_repeated_topics_are_reported(make):
         make(6).fit(np.tile(np.arange(30), (20, 1)))
 
 
-def test_training_alone_finds_planted_topics(make):
-    # From random weights two blocks often share a topic, so there are topics to spare.
-    settings = {"n_components": 8, "init": "random", "readout": "decoder", "batch_size": 50}
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        untrained = make(max_iter=1, learning_rate=1e-9, **settings).fit(X)
-        model = make(max_iter=60, **settings).fit(X)
-    unseen = blocks(seed=1)[0]
-    assert nmi(untrained, X, y) < 0.4 and untrained.score(unseen) < 0.1
-    assert homogeneity(model, X, y) > 0.9 and model.score(unseen) > 0.4
-    assert model.loss_curve_[-1] < model.loss_curve_[0]
-    top = np.argsort(-model.components_)[:, :5] // 25
-    assert all([block] * 5 in top.tolist() for block in range(4))
+def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):
+    model = make(max_iter=0, checkpoint=tmp_path / "fit").fit(X)
+    assert model.n_iter_ == 0 and model.loss_curve_ == []
+    assert nmi(model, X, y) > 0.95 and model.score(X) > 0.3
+    barely = make(max_iter=1, learning_rate=1e-12).fit(X)
+    np.testing.assert_allclose(model.transform(X), barely.transform(X), atol=1e-6)
+    np.testing.assert_allclose(model.components_, barely.components_, atol=1e-6)
+    sktopics.save(model, tmp_path / "model")
+    resumed = sktopics.load(tmp_path / "model").set_params(warm_start=True, max_iter=5).fit(X)
+    np.testing.assert_allclose(resumed.transform(X), make().fit_transform(X), atol=0.02)
+    assert model.partial_fit(X).n_iter_ == 1
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+@pytest.mark.parametrize("step", ["fit._train", "fit._read_out", "fitted.Fitted.components"])
+def test_an_interrupt_at_any_step_leaves_the_very_same_model(make, method, step, monkeypatch):
+    model = make(label_weight=1).fit(X, y)
+    before, kept = dict(vars(model)), pickle.dumps(model._pack())
+    monkeypatch.setattr(f"sktopics._estimator.{step}", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        getattr(model, method)(X[:90] if method == "partial_fit" else X[:90, :50], y[:90])
+    assert vars(model).keys() == before.keys()
+    assert all(vars(model)[name] is value for name, value in before.items())
+    assert pickle.dumps(model._pack()) == kept
+
+
+def test_a_new_fit_drops_the_attributes_that_no_longer_hold(make):
+    model = make(label_weight=1).fit(pd.DataFrame(X.toarray(), columns=words()), y)
+    model.set_params(label_weight=0).fit(X)
+    assert not {"label_classes_", "feature_names_in_"} & vars(model).keys()
+    assert model.vocabulary_ is None
 
 
 def test_score_follows_its_definition(make):

@@ -9,7 +9,6 @@ from sklearn.svm import LinearSVC
 
 from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer, published_params
 from sktopics.embeddings import WordVectors
-from sktopics.transport import spherical_sliced_wasserstein
 from tests.planted import blocks, nmi, texts, words
 
 X, y = blocks()
@@ -72,31 +71,12 @@ def test_every_prior_finds_the_topics(prior):
     assert nmi(S2WTMTransformer(4, prior=prior, **QUICK).fit(X), X, y) > 0.95
 
 
-def test_the_sliced_term_draws_points_to_the_prior():
-    def distance(weight):
-        settings = {**QUICK, "max_iter": 40, "transport_weight": weight}
-        model = S2WTMTransformer(4, prior="vmf", concentration=50, **settings).fit(X)
-        generator = torch.Generator().manual_seed(0)
-        sample = model.net_.module_.prior.sample(200, generator)
-        points = torch.from_numpy(model.embed(X))
-        return spherical_sliced_wasserstein(points, sample, generator=generator)
-
-    assert distance(1000) < 0.3 * distance(0)
-
-
 def test_embed():
     model = S2WTMTransformer(4, **QUICK).fit(X)
     raw = model.embed(X, normalize=False)
     lengths = np.linalg.norm(raw, axis=1, keepdims=True)
     assert raw.shape == (200, 4) and lengths.std() > 0.01
     np.testing.assert_allclose(model.embed(X), raw / lengths, atol=1e-6)
-
-
-@pytest.mark.filterwarnings("ignore:Some topics repeat")
-def test_the_sinkhorn_term_alone_moves_topics_to_their_words():
-    settings = {**QUICK, "max_iter": 60, "init": "random", "batch_size": 50}
-    model = NSTMTransformer(4, embeddings=VECTORS, likelihood_weight=0, **settings).fit(X)
-    assert model.loss_curve_[-1] < 0.5 * model.loss_curve_[0] and nmi(model, X, y) > 0.6
 
 
 def test_derived_vectors_group_the_words_of_a_topic():

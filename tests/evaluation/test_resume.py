@@ -105,16 +105,10 @@ def test_resume_must_be_a_folder(run, tmp_path):
 
 def test_a_change_to_the_librarys_code_makes_rows_stale(run, fits, tmp_path, monkeypatch):
     monkeypatch.setattr(_resume, "_PACKAGE", tmp_path / "package")
-    ours = Spy(setting=LemmaAnalyzer())  # any object of the library stands for its estimators
-    for part, refitted in [
-        ("evaluation", 2),
-        ("metrics", 2),
-        ("report", 0),
-        ("_nn", 1),
-        ("a_new_part", 1),
-    ]:
+    for part in ("evaluation", "metrics", "_nn", "a_new_part"):
         (tmp_path / "package" / part).mkdir(parents=True)
-        (tmp_path / "package" / part / "code.py").write_text("changed = True")
-        fits.clear()
-        run({"theirs": Spy(), "ours": ours})
-        assert len(fits) == 2 * refitted, part
+        for source, n_fits in [("a = 1", 4), ("a = 1", 0), ("a = 2", 4)]:
+            (tmp_path / "package" / part / "code.py").write_text(source)
+            fits.clear()
+            run({"theirs": Spy(), "ours": Spy(setting=LemmaAnalyzer())})
+            assert len(fits) == n_fits, part

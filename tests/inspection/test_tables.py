@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 
 import sktopics
 from sktopics.inspection import (
-    _corpus,
+    _modelled,
     explain_document,
     prevalence,
     relevant_words,
@@ -62,6 +62,37 @@ def test_topic_table_leaves_empty_documents_out_of_the_shares():
     assert table["stability"].tolist() == [0.9, 0.1]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        {1: "B", 0: "A"},
+        {"1": "B", "0": "A"},
+        pd.Series(["B", "A"], index=[1, 0]),
+        pd.Series(["A", "B"], index=["y", "x"]),
+    ],
+)
+def test_names_and_scores_are_placed_by_key(names):
+    table = topic_table(exact_model(), TEXTS, names=names, stability=pd.Series({1: 0.1, 0: 0.9}))
+    assert table["name"].tolist() == ["A", "B"] and table["stability"].tolist() == [0.9, 0.1]
+
+
+@pytest.mark.parametrize("names", [{1: "B"}, pd.Series([np.nan, "B"]), pd.Series({1: "B"})])
+def test_a_topic_without_a_name_goes_by_its_words(names):
+    assert topic_table(exact_model(), TEXTS, names=names)["name"].tolist() == [
+        "the, cat, purr",
+        "B",
+    ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [{2: "C"}, {-1: "B"}, {"A": 0}, pd.Series(["A", "B"], [1, 2]), pd.Series(["A", "B"], [0, 0])],
+)
+def test_keys_that_are_no_topics_are_refused(names):
+    with pytest.raises(ValueError, match="distinct topic numbers, from 0 to 1"):
+        topic_table(exact_model(), TEXTS, names=names)
+
+
 def test_coherence_is_npmi_over_documents():
     X = np.array([[1, 1], [1, 1], [1, 0], [0, 0]])
     table = topic_table(Given([[2, 1]]).fit(), X, vocabulary=["a", "b"])
@@ -71,7 +102,7 @@ def test_coherence_is_npmi_over_documents():
 def test_every_form_of_input_and_any_chunk_size_give_one_table(monkeypatch):
     model = exact_model()
     expected, X = topic_table(model, TEXTS), model[0].transform(TEXTS)
-    monkeypatch.setattr(_corpus, "_CHUNK", 2)
+    monkeypatch.setattr(_modelled, "_CHUNK", 2)
     for texts in (iter(TEXTS), np.array(TEXTS), pd.Series(TEXTS, index=[9, 7, 5, 3, 1]), X):
         pd.testing.assert_frame_equal(topic_table(model, texts), expected)
     for counts in (sparse.coo_array(X), X.toarray(), pd.DataFrame(X.toarray())):

@@ -114,7 +114,7 @@ def test_no_attribute_is_lost(kind, reload):
     model = kind(**SMALL, label_weight=1.0).set_output(transform="pandas").fit(frame, LABELS)
     loaded = reload(model)
     assert vars(loaded).keys() == vars(model).keys()
-    for name in vars(model).keys() - {"net_", "_model"}:
+    for name in vars(model).keys() - {"net_", "_state"}:
         assert_array_equal(getattr(loaded, name), getattr(model, name), name, strict=True)
     pd.testing.assert_frame_equal(loaded.transform(frame), model.transform(frame))
     with pytest.raises(ValueError, match="feature names"):

@@ -37,8 +37,9 @@ def assert_legible(figure, texts):
     assert min(text.get_fontsize() for text in texts) >= 8
 
 
-def test_top_words():
-    display = TopWordsDisplay.from_estimator(exact_model(), n_words=3, topics=[1], names=["a", "b"])
+@pytest.mark.parametrize("names", [["a", "b"], {1: "b"}, pd.Series({1: "b", 0: "a"})])
+def test_top_words(names):
+    display = TopWordsDisplay.from_estimator(exact_model(), n_words=3, topics=[1], names=names)
     (panel,) = display.axes_
     assert panel.get_title(loc="left") == "1: b"
     assert [text.get_text() for text in panel.texts[::2]] == ["the", "ship", "sail"]

@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
-from skorch.callbacks import Callback
+from skorch.callbacks import Callback, Freezer
 from torch import distributed
 
 from sktopics import NSTMTransformer, S2WTMTransformer
@@ -38,6 +38,8 @@ def main(folder):
         for _ in range(2):
             guided.fit(X[by_subject], y[by_subject], vocabulary=words())
         results[cls, "guided"] = guided
+        frozen = cls(4, distributed=True, callbacks=[Freezer("input.*", at=2)], **QUICK)
+        results[cls, "frozen"] = frozen.fit(X[by_subject])
         streamed = results[cls, "streamed"] = cls(4, distributed=True, **QUICK)
         for chunk in np.array_split(by_subject, 2):
             streamed.partial_fit(X[chunk])

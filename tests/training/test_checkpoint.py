@@ -14,17 +14,17 @@ X, y = blocks()
 SETTINGS = {"batch_size": 30, "checkpoint_every": 4}  # 7 steps an epoch
 KILLED = """
 import os, pickle, signal, sys, torch
-from sktopics._training.net import TopicNet
+from sktopics._training.trainer import Trainer
 
 torch.set_num_threads(int(sys.argv[1]))
-step = TopicNet.train_step_single
+step = Trainer.train_step_single
 
 def fatal(net, batch):
     if net.n_steps == 18:
         os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
     return step(net, batch)
 
-TopicNet.train_step_single = fatal
+Trainer.train_step_single = fatal
 model, X = pickle.load(open("job", "rb"))
 model.fit(X)
 """
@@ -37,13 +37,13 @@ def test_a_killed_fit_resumes_to_the_same_bits(make, tmp_path, monkeypatch):
     assert subprocess.run(command, cwd=tmp_path).returncode not in (0, 1)
     unbroken = make(**SETTINGS).fit(X)
 
-    steps, step = [], checkpoint.TopicNet.train_step_single
+    steps, step = [], checkpoint.Trainer.train_step_single
 
     def counted(net, batch):
         steps.append(net.n_steps)
         return step(net, batch)
 
-    monkeypatch.setattr(checkpoint.TopicNet, "train_step_single", counted)
+    monkeypatch.setattr(checkpoint.Trainer, "train_step_single", counted)
     for _ in range(2):  # the second call finds the fit finished
         model.fit(X)
         assert steps == list(range(16, 35))

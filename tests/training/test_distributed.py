@@ -27,13 +27,13 @@ def job(tmp_path_factory):
 
 
 @pytest.mark.parametrize("cls", CLASSES)
-@pytest.mark.parametrize("case", ["uneven", "tiny", "empty", "guided", "streamed"])
+@pytest.mark.parametrize("case", ["uneven", "tiny", "empty", "guided", "frozen", "streamed"])
 def test_ranks_end_with_one_model_as_good_as_a_single_process(job, cls, case):
     first, second = (results[cls, case] for results in job[0])
     np.testing.assert_array_equal(first.components_, second.components_)
     np.testing.assert_array_equal(first.transform(X), second.transform(X))
     assert first.loss_curve_ == second.loss_curve_
-    np.testing.assert_array_equal(first._model.statistics.counts, X.sum(axis=0))
+    np.testing.assert_array_equal(first._state.statistics.counts, X.sum(axis=0))
     if case != "streamed":  # that stream meets its subjects one after another
         assert nmi(first, X, y) > nmi(cls(4, **QUICK).fit(X), X, y) - 0.03
 

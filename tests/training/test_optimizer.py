@@ -24,7 +24,7 @@ def ours(lazy):
     return lambda param: optimizer.RowAdam([{"params": [param], "lazy": lazy}], 0.1)
 
 
-@pytest.mark.parametrize("update", [optimizer.compiled_update, optimizer.vectorised_update])
+@pytest.mark.parametrize("update", [optimizer.compiled_update, optimizer.torch_update])
 def test_equals_torchs_adams(update, monkeypatch):
     monkeypatch.setattr(optimizer, "compiled_update", update)
     torch.testing.assert_close(run(ours(False)), run(lambda p: torch.optim.Adam([p], 0.1)))

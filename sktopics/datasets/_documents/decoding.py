@@ -1,14 +1,12 @@
 """Turn a file's bytes into lines of text: compression, encoding and the size limit."""
 
 import codecs
-import gzip
 import io
 import re
-import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+
+from sktopics._utils.files import open_bytes
 
 MAX_CHARACTERS = 20_000_000
 """The most that a field, a line or a text file may hold: six times *War and Peace*."""
@@ -37,22 +35,6 @@ def too_large(where: str) -> ValueError:
         f"{where} holds more than {MAX_CHARACTERS:,} characters, the limit for one document. "
         "Split it, or look for a quote that is never closed."
     )
-
-
-@contextmanager
-def open_bytes(path: Path) -> Iterator[Any]:
-    """Open `path`, unpacking it if its first bytes say that it is gzipped."""
-    with path.open("rb") as file:
-        if file.peek(2)[:2] != b"\x1f\x8b":
-            yield file
-            return
-        try:
-            with gzip.GzipFile(fileobj=file) as unpacked:
-                yield unpacked
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise ValueError(
-                f"{path} is a gzip file that is cut short or damaged. Copy it again."
-            ) from error
 
 
 def detect_encoding(path: Path) -> str:

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from sktopics._utils.files import open_bytes
 from sktopics._utils.optional import require
 from sktopics.datasets._documents.columns import (
     SAMPLE_ROWS,
@@ -25,7 +26,6 @@ from sktopics.datasets._documents.columns import (
 from sktopics.datasets._documents.decoding import (
     MAX_CHARACTERS,
     detect_encoding,
-    open_bytes,
     read_lines,
     too_large,
 )

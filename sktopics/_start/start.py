@@ -8,10 +8,10 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._corpus.clusters import cluster_profiles
-from sktopics._corpus.spectral import Spectrum
-from sktopics._corpus.statistics import WordStatistics
-from sktopics._rows import Clusters, SparseRows
+from sktopics._rows import SparseRows
+from sktopics._start.clusters import Clusters, cluster_profiles
+from sktopics._start.spectrum import Spectrum
+from sktopics._statistics import WordStatistics
 
 _REGRESSION_ROWS = 8000
 

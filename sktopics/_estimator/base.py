@@ -1,50 +1,65 @@
-"""The scikit-learn face that both topic models share."""
+"""The scikit-learn face that all topic models share."""
 
 import warnings
 from collections import defaultdict
-from dataclasses import fields
-from numbers import Integral
+from collections.abc import Sequence
+from copy import copy
+from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from sktopics._corpus.start import Start
-from sktopics._corpus.statistics import Total, WordStatistics
-from sktopics._estimators.fitting import Fitting
-from sktopics._estimators.inputs import check_counts
-from sktopics._estimators.model import Model
-from sktopics._estimators.parameters import SHARED, Rule, check_parameters, plain
-from sktopics._nn.network import LossSettings, TopicNetwork
+from sktopics._estimator import rules
+from sktopics._estimator.fit import fit
+from sktopics._estimator.fitted import Arrays, Fitted, Values
+from sktopics._estimator.inputs import FitInput, check_counts, check_training_counts
+from sktopics._estimator.rules import AUTO, COUNT, FLAG, NONE, POSITIVE, RATE, WEIGHT, WHOLE, one_of
+from sktopics._estimator.spec import COURSE, LOSS, NOTHING, WEIGHTS, Spec, parameter, parameterised
+from sktopics._nn.network import TopicNetwork
 from sktopics._pipeline import split_model
-from sktopics._training.net import TopicNet
-
-_FIXED = (
-    "n_components",
-    "weighting",
-    "link",
-    "background",
-    "readout",
-    "lazy_updates",
-    "seed_words",
-)
 
 
-class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Fitting, transforming and scoring. A subclass supplies the network and its parameters."""
+class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Type checkers would take these for parameters, if the class below declared them."""
 
-    _network_class: ClassVar[type[TopicNetwork]]
-    _settings_class: ClassVar[type[LossSettings]]
-    _rules: ClassVar[dict[str, Rule]]
-    _structure: ClassVar[tuple[str, ...]]  # the subclass's parameters that shape the network
-    _width_parameters: ClassVar[str]
-
-    _model: Model
+    _network: ClassVar[type[TopicNetwork]]
+    _state: Fitted
+    components_: np.ndarray
     vocabulary_: np.ndarray | None
+
+
+@parameterised
+class BaseTopicModel(_Transformer):
+    """Fitting, transforming and scoring. A subclass names its `_network` and adds parameters."""
+
+    n_components: int = parameter(COUNT, WEIGHTS, default=10, kw_only=False)
+    max_iter: int | str = parameter(WHOLE | AUTO, COURSE, default="auto")
+    batch_size: int | str = parameter(COUNT | AUTO, COURSE, default="auto")
+    learning_rate: float = parameter(POSITIVE, COURSE, default=0.003)
+    dropout: float = parameter(RATE, LOSS, default=0.05)
+    word_dropout: float = parameter(RATE, LOSS, default=0.5)
+    transport_weight: float = parameter(WEIGHT, LOSS, default=1.0)
+    weighting: str = parameter(one_of("log-tfidf", "tfidf", "counts"), WEIGHTS, default="log-tfidf")
+    link: str = parameter(one_of("softplus", "softmax"), WEIGHTS, default="softplus")
+    init: str = parameter(one_of("clusters", "random"), COURSE, default="clusters")
+    background: bool = parameter(FLAG, WEIGHTS, default=True)
+    readout: str = parameter(one_of("documents", "decoder"), WEIGHTS, default="documents")
+    n_sampled_words: int | None = parameter(COUNT | NONE, LOSS, default=2048)
+    lazy_updates: bool = parameter(FLAG, WEIGHTS, default=True)
+    seed_words: Sequence[Sequence[str]] | None = parameter(rules.SEEDS, WEIGHTS, default=None)
+    label_weight: float = parameter(WEIGHT, LOSS, default=0.0)
+    device: str = parameter(rules.DEVICE, NOTHING, default="auto")
+    distributed: bool = parameter(FLAG, COURSE, default=False)
+    checkpoint: str | PathLike[str] | None = parameter(rules.PATH | NONE, NOTHING, default=None)
+    checkpoint_every: int = parameter(COUNT, NOTHING, default=200)
+    callbacks: Sequence[Any] | None = parameter(rules.CALLBACKS | NONE, NOTHING, default=None)
+    warm_start: bool = parameter(FLAG, NOTHING, default=False)
+    verbose: int = parameter(FLAG | WEIGHT, NOTHING, default=0)
+    random_state: Any = parameter(WHOLE | rules.GENERATOR | NONE, COURSE, default=None)
 
     def fit(self, X: Any, y: Any = None, *, vocabulary: Any = None) -> Self:
         """Learn the topics. If this fails or is interrupted, the estimator stays as it was.
@@ -63,8 +78,7 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         -------
         self
         """
-        fresh = not (self.warm_start and self.__sklearn_is_fitted__())
-        self._learn(X, y, vocabulary, None, fresh=fresh, one_pass=False)
+        self._learn(X, y, vocabulary, None, one_pass=False)
         self._warn_of_repeats()
         return self
 
@@ -90,8 +104,7 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         -------
         self
         """
-        fresh = not self.__sklearn_is_fitted__()
-        self._learn(X, y, vocabulary, classes, fresh=fresh, one_pass=True)
+        self._learn(X, y, vocabulary, classes, one_pass=True)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -108,7 +121,7 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             float32 rows that sum to 1. A document with no known word gets equal proportions.
         """
         X = self._check_new(X)
-        return self._model.proportions(X)
+        return self._state.proportions(X)
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """Give the word distribution of each mixture of topics, ``X @ components_``.
@@ -154,7 +167,7 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             predicted token. It is 0 if no document has two known words.
         """
         X = self._check_new(X)
-        return self._model.score(X)
+        return self._state.score(X)
 
     def top_words(self, n: int = 10, *, vocabulary: Any = None) -> list[list[str]]:
         """List the words with the largest entries in each row of `components_`.
@@ -176,6 +189,14 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "components_")
 
+    def __sklearn_clone__(self) -> Self:
+        # A fit never changes the callbacks, and a copy of a user's logger would get the records.
+        bare = copy(self)
+        bare.callbacks = None
+        twin = super(BaseTopicModel, bare).__sklearn_clone__()
+        twin.callbacks = copy(self.callbacks)
+        return twin
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
@@ -190,38 +211,22 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         check_is_fitted(self)
         return check_counts(self, X, reset=False)
 
-    def _learn(
-        self, X: Any, y: Any, vocabulary: Any, classes: Any, *, fresh: bool, one_pass: bool
-    ) -> None:
-        check_parameters(self, {**SHARED, **self._rules})
-        attributes, backup = dict(vars(self)), None
-        if fresh:
-            for name in [n for n in attributes if n.endswith("_") and not n.startswith("_")]:
-                delattr(self, name)
-        else:
-            self._check_unchanged()
-            values, arrays = self._model.get_state()
-            # Training changes the network in place. The corpus totals are only ever replaced.
-            shared = ("statistics.", "sums.")
-            backup = values, {k: a if k.startswith(shared) else a.copy() for k, a in arrays.items()}
-        try:
-            Fitting(self, X, vocabulary, fresh=fresh, one_pass=one_pass).run(y, classes)
-            self._publish()
-        except BaseException:
-            self.__dict__ = attributes
-            if backup is not None:
-                self._model.set_state(*backup)
-            raise
+    def _learn(self, X: Any, y: Any, vocabulary: Any, classes: Any, *, one_pass: bool) -> None:
+        spec = Spec.of(self)
+        goes_on = self.__sklearn_is_fitted__() and (one_pass or spec.warm_start)
+        previous = self._state if goes_on else None
+        known = previous.columns if previous else None
+        given = FitInput(*check_training_counts(self, X, vocabulary, known), y, classes)
+        self._adopt(fit(spec, given, previous, one_pass=one_pass))
 
-    def _publish(self) -> None:
-        """Set the public attributes that follow from the model."""
-        self.components_ = self._model.components()
-        self.net_ = self._model.net
-        self.loss_curve_ = list(self.net_.losses)
-        self.n_iter_ = len(self.loss_curve_)
+    def _adopt(self, state: Fitted) -> None:
+        """The only place that sets fitted attributes. One assignment, which Ctrl-C cannot split."""
+        stale = self._state.facts() if hasattr(self, "_state") else {}
+        kept = {name: value for name, value in vars(self).items() if name not in stale}
+        self.__dict__ = {**kept, **state.attributes(), "_state": state}
 
     def _warn_of_repeats(self) -> None:
-        n = min(10, max(1, int(self._model.statistics.seen.sum()) // 2))
+        n = min(10, max(1, int(self._state.statistics.seen.sum()) // 2))
         groups = defaultdict(list)
         for topic, row in enumerate(self.components_):
             groups[frozenset(np.argpartition(row, -n)[-n:].tolist())].append(topic)
@@ -233,55 +238,24 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
                 stacklevel=3,
             )
 
-    def _fixed_parameters(self) -> dict[str, Any]:
-        return {name: plain(getattr(self, name)) for name in _FIXED + self._structure}
+    def _pack(self) -> tuple[Values, Values, Arrays]:
+        """What a file holds beside the parameters: fitted attributes, values and arrays."""
+        facts = {name: getattr(self, name) for name in self._state.facts()}
+        return facts, *self._state.pack(Spec.of(self, check=False))
 
-    def _check_unchanged(self) -> None:
-        for name, value in self._fixed_parameters().items():
-            if value != self._model.fixed[name]:
-                raise ValueError(
-                    f"{name} was {self._model.fixed[name]!r} when training began, and cannot "
-                    f"become {value!r} midway. Set it back, or fit with warm_start=False."
-                )
+    def _unpack(self, facts: Values, values: Values, arrays: Arrays) -> None:
+        self._adopt(Fitted.unpack(Spec.of(self, check=False), facts, values, arrays))
 
-    def _loss_settings(self) -> Any:
-        names = [item.name for item in fields(self._settings_class)]
-        return self._settings_class(**{name: plain(getattr(self, name)) for name in names})
-
-    def _identity(self) -> dict[str, Any]:
-        """The parameters, as plain values and arrays that can be hashed."""
-        parameters = self.get_params(deep=False)
-        if not isinstance(self.random_state, Integral):
-            parameters["random_state"] = None
-        return parameters
-
-    def _architecture(self) -> dict[str, Any]:
-        """The arguments that this model's network takes beyond the shared ones."""
-        raise NotImplementedError
-
-    def _with_automatic(self, automatic: dict[str, Any]) -> dict[str, Any]:
-        """The parameters that shape the network, with these values in place of "auto"."""
-        given = {name: getattr(self, name) for name in self._structure}
-        return {name: automatic[name] if v == "auto" else v for name, v in given.items()}
-
-    def _set_up(self, network: Any, start: Start) -> None:
-        """Give a new network what it needs from the corpus or from the parameters."""
-
-    def _place_new_words(self, model: Model, X: csr_array, total: Total) -> None:
-        """Prepare the network for the words of `X` that it meets for the first time."""
-
-    def _get_state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """The model as JSON values and arrays. Parameters and names are the caller's to keep."""
-        return self._model.get_state()
-
-    def _set_state(self, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-        architecture, fixed = values["architecture"], values["fixed"]
-        held = sum(a.size for name, a in arrays.items() if name.startswith("network."))
-        if not 0 < self._network_class.count_weights(architecture) <= held:
-            raise ValueError("The network's sizes do not match its arrays.")
-        network = self._network_class(**architecture, generator=torch.Generator())
-        network.settings = self._loss_settings()
-        net = TopicNet.around(network, 1.0, int(values["seed"]), fixed["lazy_updates"])
-        self._model = Model(fixed, architecture, net, WordStatistics.empty(0))
-        self._model.set_state(values, arrays)
-        self._publish()
+    @classmethod
+    def _published(cls, corpus: str | None) -> dict[str, Any]:
+        """The parameters of the model's paper. These turn off the departures that all share."""
+        return {
+            "learning_rate": 0.001,
+            "word_dropout": 0.0,
+            "link": "softmax",
+            "init": "random",
+            "background": False,
+            "readout": "decoder",
+            "n_sampled_words": None,
+            "lazy_updates": False,
+        }

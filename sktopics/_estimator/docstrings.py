@@ -1,15 +1,14 @@
-"""The parts of the two transformers' docstrings that are the same."""
+"""The parts of the transformers' docstrings that are the same."""
 
 import inspect
 from string import Template
-from typing import TypeVar
-
-T = TypeVar("T", bound=type)
+from typing import Any
 
 _PARAMETERS = """\
 max_iter : int or "auto", default="auto"
     Number of epochs. "auto" is 15, moved to make 80 to 400 steps in whole epochs, and fewer
-    when each topic has few documents. With ``init="random"`` it triples the steps.
+    when each topic has few documents. With ``init="random"`` it triples the steps. 0 gives
+    the start alone, as a fitted model.
 batch_size : int or "auto", default="auto"
     Largest number of documents in a step. "auto" is 256, and 1,024 from 100,000 documents on.
 learning_rate : float, default=$learning_rate
@@ -55,8 +54,9 @@ checkpoint : path, default=None
 checkpoint_every : int, default=200
     Steps between checkpoints.
 callbacks : list of skorch callbacks, default=None
-    They are copied, and the copies are in ``net_.callbacks_``. No documents are held out, so
-    monitor "train_loss".
+    Shallow copies run, and are in ``net_.callbacks_``, so a writer or list that you gave one
+    gets its records. No documents are held out: monitor "train_loss", and score with
+    ``on_train=True``. A rate that they set, or a weight that they froze, ends with them.
 warm_start : bool, default=False
     Whether `fit` continues from the fitted model.
 verbose : int, default=0
@@ -84,10 +84,7 @@ feature_names_in_ : ndarray of shape (n_words,)
     Column names seen in `fit`. Only if `X` had them."""
 
 
-def with_shared_sections(cls: T) -> T:
-    if cls.__doc__:
-        defaults = {name: p.default for name, p in inspect.signature(cls).parameters.items()}
-        parameters = Template(_PARAMETERS).substitute(defaults)
-        template = Template(inspect.cleandoc(cls.__doc__))
-        cls.__doc__ = template.substitute(parameters=parameters, attributes=_ATTRIBUTES)
-    return cls
+def fill_docstring(docstring: str | None, defaults: dict[str, Any]) -> str | None:
+    """Put the shared sections in place of `$parameters` and `$attributes`."""
+    sections = {"parameters": Template(_PARAMETERS).substitute(defaults), "attributes": _ATTRIBUTES}
+    return docstring and Template(inspect.cleandoc(docstring)).safe_substitute(sections)

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from torch import Tensor
 
-from sktopics._corpus.spectral import Spectrum
+from sktopics._start.spectrum import Spectrum
 from sktopics._utils.matrix import row_blocks
 
 _NOISE = 0.05  # keeps every dimension alive, and words apart, in a very small corpus

@@ -2,13 +2,54 @@
 
 import warnings
 from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_non_negative, column_or_1d, validate_data
+from sklearn.utils.validation import check_array, check_non_negative, column_or_1d, validate_data
+
+from sktopics._pipeline import in_column_order
+from sktopics._training.team import Team
+from sktopics.embeddings import WordVectors
+
+
+@dataclass(frozen=True)
+class Columns:
+    count: int
+    names: np.ndarray | None  # a data frame's, which later frames must repeat
+    words: np.ndarray | None
+
+
+@dataclass(frozen=True)
+class FitInput:
+    X: sparse.csr_array
+    columns: Columns
+    y: Any
+    classes: Any
+
+
+def check_training_counts(
+    estimator: Any, X: Any, vocabulary: Any, known: Columns | None
+) -> tuple[sparse.csr_array, Columns]:
+    """Check counts that begin a model, or that go on with one whose columns are `known`."""
+    scratch = copy(estimator)  # scikit-learn notes the columns on the estimator that it is given
+    X = check_counts(scratch, X, reset=known is None, min_rows=0 if estimator.distributed else 1)
+    names = getattr(scratch, "feature_names_in_", None)
+    if vocabulary is None:
+        if known:
+            return X, known
+        vocabulary = names
+    words = None if vocabulary is None else in_column_order(vocabulary, X.shape[1])
+    if known and known.words is not None and not np.array_equal(known.words, np.asarray(words)):
+        raise ValueError(
+            "vocabulary differs from the one that this model was trained on. Keep one "
+            "fitted vectorizer for all chunks, or start a new model."
+        )
+    return X, Columns(X.shape[1], names, words)
 
 
 def check_counts(estimator: Any, X: Any, *, reset: bool, min_rows: int = 1) -> sparse.csr_array:
@@ -72,18 +113,14 @@ def seed_columns(
     seed_words: Any, vocabulary: np.ndarray | None, seen: np.ndarray | None, n_topics: int
 ) -> np.ndarray:
     """Return the columns of the seed words above their topics, of shape (2, seed words)."""
-    if seed_words is None or len(seed_words) == 0:
+    if not seed_words:
         return np.empty((2, 0), np.int64)
-    if any(isinstance(words, str) or not np.iterable(words) for words in seed_words):
-        raise ValueError(
-            'seed_words must be a list of lists of words, such as [["film", "actor"]].'
-        )
     if len(seed_words) > n_topics:
         raise ValueError(
             f"seed_words has {len(seed_words)} lists for {n_topics} topics. Raise n_components."
         )
     if vocabulary is None:
-        raise ValueError(needs_vocabulary("seed_words"))
+        raise ValueError(_needs_vocabulary("seed_words"))
     columns = {word: i for i, word in enumerate(vocabulary) if seen is None or seen[i]}
     unknown = [word for words in seed_words for word in words if word not in columns]
     if unknown:
@@ -96,14 +133,58 @@ def seed_columns(
     return np.array(sorted(pairs), np.int64).reshape(-1, 2).T.copy()
 
 
-def needs_vocabulary(what: str) -> str:
+def word_vectors(embeddings: Any, columns: Columns) -> np.ndarray | None:
+    """Return the given vectors with one row a column. A word that they lack gets zeros."""
+    if embeddings is None:
+        return None
+    if isinstance(embeddings, WordVectors):
+        if columns.words is None:
+            raise ValueError(_needs_vocabulary("embeddings=WordVectors(...)"))
+        return embeddings.lookup(columns.words)[0]
+    vectors = check_array(embeddings, dtype=np.float32, input_name="embeddings")
+    if len(vectors) != columns.count:
+        raise ValueError(
+            f"embeddings has {len(vectors)} rows, but X has {columns.count} columns. "
+            "Give one row for each column, or use WordVectors inside TopicVectorizer."
+        )
+    return vectors
+
+
+def _needs_vocabulary(what: str) -> str:
     return (
         f"{what} needs to know the word of each column. Pass vocabulary=... to fit, or wrap the "
         "model in TopicVectorizer, which also works in a pipeline or a search."
     )
 
 
-def check_labels(y: Any, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
+def number_labels(
+    given: FitInput, classes: np.ndarray | None, team: Team
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each document's class number or -1, and the classes, which a first call finds."""
+    if given.y is None:
+        raise ValueError(
+            "With label_weight > 0, fit requires y to be passed, but the target y is None. "
+            "Pass labels, with -1 for unlabelled documents, or set label_weight=0."
+        )
+    labelled, labels = _check_labels(given.y, given.X.shape[0])
+    if classes is None:
+        named = given.classes
+        found = labels if named is None else _check_labels(named, len(named))[1]
+        everyone = team.gather(np.unique(found).tolist())
+        classes = np.unique([label for some in everyone for label in some])
+        if not len(classes):
+            raise ValueError("Every label in y is -1. Label some, or set label_weight=0.")
+    numbers = np.full(len(labelled), -1)
+    numbers[labelled] = found = pd.Index(classes).get_indexer(labels)
+    if (found < 0).any():
+        raise ValueError(
+            f"y has labels that the first call did not: {np.unique(labels[found < 0]).tolist()}. "
+            "Pass all of them as classes=... to the first partial_fit."
+        )
+    return numbers, classes
+
+
+def _check_labels(y: Any, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
     """Return which documents have a label, and those labels."""
     y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list) else y)
     if len(y) != n_documents:
@@ -112,20 +193,7 @@ def check_labels(y: Any, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
         raise ValueError("y has missing values. Mark each unlabelled document with -1.")
     labelled = ~pd.Series(y).isin([-1, "-1"]).to_numpy()
     labels = np.array(y[labelled].tolist())
-    if len(labels) and type_of_target(labels[:1] if labels.dtype.kind != "f" else labels) not in (
-        "binary",
-        "multiclass",
-    ):
+    typical = labels if labels.dtype.kind == "f" else labels[:1]
+    if len(labels) and type_of_target(typical) not in ("binary", "multiclass"):
         raise ValueError("label_weight needs class labels, but y is continuous. Bin it first.")
     return labelled, labels
-
-
-def class_numbers(labelled: np.ndarray, labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    numbers = np.full(len(labelled), -1)
-    numbers[labelled] = found = pd.Index(classes).get_indexer(labels)
-    if (found < 0).any():
-        raise ValueError(
-            f"y has labels that the first call did not: {np.unique(labels[found < 0]).tolist()}. "
-            "Pass all of them as classes=... to the first partial_fit."
-        )
-    return numbers

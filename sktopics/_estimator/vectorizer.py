@@ -1,15 +1,19 @@
 """A topic model that starts from text, and so always knows its words."""
 
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
+from sktopics._estimator.rules import changed_midway
 from sktopics._pipeline import split_model
+from sktopics._utils.fingerprint import fingerprint
 
 
 def _model_has(method: str) -> Any:
@@ -25,10 +29,12 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     model : estimator
-        A topic model. It is cloned.
+        A topic model. It is cloned. If it has ``warm_start=True``, a second `fit` goes on from
+        the first, with the first one's vocabulary.
     vectorizer : estimator, default=None
         Turns texts into counts. It is cloned. None is ``CountVectorizer()``, whose parameters a
-        search can set all the same, as in ``vectorizer__min_df``.
+        search can set all the same, as in ``vectorizer__min_df``. To keep one that is already
+        fitted, wrap it in :class:`~sklearn.frozen.FrozenEstimator`.
 
     Attributes
     ----------
@@ -46,6 +52,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
     array([0, 1])
     """
 
+    model_: Any
+    vectorizer_: Any
+
     def __init__(self, model: Any, vectorizer: Any = None) -> None:
         self.model = model
         self.vectorizer = vectorizer
@@ -59,31 +68,28 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the vocabulary and the topics from an iterable of texts. `y` goes to the model."""
-        self._start("fit", X, y)
+        self._learn("fit", X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit, and give the texts' topic proportions. The texts are read once."""
-        counts = self._start("fit", X, y)
-        return self.model_.transform(counts)
+        counts = self._learn("fit", X, y)
+        return self._output(counts, X)
 
     @_model_has("partial_fit")
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any = None, *, classes: Any = None) -> Self:
         """Make one pass over the texts.
 
         The first call fixes the vocabulary. To learn words that arrive later, give the
-        vectorizer its `vocabulary` beforehand.
+        vectorizer its `vocabulary` beforehand. `y` and `classes` go to the model, as do its
+        parameters that were set since the last call.
         """
-        if hasattr(self, "model_"):
-            self.model_.partial_fit(self._counts(X), y)
-        else:
-            self._start("partial_fit", X, y)
+        self._learn("partial_fit", X, y, **({} if classes is None else {"classes": classes}))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """Give the topic proportions of an iterable of texts."""
-        counts = self._counts(X)
-        return self.model_.transform(counts)
+        return self._output(self._counts(X), X)
 
     @_model_has("inverse_transform")
     def inverse_transform(self, X: Any) -> np.ndarray:
@@ -129,14 +135,50 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return self.vectorizer_.transform(_check_texts(X))
 
-    def _start(self, method: str, X: Any, y: Any) -> Any:
-        model = clone(self.model)
-        vectorizer = CountVectorizer() if self.vectorizer is None else clone(self.vectorizer)
-        counts = vectorizer.fit_transform(_check_texts(X))
-        words = {"vocabulary": _words(vectorizer)} if has_fit_parameter(model, "vocabulary") else {}
-        getattr(model, method)(counts, y, **words)
+    def _output(self, counts: Any, X: Any) -> Any:
+        """The model sees only counts, so a table of its own would have lost the texts' index."""
+        topics = self.model_.transform(counts)
+        wanted = vars(self).get("_sklearn_output_config", {}).get("transform")
+        wanted = wanted or get_config()["transform_output"]
+        as_frame = wanted == "pandas" or isinstance(topics, pd.DataFrame)
+        indexed = as_frame and isinstance(X, pd.Series | pd.DataFrame)
+        return pd.DataFrame(topics).set_axis(X.index) if indexed else topics
+
+    def _learn(self, method: str, X: Any, y: Any, **options: Any) -> Any:
+        goes_on = method == "partial_fit" or getattr(self.model, "warm_start", False)
+        if goes_on and hasattr(self, "model_"):
+            changes = self._model_changes()
+            model = copy(self.model_).set_params(**changes) if changes else self.model_
+            vectorizer, counts = self.vectorizer_, self._counts(X)
+        else:
+            model = clone(self.model)
+            vectorizer = CountVectorizer() if self.vectorizer is None else clone(self.vectorizer)
+            count = getattr(vectorizer, "fit_transform", vectorizer.transform)  # if it is frozen
+            counts = count(_check_texts(X))
+            if has_fit_parameter(model, "vocabulary"):
+                options["vocabulary"] = _words(vectorizer)
+        getattr(model, method)(counts, y, **options)
         self.model_, self.vectorizer_ = model, vectorizer
+        self._note_parameters()
         return counts
+
+    def _note_parameters(self) -> None:
+        self._noted = self.get_params()
+
+    def _model_changes(self) -> dict[str, Any]:
+        """Only what was set since the last call, for `model_` may have been set directly."""
+        changes = {}
+        for name, value in self.get_params().items():
+            old = self._noted.get(name)
+            if value is old or (np.isscalar(value) and np.isscalar(old) and value == old):
+                continue
+            if name.startswith("model__"):
+                changes[name.removeprefix("model__")] = value
+            elif type(value) is not type(old) or (
+                name != "model" and fingerprint([value]) != fingerprint([old])
+            ):
+                raise changed_midway(name, old, value)
+        return changes
 
 
 def _words(vectorizer: Any) -> np.ndarray | None:

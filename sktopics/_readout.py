@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from sktopics._corpus.clusters import SEED_BONUS
+from sktopics._start.clusters import SEED_BONUS
 from sktopics._utils.matrix import column_sums, with_data
 
 # A document's say in a topic grows with its proportion, its cosine and its length. The last two

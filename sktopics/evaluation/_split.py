@@ -11,8 +11,8 @@ from scipy import sparse
 from sklearn.model_selection import train_test_split
 
 from sktopics._pipeline import in_column_order
+from sktopics._utils.matrix import is_matrix
 from sktopics.datasets import fetch_corpus
-from sktopics.metrics._coherence import is_matrix
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def prepare(corpus: Any, labels: Any, protocol: str) -> tuple[str, SplitCorpus]:
         corpus = fetch_corpus(corpus)
     given = corpus if isinstance(corpus, Mapping) else {"data": corpus}
     texts, counts, vocabulary = given.get("data"), given.get("counts"), given.get("vocabulary")
-    if is_matrix(texts):
+    if is_matrix(texts) or hasattr(texts, "columns"):
         if counts is None and not isinstance(corpus, Mapping):
             raise TypeError(
                 "Pass counts as {'counts': X, 'vocabulary': words}, or one column of texts."

@@ -1,14 +1,37 @@
 """Cluster a sample of documents, to give the networks a sound place to start."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from sktopics._corpus.spectral import Spectrum
+from sktopics._rows import SparseRows
+from sktopics._start.spectrum import Spectrum
 
 _KMEANS_ROWS, _KMEANS_ROUNDS, _REFINING_ROUNDS = 6000, 20, 10
 _LABEL_BONUS = 2  # a labelled document counts as this many more
+TEMPERATURE = 0.7  # standardised scores over this give proportions that are clear, yet graded
 SEED_BONUS = 0.5  # added to a seed word's entry in its topic's unit-length profile
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """A clustering of sampled documents, which a network can be set up to reproduce."""
+
+    words: Tensor  # the columns that the next three cover
+    sums: Tensor  # words x topics: each cluster's summed tf-idf
+    profiles: Tensor  # words x topics: tf-idf @ profiles scores a document for each cluster
+    projection: Tensor  # words x rank: the corpus's main directions
+    inputs: SparseRows  # some documents, as the network sees them
+    scores: Tensor  # their scores
+    labels: Tensor  # their class numbers, or -1
+
+
+def standardised(scores: Tensor) -> Tensor:
+    """Documents' scores for the topics, centred and with unit variance in each row."""
+    centred = scores - scores.mean(dim=1, keepdim=True)
+    return normalize(centred, eps=1e-6) * scores.shape[1] ** 0.5
 
 
 def cluster_profiles(

@@ -1,1 +1,0 @@
-"""What is computed from the corpus itself, before and after a network trains."""

@@ -1,0 +1,173 @@
+"""All that a fit has learned, what can be read from it, and its form in a file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from types import SimpleNamespace
+from typing import Any, Self
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from sktopics._estimator.inputs import Columns
+from sktopics._estimator.spec import LOSS, WEIGHTS, Spec
+from sktopics._nn.network import TopicNetwork
+from sktopics._readout import TopicSums
+from sktopics._rows import SparseRows
+from sktopics._statistics import WordStatistics
+from sktopics._training.devices import memory_of
+from sktopics._training.state import get_state, set_state
+from sktopics._training.trainer import Trainer
+from sktopics._utils.matrix import hold_out_half, row_blocks
+
+Values = dict[str, Any]
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A later call makes a new state, and trains a copy of the network.
+
+    Between calls everything lives on the CPU, so results do not depend on where it was trained.
+    """
+
+    columns: Columns
+    classes: np.ndarray | None
+    notes: Values  # fitted attributes from `TopicNetwork.prepare`
+    fixed: Values  # the parameters that shaped the weights
+    sizes: Values  # what the network was built from
+    trainer: Trainer
+    statistics: WordStatistics
+    sums: TopicSums | None = None
+
+    @property
+    def network(self) -> TopicNetwork:
+        return self.trainer.module_
+
+    def facts(self) -> Values:
+        """The fitted attributes that cannot be computed from the rest."""
+        optional = {"feature_names_in_": self.columns.names, "label_classes_": self.classes}
+        facts = {"n_features_in_": self.columns.count, "vocabulary_": self.columns.words}
+        return facts | {name: v for name, v in optional.items() if v is not None} | self.notes
+
+    def attributes(self) -> Values:
+        """All of the estimator's fitted attributes."""
+        return {
+            **self.facts(),
+            **{name: t.detach().numpy().copy() for name, t in self.network.attributes().items()},
+            "components_": self.components(),
+            "net_": self.trainer,
+            "loss_curve_": list(self.trainer.losses),
+            "n_iter_": len(self.trainer.losses),
+        }
+
+    @torch.no_grad()
+    def apply(self, function: Callable[[SparseRows], Tensor], X: csr_array) -> np.ndarray:
+        """Run a part of the network over the counts, a block of rows at a time."""
+        result = None
+        for rows, block in row_blocks(X):
+            weighted = self.statistics.weigh(block, self.fixed["weighting"])
+            x = SparseRows.from_csr(weighted).to(self.network.background.device)
+            values = function(x).numpy(force=True)
+            if result is None:
+                result = np.empty((X.shape[0], values.shape[1]), np.float32)
+            result[rows] = values
+        return np.empty((0, self.network.n_topics), np.float32) if result is None else result
+
+    def proportions(self, X: csr_array) -> np.ndarray:
+        def theta(x: SparseRows) -> Tensor:
+            has_words = x.sum_rows(x.values)[:, None] > 0
+            return (self.network.topic_logits(x) * has_words).softmax(dim=1)
+
+        return self.apply(theta, X)
+
+    @torch.no_grad()
+    def components(self) -> np.ndarray:
+        """Topics x words, positive, with rows that sum to 1."""
+        if self.sums is not None:
+            topics = np.ascontiguousarray(self.sums.topics())
+        else:
+            corners = torch.eye(self.network.n_topics, dtype=torch.float32)
+            logits = self.network.word_logits(corners)
+            unseen = torch.from_numpy(~self.statistics.seen)
+            topics = logits.masked_fill_(unseen, -torch.inf).softmax(dim=1).numpy()
+        # A trace of the whole corpus keeps every entry positive, and unseen words last.
+        topics /= np.maximum(topics.sum(axis=1, keepdims=True), 1e-30)
+        topics += np.maximum(1e-6 * self.statistics.shares(), 1e-30).astype(np.float32)
+        topics /= topics.sum(axis=1, keepdims=True, dtype=np.float64).astype(np.float32)
+        return topics
+
+    @torch.no_grad()
+    def score(self, X: csr_array) -> float:
+        statistics = self.statistics
+        unigram = statistics.counts / statistics.counts.sum()
+        with np.errstate(divide="ignore"):
+            undo = torch.from_numpy(np.log(unigram / statistics.shares()).astype(np.float32))
+        gain = tokens = 0.0
+        for _, block in row_blocks(X, max(16, 2**22 // X.shape[1])):
+            shown, rows, columns, weights = hold_out_half(block, statistics.seen)
+            theta = torch.from_numpy(self.proportions(shown))
+            logs = self.network.word_logits(theta).add_(undo).log_softmax(dim=1)
+            gain += (weights * (logs.numpy()[rows, columns] - np.log(unigram[columns]))).sum()
+            tokens += weights.sum()
+        return float(gain / tokens) if tokens else 0.0
+
+    def pack(self, spec: Spec) -> tuple[Values, Arrays]:
+        """The state but for its facts. A file has the tables of words among its parameters."""
+        trainer = self.trainer
+        training, arrays = get_state(trainer)
+        for prefix, part in (("statistics", self.statistics), ("sums", self.sums)):
+            for item in fields(part) if part is not None else ():
+                arrays[f"{prefix}.{item.name}"] = getattr(part, item.name)
+        fixed = {name: v for name, v in self.fixed.items() if not spec.declared[name].lookup}
+        values = {"fixed": fixed, "architecture": self.sizes, "training": training}
+        return {**values, "seed": trainer.seed, "learning_rate": float(trainer.lr)}, arrays
+
+    @classmethod
+    def unpack(cls, spec: Spec, facts: Values, values: Values, arrays: Arrays) -> Self:
+        sizes, notes = values["architecture"], dict(facts)
+        count, words = notes.pop("n_features_in_"), notes.pop("vocabulary_")
+        columns = Columns(count, notes.pop("feature_names_in_", None), words)
+        classes = notes.pop("label_classes_", None)
+        _check_sizes(spec, sizes, count, 0 if classes is None else len(classes), arrays)
+        fixed = {n: values["fixed"].get(n, v) for n, v in spec.shaping(WEIGHTS).items()}
+        network = spec.network(sizes, torch.Generator())
+        network.settings = SimpleNamespace(**spec.shaping(LOSS))
+        rate, seed = float(values["learning_rate"]), int(values["seed"])
+        trainer = Trainer.around(network, rate, seed, fixed["lazy_updates"])
+        set_state(trainer, values["training"], arrays)
+        statistics = _filled("statistics", WordStatistics.empty(network.n_words), arrays)
+        sums = None
+        if fixed["readout"] == "documents":
+            sums = _filled("sums", TopicSums.empty(network.n_words, network.n_topics), arrays)
+        return cls(columns, classes, notes, fixed, sizes, trainer, statistics, sums)
+
+
+def _check_sizes(spec: Spec, sizes: Values, n_words: int, n_classes: int, arrays: Arrays) -> None:
+    """A file may be a stranger's, so nothing is built until its sizes are known to be sound."""
+    for name, value in sizes.items():
+        items = value if isinstance(value, list | tuple) else [value]
+        least = 0 if name in ("n_seeded", "n_classes") else 1
+        is_size = name.startswith("n_") or "size" in name
+        if is_size and not all(type(size) is int and size >= least for size in items):
+            raise ValueError(f"The network's {name} is {value!r}, which is not a size.")
+    if (sizes["n_words"], sizes["n_classes"]) != (n_words, n_classes):
+        raise ValueError("The network lacks one word for each column or one output for each label.")
+    # Topics are computed, not stored, so they can be far larger than the file.
+    if 12 * sizes["n_topics"] * n_words > memory_of(torch.device("cpu")):
+        raise ValueError(f"It is oversized: {sizes['n_topics']:,} topics do not fit in memory.")
+    held = sum(a.size for name, a in arrays.items() if name.startswith("network."))
+    if not 0 < spec.network.count_weights(sizes) <= held:
+        raise ValueError("The network's sizes do not match its arrays.")
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise ValueError(f"The array {name!r} holds NaN or infinity.")
+
+
+def _filled(prefix: str, empty: Any, arrays: Arrays) -> Any:
+    parts = {item.name: arrays.get(f"{prefix}.{item.name}") for item in fields(empty)}
+    for name, part in parts.items():
+        if part is None or part.shape != getattr(empty, name).shape:
+            raise ValueError(f"The array '{prefix}.{name}' is missing or has a wrong shape.")
+    return type(empty)(**parts)

@@ -1,0 +1,1 @@
+"""Where a network starts: the corpus's spectrum, its clusters, word vectors and first weights."""
