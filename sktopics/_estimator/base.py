@@ -50,7 +50,7 @@ class BaseTopicModel(_Transformer):
     readout: str = parameter(one_of("documents", "decoder"), WEIGHTS, default="documents")
     n_sampled_words: int | None = parameter(COUNT | NONE, LOSS, default=2048)
     lazy_updates: bool = parameter(FLAG, WEIGHTS, default=True)
-    seed_words: Sequence[Sequence[str]] | None = parameter(rules.SEEDS, WEIGHTS, default=None)
+    seed_words: Sequence[Sequence[str]] | None = parameter(rules.WORDS, WEIGHTS, default=None)
     label_weight: float = parameter(WEIGHT, LOSS, default=0.0)
     device: str = parameter(rules.DEVICE, NOTHING, default="auto")
     distributed: bool = parameter(FLAG, COURSE, default=False)
@@ -59,7 +59,7 @@ class BaseTopicModel(_Transformer):
     callbacks: Sequence[Any] | None = parameter(rules.CALLBACKS | NONE, NOTHING, default=None)
     warm_start: bool = parameter(FLAG, NOTHING, default=False)
     verbose: int = parameter(FLAG | WEIGHT, NOTHING, default=0)
-    random_state: Any = parameter(WHOLE | rules.GENERATOR | NONE, COURSE, default=None)
+    random_state: Any = parameter(rules.SEED | NONE, COURSE, default=None)
 
     def fit(self, X: Any, y: Any = None, *, vocabulary: Any = None) -> Self:
         """Learn the topics. If this fails or is interrupted, the estimator stays as it was.

@@ -130,6 +130,8 @@ class Fitted:
         count, words = notes.pop("n_features_in_"), notes.pop("vocabulary_")
         columns = Columns(count, notes.pop("feature_names_in_", None), words)
         classes = notes.pop("label_classes_", None)
+        if unknown := sorted(notes.keys() - spec.network.notes):
+            raise ValueError(f"{spec.model} has no fitted attribute {unknown[0]!r}.")
         _check_sizes(spec, sizes, count, 0 if classes is None else len(classes), arrays)
         fixed = {n: values["fixed"].get(n, v) for n, v in spec.shaping(WEIGHTS).items()}
         network = spec.network(sizes, torch.Generator())

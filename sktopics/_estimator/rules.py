@@ -37,23 +37,23 @@ def _is_word_lists(value: Any) -> bool:
     return is_list and all(np.iterable(words) and not isinstance(words, str) for words in value)
 
 
-WHOLE = Rule("an integer of 0 or more", lambda v: isinstance(v, Integral) and int(v) >= 0)
-COUNT = Rule("an integer above 0", lambda v: _is_number(v) and WHOLE.accepts(v) and v > 0)
-POSITIVE = Rule("a number above 0", lambda v: _is_number(v) and v > 0)
 WEIGHT = Rule("a number of 0 or more", lambda v: _is_number(v) and v >= 0)
+WHOLE = Rule("an integer of 0 or more", lambda v: isinstance(v, Integral) and WEIGHT.accepts(v))
+COUNT = Rule("an integer above 0", lambda v: WHOLE.accepts(v) and v > 0)
+POSITIVE = Rule("a number above 0", lambda v: _is_number(v) and v > 0)
 RATE = Rule("a number from 0 up to, but not including, 1", lambda v: _is_number(v) and 0 <= v < 1)
 FLAG = Rule("True or False", lambda v: isinstance(v, bool | np.bool_))
 AUTO, NONE = one_of("auto"), one_of(None)
 
 DEVICE = Rule("a device's name", lambda v: isinstance(v, str | torch.device))
 PATH = Rule("a path", lambda v: isinstance(v, str | PathLike))
-SEEDS = Rule('a list of lists of words, such as [["film", "actor"]],', _is_word_lists) | NONE
+WORDS = Rule('a list of lists of words, such as [["film", "actor"]],', _is_word_lists) | NONE
 CALLBACKS = Rule("a list of skorch callbacks", lambda v: isinstance(v, list | tuple))
 VECTORS = Rule(
     "an array with one row for each column of X, WordVectors (see WordVectors.from_file)",
     lambda v: isinstance(v, WordVectors | list) or hasattr(v, "__array__"),
 )
-GENERATOR = Rule(
+SEED = Rule("an integer of 0 or more", lambda v: isinstance(v, Integral) and int(v) >= 0) | Rule(
     "a NumPy random generator", lambda v: isinstance(v, np.random.RandomState | np.random.Generator)
 )
 

@@ -48,6 +48,7 @@ _PUBLISHED = {
 
 class NSTMNetwork(TopicNetwork):
     widths = "hidden_size"
+    notes = ("missing_embeddings_share_",)
     running_mean: Tensor
     running_var: Tensor
 

@@ -28,6 +28,7 @@ class TopicNetwork(nn.Module):
     """
 
     widths: ClassVar[str] = "the layers' widths"  # what to lower for a network beyond the memory
+    notes: ClassVar[tuple[str, ...]] = ()  # the attributes that `prepare` returns, and files keep
 
     settings: SimpleNamespace
     background: Tensor  # added to every topic's word logits

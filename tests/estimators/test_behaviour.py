@@ -145,6 +145,13 @@ def test_every_parameter_rejects_nonsense(make):
             make().set_params(**{name: -1.5}).fit(X)
 
 
+@pytest.mark.parametrize("name", ["max_iter", "n_components"])
+@pytest.mark.parametrize("flag", [True, False])
+def test_a_flag_is_no_number(make, name, flag):
+    with pytest.raises(ValueError, match=name):
+        make().set_params(**{name: flag}).fit(X)
+
+
 def test_repeated_topics_are_reported(make):
     with pytest.warns(ConvergenceWarning, match="same top words"):
         make(6).fit(np.tile(np.arange(30), (20, 1)))

@@ -199,6 +199,7 @@ def generator_state(model):
         (lambda m, a: m["attributes"].update(predict=1), "no fitted attribute 'predict'"),
         (lambda m, a: m["attributes"].update(__class__=1), "no fitted attribute"),
         (lambda m, a: step(m, 1)["parameters"].update(novelty=1), "'novelty'.*upgrade sktopics"),
+        (lambda m, a: step(m, 1)["attributes"].update(model_=1), "no fitted attribute 'model_'"),
         (lambda m, a: step(m, 1).pop("state"), "no network"),
         (lambda m, a: step(m, 0)["parameters"].update(token_pattern="("), "regular expression"),
         (lambda m, a: put(step(m, 0)["attributes"]["vocabulary_"], "ship", 10**6), "columns"),
