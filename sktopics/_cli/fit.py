@@ -35,9 +35,7 @@ def run(options: Namespace) -> None:
     check_outputs(paths, options, [options.file, options.stop_words])
     model = make_model(options.model, options)
     if options.embeddings and "embeddings" not in model.get_params():
-        raise ValueError(
-            f"{options.model} uses no word vectors. Add --model nstm, or drop --embeddings."
-        )
+        raise ValueError("Only NSTM uses word vectors. Add --model nstm, or drop --embeddings.")
     documents = read_all(
         options.file,
         options,

@@ -238,10 +238,8 @@ class BaseTopicModel(_Transformer):
                 stacklevel=3,
             )
 
-    def _pack(self) -> tuple[Values, Values, Arrays]:
-        """What a file holds beside the parameters: fitted attributes, values and arrays."""
-        facts = {name: getattr(self, name) for name in self._state.facts()}
-        return facts, *self._state.pack(Spec.of(self, check=False))
+    def _pack(self) -> tuple[Values, Arrays]:
+        return self._state.pack(self._declared)
 
     def _unpack(self, facts: Values, values: Values, arrays: Arrays) -> None:
         self._adopt(Fitted.unpack(Spec.of(self, check=False), facts, values, arrays))

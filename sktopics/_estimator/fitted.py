@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from sktopics._estimator.inputs import Columns
-from sktopics._estimator.spec import LOSS, WEIGHTS, Spec
+from sktopics._estimator.spec import LOSS, WEIGHTS, Parameter, Spec
 from sktopics._nn.network import TopicNetwork
 from sktopics._readout import TopicSums
 from sktopics._rows import SparseRows
@@ -113,14 +113,14 @@ class Fitted:
             tokens += weights.sum()
         return float(gain / tokens) if tokens else 0.0
 
-    def pack(self, spec: Spec) -> tuple[Values, Arrays]:
+    def pack(self, declared: dict[str, Parameter]) -> tuple[Values, Arrays]:
         """The state but for its facts. A file has the tables of words among its parameters."""
         trainer = self.trainer
         training, arrays = get_state(trainer)
         for prefix, part in (("statistics", self.statistics), ("sums", self.sums)):
             for item in fields(part) if part is not None else ():
                 arrays[f"{prefix}.{item.name}"] = getattr(part, item.name)
-        fixed = {name: v for name, v in self.fixed.items() if not spec.declared[name].lookup}
+        fixed = {name: v for name, v in self.fixed.items() if not declared[name].lookup}
         values = {"fixed": fixed, "architecture": self.sizes, "training": training}
         return {**values, "seed": trainer.seed, "learning_rate": float(trainer.lr)}, arrays
 

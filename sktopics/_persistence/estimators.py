@@ -23,8 +23,7 @@ class Writer(ValueWriter):
         name = classes.name_of(value)
         if name is None:
             raise TypeError(f"Cannot save {where}: {_refusal(value)}")
-        is_fitted_model = classes.is_topic_model(name) and value.__sklearn_is_fitted__()
-        attributes, *state = value._pack() if is_fitted_model else [_attributes(value, name)]
+        attributes = _attributes(value, name)
         aliases = _take_aliases(attributes)
         node = {
             "type": "estimator",
@@ -36,8 +35,8 @@ class Writer(ValueWriter):
             node["aliases"] = aliases
         if output := vars(value).get("_sklearn_output_config"):
             node["output"] = output["transform"]
-        if is_fitted_model:
-            values, arrays = state
+        if classes.is_topic_model(name) and value.__sklearn_is_fitted__():
+            values, arrays = value._pack()
             node["state"] = self.write_all(values, f"{where}.state")
             node["arrays"] = self.write_all(arrays, where)
         return node
@@ -112,12 +111,20 @@ def _parameters(estimator: Any, name: str, where: str) -> dict[str, Any]:
     if classes.is_ours(name):
         return parameters
     # scikit-learn's defaults include markers such as "deprecated", which other versions reject.
-    plain = {key: v for key, v in defaults.items() if isinstance(v, str | float | int | None)}
-    same = {k for k, v in plain.items() if type(parameters[k]) is type(v) and parameters[k] == v}
-    return {key: value for key, value in parameters.items() if key not in same}
+    return {
+        key: value
+        for key, value in parameters.items()
+        if not (isinstance(value, str | float | int | None) and _same(value, defaults[key]))
+    }
+
+
+def _same(value: Any, default: Any) -> bool:
+    return type(value) is type(default) and value == default
 
 
 def _attributes(estimator: Any, name: str) -> dict[str, Any]:
+    if classes.is_topic_model(name) and estimator.__sklearn_is_fitted__():
+        return {key: getattr(estimator, key) for key in estimator._state.facts()}
     attributes = {key: v for key, v in vars(estimator).items() if classes.is_kept(name, key)}
     if "_label_binarizer" in attributes:  # a property in scikit-learn 1.6, but not later
         attributes["classes_"] = estimator.classes_

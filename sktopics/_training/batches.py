@@ -11,7 +11,7 @@ from sktopics._rows import SparseRows
 from sktopics._training.devices import memory_of
 
 
-class DeviceCorpus(torch.utils.data.Dataset):
+class DeviceCorpus:
     """A matrix and its labels, copied to the device once if they take under a third of it."""
 
     def __init__(self, X: csr_array, labels: np.ndarray | None, device: torch.device) -> None:

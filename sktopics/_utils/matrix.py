@@ -45,7 +45,9 @@ def column_sums(X: csr_array, *, presence: bool = False) -> np.ndarray:
     return sums
 
 
-def hold_out_half(X: csr_array, known: np.ndarray) -> tuple[Any, ...]:
+def hold_out_half(
+    X: csr_array, known: np.ndarray
+) -> tuple[csr_array, np.ndarray, np.ndarray, np.ndarray]:
     """Of each row's entries in the `known` columns, take out every second one.
 
     Returns what is left, and the rows, columns and values of what was taken.

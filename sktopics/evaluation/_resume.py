@@ -33,5 +33,6 @@ def recall_or_run(path: Path | None, run: Callable[..., Any], *arguments: Any) -
     if row := read_record(path, "its row is measured again").get("row"):
         return row
     writable_folder(path.parent, "rows", "Give another folder as resume.")
-    write_record(path, row=(row := run(*arguments)))
+    row = run(*arguments)
+    write_record(path, row=row)
     return row
