@@ -59,10 +59,6 @@ class TopicSums:
         overall = total(column_sums(damped).astype(np.float32)) + keep * self.overall
         return type(self)(centroids, usage, overall)
 
-    def profiles(self) -> np.ndarray:
-        """Words x topics. A document's tf-idf times this scores it for each topic."""
-        return _root_shares(self.centroids)
-
     def topics(self) -> np.ndarray:
         """Topics x words, unnormalised: a word's use in the topic, tilted by its lift.
 

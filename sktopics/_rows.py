@@ -67,6 +67,7 @@ class Batch:
     labels: Tensor | None  # class numbers, with -1 for an unlabelled document
     generator: torch.Generator | None  # the step's only source of randomness
     sparse_gradients: bool = False  # whether word tables may get sparse gradients
+    scores: Tensor | None = None  # the teacher's, documents x topics. Zeros mean no opinion
 
     def __len__(self) -> int:
         return len(self.words)

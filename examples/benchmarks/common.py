@@ -92,7 +92,7 @@ def show(table, columns=None):
         print(table.to_string(index=False, float_format="{:.3f}".format), end="\n\n", flush=True)
 
 
-def main(description, *experiments):
+def main(description, *experiments, seeds=5):
     named = {function.__name__: function for function in experiments}
     listing = "\n".join(f"  {name:12} {f.__doc__.splitlines()[0]}" for name, f in named.items())
     parser = argparse.ArgumentParser(
@@ -101,7 +101,7 @@ def main(description, *experiments):
     parser.add_argument("experiment", choices=named)
     parser.add_argument("--corpora", nargs="+", help="in place of the experiment's own")
     parser.add_argument("--only", default="", help="only the models with this in their name")
-    parser.add_argument("--seeds", type=int, default=5, help="for all but the slow set-ups")
+    parser.add_argument("--seeds", type=int, default=seeds, help="for all but the slow set-ups")
     parser.add_argument("--device", default="cpu")
     args = parser.parse_args()
     named[args.experiment](args)

@@ -4,7 +4,7 @@ Finished rows are kept in results/, so the same command resumes.
 """
 
 import pandas as pd
-from common import SEVEN, figures_of, load, main, medians, one_fit, read_lines, run, show
+from common import SEVEN, figures_of, load, main, medians, one_fit, run, show
 from peers import GibbsLDA
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -47,59 +47,15 @@ def cells(args):
     print("Cells won:", won)
 
 
-def against_nmf(corpus, n_topics, args):
-    vectorizer = CountVectorizer(stop_words="english", min_df=5)
-    options = {"protocol": "nstm", "n_topics": n_topics, "vectorizer": vectorizer}
-    nmf = {"NMF": baselines()["NMF"].set_params(nmf__max_iter=200)}
-    rows = run(ours(), corpus, args, **options), run(nmf, corpus, args, seeds=1, **options)
-    show(medians(*rows), COLUMNS)
-
-
 def raw(args):
-    """Raw text, at one topic for each label and at 100, against NMF."""
+    """A hundred topics of raw text, against NMF."""
+    vectorizer = CountVectorizer(stop_words="english", min_df=5)
+    options = {"protocol": "nstm", "n_topics": 100, "vectorizer": vectorizer}
+    nmf = {"NMF": baselines()["NMF"].set_params(nmf__max_iter=200)}
     for name in args.corpora or ["scipy", "raw/tagmynews_part", "raw/20news"]:
         corpus = load(name)
-        for n_topics in (len(set(corpus["target"])), 100):
-            against_nmf(corpus, n_topics, args)
-
-
-def untuned(args):
-    """A corpus that had no part in choosing the defaults: Reuters' eight largest subjects."""
-    articles = read_lines("raw/reuters")
-    articles = articles[articles["labels"].str.len() == 1]
-    subjects = articles["labels"].str[0]
-    kept = subjects.isin(subjects.value_counts().index[:8])
-    columns = {"data": articles["text"], "target": subjects, "split": articles["split"]}
-    corpus = {"name": "reuters8"} | {key: column[kept].tolist() for key, column in columns.items()}
-    for n_topics in (8, 100):
-        against_nmf(corpus, n_topics, args)
-
-
-def departures(args):
-    """Each departure from the papers, turned off alone. The means over the corpora."""
-    shared = [
-        {},
-        {"init": "random"},
-        {"max_iter": 0},  # the start, with no training
-        {"transport_weight": 0.0},
-        {"readout": "decoder"},
-        {"link": "softmax"},
-        {"weighting": "counts"},
-        {"word_dropout": 0.0},
-        {"background": False},
-        {"lazy_updates": False},
-    ]
-    own = {
-        "S2WTM": [{"weighting": "tfidf"}, {"dropout": 0.5, "theta_dropout": 0.5}],
-        "NSTM": [{"cosine_scale": 1.0}, {"batch_norm": True}, {"train_embeddings": False}],
-    }
-    models = {f"{n} {v}": cls(**v) for n, cls in OURS.items() for v in shared + own[n]}
-    tables = []
-    for name in args.corpora or ["bbc", "m10", "pascal"]:
-        corpus = load(name)
-        tables.append(medians(run(models, corpus, args, **one_fit(corpus))))
-    figures = ["npmi", "npmi_held_out", "diversity", "nmi", "svm_accuracy", "fit_seconds"]
-    show(pd.concat(tables).groupby("model", sort=False)[figures].mean().reset_index())
+        rows = run(ours(), corpus, args, **options), run(nmf, corpus, args, seeds=1, **options)
+        show(medians(*rows), COLUMNS)
 
 
 def sampling(args):
@@ -111,4 +67,4 @@ def sampling(args):
 
 
 if __name__ == "__main__":
-    main(__doc__, cells, raw, untuned, departures, sampling)
+    main(__doc__, cells, raw, sampling)

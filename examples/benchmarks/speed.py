@@ -114,7 +114,7 @@ def floor(device):
     rate = 2 * 2048**3 / seconds(torch.mm, a, a, repeats=9)
     X = fetch_corpus("biomedical").counts
     for cls in MODELS:
-        model = cls(20, device=device, random_state=0).fit(X)
+        model = cls(20, batch_size=256, device=device, random_state=0).fit(X)
         with torch.profiler.profile(with_flops=True) as profile:
             model.partial_fit(X[:256])
         flops = sum(event.flops for event in profile.events() if "mm" in event.name)

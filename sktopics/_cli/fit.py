@@ -113,6 +113,12 @@ def choose_topic_count(options: Namespace, counts: Any) -> int:
         return max(2, min(20, counts.shape[0] // 20), n_seeded + 1)
     if options.topics < n_seeded:
         raise ValueError(f"{n_seeded} lists of --seed-words need --topics {n_seeded} or more.")
+    if options.topics > (n_documents := int((counts.sum(axis=1) > 0).sum())):
+        raise ValueError(
+            f"--topics {options.topics} is more than the {n_documents:,} document(s) with words, "
+            "and a topic needs documents of its own. Split long texts into passages of a few "
+            "hundred words, or lower --topics."
+        )
     return int(options.topics)
 
 

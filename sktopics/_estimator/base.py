@@ -39,13 +39,18 @@ class BaseTopicModel(_Transformer):
     n_components: int = parameter(COUNT, WEIGHTS, default=10, kw_only=False)
     max_iter: int | str = parameter(WHOLE | AUTO, COURSE, default="auto")
     batch_size: int | str = parameter(COUNT | AUTO, COURSE, default="auto")
-    learning_rate: float = parameter(POSITIVE, COURSE, default=0.003)
+    learning_rate: float = parameter(POSITIVE, COURSE, default=0.008)
+    rate_schedule: str = parameter(one_of("tapered", "constant"), COURSE, default="tapered")
     dropout: float = parameter(RATE, LOSS, default=0.05)
-    word_dropout: float = parameter(RATE, LOSS, default=0.5)
+    word_dropout: float = parameter(RATE, LOSS, default=0.2)
     transport_weight: float = parameter(WEIGHT, LOSS, default=1.0)
+    target_weight: float = parameter(WEIGHT, LOSS, default=10.0)
+    joined_share: float = parameter(rules.SHARE, LOSS, default=0.5)
     weighting: str = parameter(one_of("log-tfidf", "tfidf", "counts"), WEIGHTS, default="log-tfidf")
     link: str = parameter(one_of("softplus", "softmax"), WEIGHTS, default="softplus")
     init: str = parameter(one_of("clusters", "random"), COURSE, default="clusters")
+    clusters_per_topic: int = parameter(COUNT, COURSE, default=3)
+    max_copies: int | None = parameter(COUNT | NONE, COURSE, default=5)
     background: bool = parameter(FLAG, WEIGHTS, default=True)
     readout: str = parameter(one_of("documents", "decoder"), WEIGHTS, default="documents")
     n_sampled_words: int | None = parameter(COUNT | NONE, LOSS, default=2048)
@@ -87,7 +92,9 @@ class BaseTopicModel(_Transformer):
     ) -> Self:
         """Make one pass over `X`. Topics keep their numbers from call to call.
 
-        The first call places the topics, so give it a broad sample if you can.
+        The first call places the topics, so give it a broad sample if you can. If it has under
+        ten documents for each topic, the model keeps the first documents for a while, and places
+        the topics afresh each time that they have doubled.
 
         Parameters
         ----------
@@ -249,9 +256,14 @@ class BaseTopicModel(_Transformer):
         """The parameters of the model's paper. These turn off the departures that all share."""
         return {
             "learning_rate": 0.001,
+            "rate_schedule": "constant",
             "word_dropout": 0.0,
+            "target_weight": 0.0,
+            "joined_share": 0.0,
             "link": "softmax",
             "init": "random",
+            "clusters_per_topic": 1,
+            "max_copies": None,
             "background": False,
             "readout": "decoder",
             "n_sampled_words": None,

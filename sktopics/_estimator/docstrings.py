@@ -6,17 +6,26 @@ from typing import Any
 
 _PARAMETERS = """\
 max_iter : int or "auto", default="auto"
-    Number of epochs. "auto" is 15, moved to make 80 to 400 steps in whole epochs, and fewer
+    Number of epochs. "auto" is 15, moved to make 80 to 150 steps in whole epochs, and fewer
     when each topic has few documents. With ``init="random"`` it triples the steps. 0 gives
     the start alone, as a fitted model.
 batch_size : int or "auto", default="auto"
-    Largest number of documents in a step. "auto" is 256, and 1,024 from 100,000 documents on.
+    Largest number of documents in a step. "auto" is one in 150, from 128 up to 1,024.
 learning_rate : float, default=$learning_rate
     Adam's step size.
+rate_schedule : {"tapered", "constant"}, default="tapered"
+    "tapered" raises the rate over a model's first ten steps and slows its wide dense layers.
+    It also lowers the rate to zero over a `fit`, unless a callback schedules it.
 dropout : float, default=$dropout
     Dropout in the hidden layers.
-word_dropout : float, default=0.5
+word_dropout : float, default=0.2
     Share of a document's words hidden from the encoder in a step. All are still predicted.
+target_weight : float, default=10.0
+    How strongly, beside the likelihood, training draws each document to the topics whose other
+    documents it resembles. 0 trains on the paper's terms alone.
+joined_share : float, default=0.5
+    Share of a step's documents that are joined in pairs, with their targets, so that the model
+    learns to give a text on two subjects both. It acts only with `target_weight` above 0.
 weighting : {"log-tfidf", "tfidf", "counts"}, default="log-tfidf"
     What the network reads and predicts. "tfidf" is counts times ``log2(N / df)``, in rows of
     unit length. "log-tfidf" takes ``log(1 + count)`` first.
@@ -26,6 +35,13 @@ link : {"softplus", "softmax"}, default="softplus"
 init : {"clusters", "random"}, default="clusters"
     "clusters" groups a sample of the documents, and computes first weights that reproduce
     those groups.
+clusters_per_topic : int, default=3
+    The start finds up to this many groups for each topic, and merges the most alike, which
+    lets small subjects keep a topic. 1 gives topics of more even size. Where seed words or
+    labels place topics, it is 1.
+max_copies : int or None, default=5
+    Of the documents in one call that are the same, or share four fifths of their words, about
+    this many are learned from. None learns from all. `transform` is not affected.
 background : bool, default=True
     Whether the log of each word's share of the corpus is added to the decoder's logits, so
     that topics need only model what departs from it.

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from sktopics._estimator.inputs import Columns
+from sktopics._estimator.opening import Opening
 from sktopics._estimator.spec import LOSS, WEIGHTS, Parameter, Spec
 from sktopics._nn.network import TopicNetwork
 from sktopics._readout import TopicSums
@@ -18,6 +19,7 @@ from sktopics._rows import SparseRows
 from sktopics._statistics import WordStatistics
 from sktopics._training.devices import memory_of
 from sktopics._training.state import get_state, set_state
+from sktopics._training.teacher import empty_tally
 from sktopics._training.trainer import Trainer
 from sktopics._utils.matrix import hold_out_half, row_blocks
 
@@ -39,7 +41,9 @@ class Fitted:
     sizes: Values  # what the network was built from
     trainer: Trainer
     statistics: WordStatistics
+    tally: np.ndarray  # the teacher's, from which a stream goes on
     sums: TopicSums | None = None
+    opening: Opening | None = None
 
     @property
     def network(self) -> TopicNetwork:
@@ -120,6 +124,7 @@ class Fitted:
         for prefix, part in (("statistics", self.statistics), ("sums", self.sums)):
             for item in fields(part) if part is not None else ():
                 arrays[f"{prefix}.{item.name}"] = getattr(part, item.name)
+        arrays |= {"tally": self.tally, **(self.opening.pack() if self.opening else {})}
         fixed = {name: v for name, v in self.fixed.items() if not declared[name].lookup}
         values = {"fixed": fixed, "architecture": self.sizes, "training": training}
         return {**values, "seed": trainer.seed, "learning_rate": float(trainer.lr)}, arrays
@@ -143,7 +148,13 @@ class Fitted:
         sums = None
         if fixed["readout"] == "documents":
             sums = _filled("sums", TopicSums.empty(network.n_words, network.n_topics), arrays)
-        return cls(columns, classes, notes, fixed, sizes, trainer, statistics, sums)
+        tally = empty_tally(sizes)
+        if "tally" in arrays:  # a model of format 1 may have nothing to make one from
+            if arrays["tally"].shape != tally.shape or (arrays["tally"] < 0).any():
+                raise ValueError("The array 'tally' has a wrong shape or negative entries.")
+            tally[...] = arrays["tally"]
+        opening = Opening.unpack(arrays, count, sizes["n_classes"])
+        return cls(columns, classes, notes, fixed, sizes, trainer, statistics, tally, sums, opening)
 
 
 def _check_sizes(spec: Spec, sizes: Values, n_words: int, n_classes: int, arrays: Arrays) -> None:

@@ -42,6 +42,7 @@ WHOLE = Rule("an integer of 0 or more", lambda v: isinstance(v, Integral) and WE
 COUNT = Rule("an integer above 0", lambda v: WHOLE.accepts(v) and v > 0)
 POSITIVE = Rule("a number above 0", lambda v: _is_number(v) and v > 0)
 RATE = Rule("a number from 0 up to, but not including, 1", lambda v: _is_number(v) and 0 <= v < 1)
+SHARE = Rule("a number from 0 to 1", lambda v: _is_number(v) and 0 <= v <= 1)
 FLAG = Rule("True or False", lambda v: isinstance(v, bool | np.bool_))
 AUTO, NONE = one_of("auto"), one_of(None)
 

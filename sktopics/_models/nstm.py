@@ -282,8 +282,6 @@ class NSTMTransformer(BaseTopicModel):
     sinkhorn_tol: float = parameter(WEIGHT, LOSS, default=0.005)
     sinkhorn_target: str = parameter(one_of("frequency", "softmax"), LOSS, default="frequency")
     n_background_words: int | None = parameter(COUNT | NONE, LOSS, default=256)
-    learning_rate: float = 0.002
-    dropout: float = 0.3
 
     @classmethod
     def _published(cls, corpus: str | None) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from sktopics._nn.network import TopicNetwork, hidden_size, unless_given
 from sktopics._nn.priors import Prior
 from sktopics._rows import Batch, SparseRows
 from sktopics._start.clusters import Clusters, standardised
-from sktopics._start.weights import start_input, start_output
+from sktopics._start.weights import start_input, start_output, start_points
 from sktopics.transport import sliced_wasserstein, spherical_sliced_wasserstein
 
 _PRIORS = one_of("mixture", "vmf", "uniform", "dirichlet")
@@ -25,11 +25,13 @@ _TWO_SIZES = Rule(
     "two integers above 0",
     lambda v: isinstance(v, list | tuple) and len(v) == 2 and all(map(COUNT.accepts, v)),
 )
+_DIMENSIONS = Rule("an integer above 1", lambda v: COUNT.accepts(v) and v > 1)
 _PUBLISHED = {
     "max_iter": 100,
     "weighting": "tfidf",
     "encoder_sizes": (1024, 512),
     "decoder_size": 512,
+    "latent_size": "auto",
 }
 _TUNED = ("n_components", "n_projections", "prior", "batch_size", "dropout", "transport_weight")
 _CORPORA = {
@@ -49,10 +51,12 @@ class S2WTMNetwork(TopicNetwork):
     @staticmethod
     def choose_sizes(given: dict[str, Any], n_words: int) -> dict[str, Any]:
         k, prior = given["n_components"], given["prior"]
-        return {"prior": prior} | unless_given(
+        # A sphere in one dimension has no great circles.
+        latent = unless_given(given, latent_size=max(k, 2))
+        return {"prior": prior, **latent} | unless_given(
             given,
             concentration=0.1 if prior == "dirichlet" else 10.0,
-            encoder_sizes=[hidden_size(k)] * 2,
+            encoder_sizes=[hidden_size(max(k, latent["latent_size"]))] * 2,
             decoder_size=min(max(32, 2 * k), max(128, k)),
         )
 
@@ -60,14 +64,14 @@ class S2WTMNetwork(TopicNetwork):
     def count_weights(sizes: dict[str, Any]) -> int:
         (first, second), k = sizes["encoder_sizes"], sizes["n_topics"]
         per_word = first + sizes["decoder_size"] + sizes["n_seeded"]
-        per_topic = second + 2 * k + sizes["decoder_size"] + sizes["n_classes"]
-        return sizes["n_words"] * per_word + first * second + k * per_topic
+        per_topic = sizes["latent_size"] + k + sizes["decoder_size"] + sizes["n_classes"]
+        between = (first + sizes["latent_size"]) * second
+        return sizes["n_words"] * per_word + between + k * per_topic
 
     def __init__(self, sizes: dict[str, Any], generator: torch.Generator) -> None:
         super().__init__(sizes, generator)
         n_words, n_topics, decoder_size = self.n_words, self.n_topics, sizes["decoder_size"]
-        n_dimensions = max(n_topics, 2)  # a sphere in one dimension has no great circles
-        first, second = sizes["encoder_sizes"]
+        n_dimensions, (first, second) = sizes["latent_size"], sizes["encoder_sizes"]
         self.prior = Prior(sizes["prior"], n_dimensions, sizes["concentration"])
         self.input = SparseLinear(n_words, first, generator)
         self.hidden = Linear(first, second, generator)
@@ -141,13 +145,19 @@ class S2WTMNetwork(TopicNetwork):
             target = (2 * target).softmax(dim=1)
         elif self.n_topics == 2:  # two centred scores have two directions, and none in between
             target = F.normalize(clusters.scores, eps=1e-6) - 0.4
+        axes_are_topics = self.prior.n_dimensions == self.n_topics
+        points = target if axes_are_topics else start_points(clusters, self.prior.n_dimensions)
         features = self._features(clusters.inputs)
-        start_output(self.latent.weight, self.latent.bias, features, target, self.settings.dropout)
+        start_output(self.latent.weight, self.latent.bias, features, points, self.settings.dropout)
         # The projection starts as a multiple of the identity, large beside Adam's first steps.
         gain = 1.0 if self.prior.name == "dirichlet" else (self.n_topics / 2) ** 0.5
         for layer, shift in ((self.project_in, 1.0), (self.project_out, -gain)):
             nn.init.eye_(layer.weight).mul_(gain)
             layer.bias.fill_(shift)
+        if not axes_are_topics:  # the first layer finds what those axes would have held
+            wanted = gain * (target if self.prior.name == "dirichlet" else F.normalize(target)) + 1
+            layer = self.project_in
+            start_output(layer.weight, layer.bias, self._points(clusters.inputs), wanted, 0)
 
         # Each decoder unit listens to one topic, and raises that topic's words by their lift.
         n_units = len(self.decoder.weight)
@@ -183,6 +193,10 @@ class S2WTMTransformer(BaseTopicModel):
         variant, with unnormalised points and the ordinary sliced distance.
     concentration : float or "auto", default="auto"
         The paper's kappa, 10 by default, or the Dirichlet's alpha, 0.1 by default.
+    latent_size : int or "auto", default="auto"
+        Dimensions of the sphere on which :meth:`embed` places documents. "auto" is the paper's
+        `n_components`, and at least 2. With more, such as 64, the points also tell apart
+        documents of one topic, which finds better neighbours.
     n_projections : int, default=32
         Fresh great circles, or lines, for each step's sliced distance.
     encoder_sizes : pair of int or "auto", default="auto"
@@ -219,6 +233,7 @@ class S2WTMTransformer(BaseTopicModel):
 
     prior: str = parameter(_PRIORS, WEIGHTS, default="mixture")
     concentration: float | str = parameter(POSITIVE | AUTO, WEIGHTS, default="auto")
+    latent_size: int | str = parameter(_DIMENSIONS | AUTO, WEIGHTS, default="auto")
     n_projections: int = parameter(COUNT, LOSS, default=32)
     encoder_sizes: tuple[int, int] | str = parameter(_TWO_SIZES | AUTO, WEIGHTS, default="auto")
     decoder_size: int | str = parameter(COUNT | AUTO, WEIGHTS, default="auto")
@@ -237,7 +252,8 @@ class S2WTMTransformer(BaseTopicModel):
 
         Returns
         -------
-        ndarray of shape (n_documents, max(n_components, 2))
+        ndarray of shape (n_documents, latent_size)
+            By default that is ``max(n_components, 2)`` columns.
         """
         X = self._check_new(X)
         encode = self.net_.module_.encode

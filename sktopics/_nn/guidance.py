@@ -1,10 +1,12 @@
-"""Losses that steer topic proportions: toward seed words, labels, and a stream's clusters."""
+"""Losses that steer topic proportions: toward the teacher's targets, seed words and labels."""
+
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
 from sktopics._nn.layers import Linear
-from sktopics._rows import SparseRows
+from sktopics._rows import Batch, SparseRows
 
 _LABEL_GAIN = 8  # proportions are small inputs, and the classifier has few steps to grow
 
@@ -19,6 +21,26 @@ def seed_loss(logits: Tensor, words: SparseRows, seeds: Tensor) -> Tensor:
 def target_loss(logits: Tensor, target: Tensor) -> Tensor:
     """The mean cross-entropy to `target`, whose columns are the first topics."""
     return -(target * logits.log_softmax(dim=1)[:, : target.shape[1]]).sum() / len(target)
+
+
+def joined(batch: Batch, target: Tensor, share: float) -> tuple[Batch, Tensor]:
+    """Join this share of the documents in pairs, each of which gets the mean of two targets.
+
+    A pair is one row, in which a word may stand twice, and which has no label.
+    """
+    x, n_pairs = batch.words, int(share * len(batch) / 2)
+    if not n_pairs:
+        return batch, target
+    cut = 2 * n_pairs
+    paired = x.rows < cut
+    offsets = torch.cat([x.offsets[:cut:2], x.offsets[cut:]])
+    rows = torch.where(paired, x.rows // 2, x.rows - n_pairs)
+    values = torch.where(paired, x.values * 0.5**0.5, x.values)  # two unit rows make a third
+    labels = batch.labels
+    if labels is not None:
+        labels = torch.cat([labels.new_full((n_pairs,), -1), labels[cut:]])
+    target = torch.cat([(target[:cut:2] + target[1:cut:2]) / 2, target[cut:]])
+    return replace(batch, words=SparseRows(offsets, rows, x.columns, values), labels=labels), target
 
 
 class LabelHead(Linear):

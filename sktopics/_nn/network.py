@@ -9,14 +9,12 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from sktopics._nn.guidance import LabelHead, seed_loss, target_loss
+from sktopics._nn.guidance import LabelHead, joined, seed_loss, target_loss
 from sktopics._nn.layers import dropout
 from sktopics._rows import Batch, SparseRows
-from sktopics._start.clusters import TEMPERATURE, Clusters, standardised
+from sktopics._start.clusters import TEMPERATURE, Clusters
 from sktopics._start.start import Start
 from sktopics._statistics import Total, WordStatistics
-
-_GUIDE_WEIGHT = 2.0
 
 
 class TopicNetwork(nn.Module):
@@ -33,7 +31,6 @@ class TopicNetwork(nn.Module):
     settings: SimpleNamespace
     background: Tensor  # added to every topic's word logits
     seeds: Tensor  # words x seeded topics, with ones at the seed words
-    guide: Tensor | None  # words x topics: cluster profiles to follow, during a stream's step
 
     @staticmethod
     def choose_sizes(given: dict[str, Any], n_words: int) -> dict[str, Any]:
@@ -50,7 +47,6 @@ class TopicNetwork(nn.Module):
         self.n_words, self.n_topics, self.link = sizes["n_words"], sizes["n_topics"], sizes["link"]
         self.register_buffer("background", torch.zeros(self.n_words, dtype=torch.float32))
         self.register_buffer("seeds", self.background.new_zeros(self.n_words, sizes["n_seeded"]))
-        self.register_buffer("guide", None, persistent=False)
         n_classes = sizes["n_classes"]
         self.classifier = LabelHead(self.n_topics, n_classes, generator) if n_classes else None
 
@@ -71,20 +67,24 @@ class TopicNetwork(nn.Module):
         """Turn random weights toward the seed words, where the loss alone would be too slow."""
 
     def forward(self, batch: Batch) -> Tensor:
+        settings, n_documents, target = self.settings, len(batch), None
+        if batch.scores is not None:
+            known = batch.scores.any(dim=1, keepdim=True)
+            target = self.linked(batch.scores / TEMPERATURE).softmax(dim=1) * known
+            batch, target = joined(batch, target, settings.joined_share)
         words = batch.words
-        kept = dropout(words.values, self.settings.word_dropout, batch)
+        kept = dropout(words.values, settings.word_dropout, batch)
         loss, logits, scale = self.own_loss(words.with_values(kept), batch)
+        if target is not None:
+            weight = settings.target_weight / (1 + settings.label_weight)
+            loss = loss + scale * weight * target_loss(logits, target)
+        # What the user asks for is weighed against the likelihood and the targets together.
+        scale = scale * (1 + settings.target_weight)
         if self.seeds.shape[1]:
             loss = loss + scale * seed_loss(logits, words, self.seeds)
-        if self.guide is not None:
-            scores = words @ self.guide
-            target = self.linked(standardised(scores) / TEMPERATURE).softmax(dim=1)
-            known = scores.sum(dim=1, keepdim=True) > 0
-            loss = loss + scale * _GUIDE_WEIGHT * target_loss(logits, known * target)
         if self.classifier is not None:
-            guided = self.classifier.loss(logits, batch.labels)
-            loss = loss + scale * self.settings.label_weight * guided
-        return loss / len(batch)
+            loss = loss + scale * settings.label_weight * self.classifier.loss(logits, batch.labels)
+        return loss / n_documents
 
     def own_loss(self, x: SparseRows, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Return the summed loss, the topic logits, and the weight of the batch's likelihood."""

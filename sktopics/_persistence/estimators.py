@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from sktopics._persistence import checks, classes
+from sktopics._persistence import checks, classes, migrations
 from sktopics._persistence.values import ValueReader, ValueWriter
 
 _COVERED = (
@@ -43,9 +43,9 @@ class Writer(ValueWriter):
 
 
 class Reader(ValueReader):
-    def __init__(self, arrays: dict[str, np.ndarray], trusted: bool) -> None:
+    def __init__(self, arrays: dict[str, np.ndarray], trusted: bool, version: int) -> None:
         super().__init__(arrays)
-        self.trusted = trusted
+        self.trusted, self.version = trusted, version
         self.cautions: list[str] = []
 
     def _other(self, node: dict[str, Any]) -> Any:
@@ -79,6 +79,8 @@ class Reader(ValueReader):
                 f"{name} has no parameter {unknown!r} here, so {unknown}="
                 f"{parameters.pop(unknown)!r} is dropped and results may differ."
             )
+        if classes.is_topic_model(name):
+            migrations.upgrade_parameters(self.version, parameters)
         return parameters
 
     def _restore_topics(self, estimator: Any, facts: dict[str, Any], node: dict[str, Any]) -> None:
@@ -89,7 +91,9 @@ class Reader(ValueReader):
         except ValueError:  # trained on a GPU that this machine lacks
             estimator.device = "auto"
         if "state" in node:
-            estimator._unpack(facts, self.read_all(node["state"]), self.read_all(node["arrays"]))
+            state, arrays = self.read_all(node["state"]), self.read_all(node["arrays"])
+            migrations.upgrade_state(self.version, node["class"], state, arrays)
+            estimator._unpack(facts, state, arrays)
         elif facts:
             raise ValueError(f"Its {node['class']} has fitted attributes, but no network.")
 

@@ -108,8 +108,8 @@ def load(path: str | os.PathLike[str], *, trusted: bool = False) -> Any:
     >>> loaded.partial_fit(counts).n_iter_
     6
     """
-    values, arrays = read_container(path, _KIND)
-    reader, name = Reader(arrays, trusted), os.fspath(path)
+    values, arrays, version = read_container(path, _KIND)
+    reader, name = Reader(arrays, trusted, version), os.fspath(path)
     try:
         model = reader.read(values["model"])
         if not _is_model(model):

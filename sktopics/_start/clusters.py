@@ -1,16 +1,20 @@
 """Cluster a sample of documents, to give the networks a sound place to start."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import torch
+from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from sktopics._rows import SparseRows
+from sktopics._start.merging import merged
 from sktopics._start.spectrum import Spectrum
 
 _KMEANS_ROWS, _KMEANS_ROUNDS, _REFINING_ROUNDS = 6000, 20, 10
-_LABEL_BONUS = 2  # a labelled document counts as this many more
+_ROUNDS_BEFORE_MERGING = 3
+LABEL_BONUS = 2  # a labelled document counts as this many more
 TEMPERATURE = 0.7  # standardised scores over this give proportions that are clear, yet graded
 SEED_BONUS = 0.5  # added to a seed word's entry in its topic's unit-length profile
 
@@ -25,7 +29,18 @@ class Clusters:
     projection: Tensor  # words x rank: the corpus's main directions
     inputs: SparseRows  # some documents, as the network sees them
     scores: Tensor  # their scores
+    points: Tensor  # their unit vectors along the main directions
     labels: Tensor  # their class numbers, or -1
+
+    def renumbered(self, earlier: Tensor, n_fixed: int) -> Self:
+        """Number each cluster as the topic in which these earlier scores put its documents."""
+        n_topics = self.scores.shape[1]
+        pairs = _argmax(earlier) * n_topics + _argmax(self.scores)
+        shared = torch.bincount(pairs, minlength=n_topics**2).view(n_topics, n_topics)
+        _, free = linear_sum_assignment(shared[n_fixed:, n_fixed:].numpy(), maximize=True)
+        order = [*range(n_fixed), *(n_fixed + free).tolist()]
+        parts = {name: getattr(self, name)[:, order] for name in ("sums", "profiles", "scores")}
+        return replace(self, **parts)
 
 
 def standardised(scores: Tensor) -> Tensor:
@@ -35,27 +50,36 @@ def standardised(scores: Tensor) -> Tensor:
 
 
 def cluster_profiles(
-    spectrum: Spectrum, n_topics: int, seeds: Tensor, classes: Tensor, generator: torch.Generator
+    spectrum: Spectrum,
+    n_clusters: int,
+    n_topics: int,
+    seeds: Tensor,
+    classes: Tensor,
+    generator: torch.Generator,
 ) -> tuple[Tensor, Tensor]:
     """Return each cluster's summed tf-idf and its profile, both words x topics.
 
-    k-means in the spectral picture finds the broad groups. Further rounds on the words
-    themselves sharpen them. There a profile is the root of the centroid, so that a cluster's
-    many telling words outweigh its few common ones. `seeds` (words x seeded topics) marks the
-    words around which the first clusters must form. `classes` (documents x classes) marks the
-    labelled documents, around which the next ones form.
+    k-means in the spectral picture finds `n_clusters` groups. Further rounds on the words
+    themselves sharpen them, and merge them into `n_topics`. There a profile is the root of the
+    centroid, so that a cluster's many telling words outweigh its few common ones. `seeds` (words x
+    seeded topics) marks the words around which the first clusters must form. `classes` (documents
+    x classes) marks the labelled documents, around which the next ones form. With either of
+    those, nothing can be merged.
     """
     points, n_seeded = spectrum.points, seeds.shape[1]
     anchors = torch.cat([spectrum.by_document @ seeds, classes], dim=1) if n_seeded else classes
     pinned = normalize(anchors, p=1, dim=0).T @ points
     labelled = classes.sum(dim=1, keepdim=True)
     some = torch.randperm(len(points), generator=generator)[: max(_KMEANS_ROWS, 50 * n_topics)]
-    scores = _closeness(points, _kmeans(points[some], n_topics, pinned, generator))
-    for _ in range(_REFINING_ROUNDS + 1):
+    scores = _closeness(points, _kmeans(points[some], n_clusters, pinned, generator))
+    for done in range(_REFINING_ROUNDS + 1):
         choices = scores.clone()  # a labelled document joins no other class's cluster
         choices[:, n_seeded : len(pinned)] -= 10 * (labelled - classes)
         members = torch.zeros_like(scores).scatter_(1, _argmax(choices)[:, None], 1.0)
-        members *= 1 + _LABEL_BONUS * labelled
+        if done == _ROUNDS_BEFORE_MERGING and n_clusters > n_topics:
+            sums = spectrum.by_word @ members
+            members = members @ merged(spectrum.by_document, members, sums, n_topics)
+        members *= 1 + LABEL_BONUS * labelled
         sums = spectrum.by_word @ members
         profiles = sums.sqrt() / sums.sum(dim=0).sqrt().clamp_min(1e-12)
         profiles[:, :n_seeded] += SEED_BONUS * seeds

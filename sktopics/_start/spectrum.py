@@ -20,7 +20,6 @@ from sktopics._utils.matrix import column_sums
 _MAX_WORDS = 40_000
 _ROUNDS = 5
 _COLUMN_POWER = 0.4  # columns are divided by their sums to this power, to tame common words
-_SPECTRUM_POWER = 4  # weak directions fade smoothly, so the exact rank matters little
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,19 @@ class Spectrum:
     points: Tensor  # documents x rank: the unit rows of `by_document @ projection`
 
     @classmethod
-    def of(cls, tfidf: csr_array, rank: int, keep: np.ndarray, generator: torch.Generator) -> Self:
-        """Embed the rows, over their commonest words and the columns in `keep`."""
+    def of(
+        cls,
+        tfidf: csr_array,
+        rank: int,
+        keep: np.ndarray,
+        fading: float,
+        generator: torch.Generator,
+    ) -> Self:
+        """Embed the rows, over their commonest words and the columns in `keep`.
+
+        A direction counts by its singular value to the power `fading`. Weak ones thus fade
+        smoothly, and the exact rank matters little.
+        """
         frequency = column_sums(tfidf, presence=True)
         common = np.argsort(-frequency, kind="stable")[:_MAX_WORDS]
         words = np.union1d(common[frequency[common] > 0], keep)
@@ -51,7 +61,7 @@ class Spectrum:
         values, turn = (part[..., :rank] for part in _principal_axes(forward @ basis))
         # The first direction is mostly the corpus's mean. It counts no more than the second.
         top = values[1] if values[1] > 1e-2 * values[0] else values[0]
-        weights = (values.clamp_max(top) / top) ** _SPECTRUM_POWER * _inverse(values)
+        weights = (values.clamp_max(top) / top) ** fading * _inverse(values)
         projection = basis @ (turn * weights) * torch.from_numpy(scale)[:, None]
         by_document, by_word = SparseRows.from_csr(tfidf), SparseRows.from_csr(tfidf.T.tocsr())
         points = normalize(by_document @ projection)

@@ -14,6 +14,8 @@ from sktopics._start.spectrum import Spectrum
 from sktopics._statistics import WordStatistics
 
 _REGRESSION_ROWS = 8000
+_FADING, _FINE_FADING = 4, 2  # small clusters lie along weak directions
+_MOST_SPARE, _LEAST_MEMBERS = 300, 8  # clusters beyond the topics, and documents for each cluster
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Start:
     sample: csr_array
     statistics: WordStatistics
     n_topics: int
+    per_topic: int  # clusters
     seeds: np.ndarray  # of shape (2, seed words): columns, and their topics
     labels: np.ndarray  # class numbers, with -1 for an unlabelled document
     generator: torch.Generator
@@ -31,19 +34,24 @@ class Start:
     def spectrum(self) -> Spectrum:
         rank = max(min(4 * self.n_topics, self.n_topics + 64), 16) + 1
         tfidf = self.statistics.weigh(self.sample, "log-tfidf")
-        return Spectrum.of(tfidf, rank, self.seeds[0], self.generator)
+        fading = _FINE_FADING if self.per_topic > 1 else _FADING
+        return Spectrum.of(tfidf, rank, self.seeds[0], fading, self.generator)
 
     def clusters(self, weighting: str) -> Clusters:
         spectrum = self.spectrum
         seeds = self._seeds()
         classes = self._classes(self.n_topics - seeds.shape[1])
-        sums, profiles = cluster_profiles(spectrum, self.n_topics, seeds, classes, self.generator)
+        k = self.n_topics
+        many = min(self.per_topic * k, k + _MOST_SPARE, self.sample.shape[0] // _LEAST_MEMBERS)
+        if many < k or seeds.shape[1] or classes.shape[1]:
+            many = k  # spare clusters would take a pinned one's documents
+        sums, profiles = cluster_profiles(spectrum, many, k, seeds, classes, self.generator)
         some = torch.randperm(self.sample.shape[0], generator=self.generator)
         some = some[: max(_REGRESSION_ROWS, 50 * self.n_topics)]
         inputs = SparseRows.from_csr(self.statistics.weigh(self.sample[some.numpy()], weighting))
         scores = (spectrum.by_document @ profiles)[some]
-        labels = torch.from_numpy(self.labels)[some]
-        return Clusters(spectrum.words, sums, profiles, spectrum.projection, inputs, scores, labels)
+        sampled = inputs, scores, spectrum.points[some], torch.from_numpy(self.labels)[some]
+        return Clusters(spectrum.words, sums, profiles, spectrum.projection, *sampled)
 
     def _seeds(self) -> Tensor:
         columns, topics = torch.from_numpy(self.seeds)

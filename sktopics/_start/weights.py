@@ -2,8 +2,12 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize, pad
 
-from sktopics._start.clusters import Clusters
+from sktopics._start.clusters import Clusters, standardised
+
+_TOPICS_SHARE = 0.5  # the length of a document's topic scores, beside its unit spectral point
+_WHITENING = 0.5  # 0 keeps each direction's spread, and 1 makes all the same
 
 
 def start_input(table: Tensor, clusters: Clusters, generator: torch.Generator) -> None:
@@ -18,6 +22,16 @@ def start_input(table: Tensor, clusters: Clusters, generator: torch.Generator) -
         probe = torch.zeros_like(table[:, :32]).index_copy_(0, clusters.words, rows[:, :32])
         size = float((clusters.inputs @ probe).square().mean().sqrt())
         table.index_add_(0, clusters.words, rows, alpha=spread / size if size > 1e-9 else 0)
+
+
+def start_points(clusters: Clusters, size: int) -> Tensor:
+    """Documents x `size`: the main directions of their scores and spectral points together."""
+    scores = _TOPICS_SHARE * normalize(standardised(clusters.scores))
+    both = torch.cat([scores, clusters.points], dim=1)
+    both = pad(both - both.mean(dim=0), (0, max(0, size - both.shape[1])))
+    squares, axes = (part[..., -size:] for part in torch.linalg.eigh(both.T @ both))
+    spreads = (squares.clamp_min(0) + 1e-3 * squares[-1] + 1e-12).sqrt()
+    return normalize(both @ (axes / spreads**_WHITENING)) * size**0.5
 
 
 def start_output(

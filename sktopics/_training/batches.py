@@ -1,6 +1,7 @@
 """Slice whole batches out of a sparse corpus. skorch's own loader would densify it row by row."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,17 +12,33 @@ from sktopics._rows import SparseRows
 from sktopics._training.devices import memory_of
 
 
-class DeviceCorpus:
-    """A matrix and its labels, copied to the device once if they take under a third of it."""
+class Slice(NamedTuple):
+    words: SparseRows
+    labels: Tensor | None
+    documents: Tensor  # each row's place in the corpus
+    tfidf: SparseRows
 
-    def __init__(self, X: csr_array, labels: np.ndarray | None, device: torch.device) -> None:
+
+class DeviceCorpus:
+    """A matrix and its labels, copied to the device once if they take under a third of it.
+
+    `tfidf` holds other values for the same entries, if the teacher does not read those of `X`.
+    """
+
+    def __init__(
+        self,
+        X: csr_array,
+        labels: np.ndarray | None,
+        device: torch.device,
+        tfidf: np.ndarray | None = None,
+    ) -> None:
         self.device = device
         self.lengths = np.diff(X.indptr).astype(np.int64)
-        size = X.data.nbytes + X.indices.nbytes
+        size = X.data.nbytes * (1 if tfidf is None else 2) + X.indices.nbytes
         self._home = device if 3 * size < memory_of(device) else torch.device("cpu")
         self._starts, self._lengths = self._put(X.indptr.astype(np.int64)), self._put(self.lengths)
         self._columns, self._values = self._put(X.indices), self._put(X.data)
-        self._labels = None if labels is None else self._put(labels)
+        self._labels, self._tfidf = (None if a is None else self._put(a) for a in (labels, tfidf))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -29,9 +46,7 @@ class DeviceCorpus:
     def _put(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(np.require(array, requirements=["C", "W"])).to(self._home)
 
-    def batches(
-        self, order: np.ndarray, n_batches: int, first: int = 0
-    ) -> Iterator[tuple[SparseRows, Tensor | None]]:
+    def batches(self, order: np.ndarray, n_batches: int, first: int = 0) -> Iterator[Slice]:
         """Cut `order` into batches whose sizes differ by at most one, and yield from `first` on.
 
         The host knows each batch's number of entries, so it never waits for the device.
@@ -40,13 +55,9 @@ class DeviceCorpus:
         sizes = np.diff(np.concatenate([[0], np.cumsum(self.lengths[order])])[edges])
         documents = self._put(order)
         for i in range(first, n_batches):
-            chosen = documents[edges[i] : edges[i + 1]]
-            labels = None
-            if self._labels is not None and len(chosen):
-                labels = self._labels[chosen].to(self.device)
-            yield self._rows(chosen, int(sizes[i])).to(self.device), labels
+            yield self._slice(documents[edges[i] : edges[i + 1]], int(sizes[i]))
 
-    def _rows(self, chosen: Tensor, n_entries: int) -> SparseRows:
+    def _slice(self, chosen: Tensor, n_entries: int) -> Slice:
         lengths = self._lengths.index_select(0, chosen)
         # A rank whose shard has run out still takes its step, on one empty document.
         offsets = lengths.new_zeros(max(len(chosen), 1) + 1)
@@ -54,5 +65,11 @@ class DeviceCorpus:
         rows = torch.repeat_interleave(lengths, output_size=n_entries)
         jumps = self._starts.index_select(0, chosen) - offsets[: len(chosen)]
         entries = jumps.index_select(0, rows) + torch.arange(n_entries, device=self._home)
-        columns = self._columns.index_select(0, entries).long()
-        return SparseRows(offsets, rows, columns, self._values.index_select(0, entries))
+        columns, values = (part.index_select(0, entries) for part in (self._columns, self._values))
+        words = tfidf = SparseRows(offsets, rows, columns.long(), values).to(self.device)
+        if self._tfidf is not None:
+            tfidf = words.with_values(self._tfidf.index_select(0, entries).to(self.device))
+        if not len(chosen):
+            return Slice(words, None, words.offsets[:1] + len(self), tfidf)
+        labels = None if self._labels is None else self._labels[chosen].to(self.device)
+        return Slice(words, labels, chosen.to(self.device), tfidf)

@@ -49,5 +49,9 @@ def has_stopped(callback: Callback) -> bool:
     return isinstance(callback, EarlyStopping) and callback.misses_ == callback.patience
 
 
+def sets_rate(callback: Callback) -> bool:
+    return isinstance(callback, LRScheduler)
+
+
 def reads_gradients(callback: Callback) -> bool:
     return type(callback).on_grad_computed is not Callback.on_grad_computed

@@ -26,8 +26,9 @@ class Checkpoint:
         for what, fingerprint in fingerprints.items():
             if self._saved is not None and self._saved[0]["fingerprints"].get(what) != fingerprint:
                 raise ValueError(
-                    f"The checkpoint {self.path} comes from a fit with other {what}. Delete it, "
-                    "or give each fit its own path. In a search, leave checkpoint=None."
+                    f"The checkpoint {self.path} comes from a fit with other {what}, or from "
+                    "another release. Delete it, or give each fit its own path. In a search, "
+                    "leave checkpoint=None."
                 )
 
     def seed(self, default: int) -> int:
@@ -38,7 +39,7 @@ class Checkpoint:
         """Load the saved state, if there is one, and tell whether that fit had finished."""
         if self._saved is None:
             return False
-        (values, arrays), self._saved = self._saved, None
+        (values, arrays, _), self._saved = self._saved, None
         set_state(net, values["training"], arrays)
         if net.callbacks and "steering" in values:
             net.set_steering(**values["steering"])

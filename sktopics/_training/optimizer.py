@@ -1,6 +1,7 @@
 """Adam that can leave alone the rows of a word table that a batch did not touch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,9 @@ class RowAdam(torch.optim.Optimizer):
     Sparse and dense gradients give the same step, on the compiled path and the torch one.
     """
 
-    scale = 1.0  # multiplies the learning rate, which stays the schedulers' to set
+    # These multiply the learning rate, which stays the schedulers' to set: for all, and for some.
+    scale = 1.0
+    own_scales: Mapping[Tensor, float] = MappingProxyType({})
 
     def __init__(self, params: Any, lr: float) -> None:
         super().__init__(params, {"lr": lr, "betas": _BETAS, "lazy": False})
@@ -55,6 +58,7 @@ class RowAdam(torch.optim.Optimizer):
                 state["step"] += 1
                 root = (1 - betas[1] ** state["step"]) ** 0.5
                 rate = self.scale * group["lr"] * root / (1 - betas[0] ** state["step"])
+                rate *= self.own_scales.get(param, 1)
                 update = compiled_update if param.device.type == "cpu" else torch_update
                 step = (rate, _EPS * root, 1 - betas[0], 1 - betas[1], group["lazy"])
                 update(param.detach(), state["mean"], state["square"], param.grad, step)

@@ -1,14 +1,57 @@
-"""How large a batch is, and how long a fit trains, where the user leaves it open."""
+"""How large a batch is, how long a fit trains, and what changes from step to step."""
 
 import math
+from dataclasses import dataclass
 
-_BATCH, _LARGE_BATCH, _LARGE_CORPUS = 256, 1024, 100_000
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 15, 80, 400
+_LEAST_BATCH, _MOST_BATCH = 128, 1024
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 15, 80, 150
 _SMALL_CHUNK = 64
+_WARM_UP = 10  # steps. Adam's first ones move every weight by the whole rate, and undo the start
+# A dense layer with more inputs than this learns more slowly. A stream's rate never falls to zero,
+# so there the limit is lower.
+_FIT_INPUTS, _STREAM_INPUTS = 128, 8
+_ROUNDS, _VOTING_SHARE = 20, 0.2  # the teacher's, and the share of the steps that they span
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One call's steps. It is made before a checkpoint is restored, so both runs share it."""
+
+    first_step: int
+    last_epoch: int
+    n_batches: int
+    n_steps: int
+    n_rounds: int
+    scale: float  # multiplies the learning rate
+    tapered: bool
+    decays: bool  # whether a tapered rate falls to zero
+    streams: bool
+
+    def rate_scale(self, done: int) -> float:
+        """What multiplies the learning rate after so many of the call's steps."""
+        if not self.tapered:
+            return self.scale
+        warmth = min((self.first_step + done + 1) / _WARM_UP, 1)
+        return self.scale * warmth * (1 - done / self.n_steps if self.decays else 1)
+
+    def layer_scale(self, n_inputs: int) -> float:
+        """A step of Adam changes a dense layer's output by the rate times its number of inputs."""
+        most = _STREAM_INPUTS if self.streams else _FIT_INPUTS
+        return min(most / n_inputs, 1) if self.tapered else 1
+
+    def rounds_due(self, done: int) -> int:
+        """The votes settle early, so that most steps train toward the same targets."""
+        share = (done + 1) / (_VOTING_SHARE * self.n_steps)
+        return min(math.ceil(share * self.n_rounds), self.n_rounds)
+
+
+def n_rounds(n_documents: int, n_remembered: float) -> int:
+    """A chunk that is small beside the stream before it changes little, and settles at once."""
+    return math.ceil(_ROUNDS * n_documents / (n_documents + n_remembered))
 
 
 def batch_size(given: int | str, documents_a_rank: float) -> int:
-    automatic = _BATCH if documents_a_rank < _LARGE_CORPUS else _LARGE_BATCH
+    automatic = min(max(math.ceil(documents_a_rank / _MOST_STEPS), _LEAST_BATCH), _MOST_BATCH)
     return automatic if given == "auto" else int(given)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import distributed, nn
+from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
 
@@ -27,8 +27,13 @@ class Team:
         if not self.together:
             return array
         tensor = torch.tensor(np.ascontiguousarray(array), device=self.device)
-        distributed.all_reduce(tensor)
-        return tensor.numpy(force=True)
+        return self.add(tensor).numpy(force=True)
+
+    def add(self, tensor: Tensor) -> Tensor:
+        """Like `total`, in place, for a tensor on the device."""
+        if self.together:
+            distributed.all_reduce(tensor)
+        return tensor
 
     def gather(self, item: Any) -> list[Any]:
         """Every member's item, in the order of their ranks."""

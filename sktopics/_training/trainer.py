@@ -22,6 +22,8 @@ from sktopics._rows import Batch
 from sktopics._training.batches import DeviceCorpus
 from sktopics._training.callbacks import adopt, has_stopped, place_schedule, reads_gradients
 from sktopics._training.optimizer import RowAdam
+from sktopics._training.schedule import Plan
+from sktopics._training.teacher import Teacher
 from sktopics._training.team import Team
 
 _HISTORY_KEPT = 20
@@ -33,12 +35,11 @@ class Run:
     """One call's worth of training."""
 
     corpus: DeviceCorpus
-    epochs: int
-    n_batches: int
+    plan: Plan
+    teacher: Teacher | None
     team: Team
     shown: tuple[csr_array, Any]  # the `X` and `y` that callbacks see
     proportions: Callable[[csr_array], np.ndarray]  # of such an `X`, by the module as it is then
-    step_scale: float  # multiplies the learning rate
     save: Callable[["Trainer"], None] | None = None
     save_every: int = 1
     bar: Any = None
@@ -89,8 +90,7 @@ class Trainer(NeuralNet):
     def initialize_optimizer(self) -> Self:
         groups: dict[bool, list[Tensor]] = {False: [], True: []}
         for name, param in self.module_.named_parameters():
-            is_table = name.rpartition(".")[2].startswith("word_")
-            groups[is_table and self.lazy_updates].append(param)
+            groups[_is_table(name) and self.lazy_updates].append(param)
         params = [{"params": group, "lazy": lazy} for lazy, group in groups.items() if group]
         self.optimizer_ = RowAdam(params, self.lr)
         return self
@@ -137,16 +137,23 @@ class Trainer(NeuralNet):
         X, y = run.shown
         y = np.asarray(y) if self.callbacks and y is not None else None
         n_documents = run.team.total(np.array([len(run.corpus)]))[0]
-        self.mean_batch = float(n_documents / (run.n_batches * run.team.size))
-        self.batch_size = max(1, math.ceil(len(run.corpus) / run.n_batches))  # for `ProgressBar`
-        self.run, self.max_epochs, self.optimizer_.scale = run, run.epochs, run.step_scale
+        self.mean_batch = float(n_documents / (run.plan.n_batches * run.team.size))
+        self.batch_size = max(
+            1, math.ceil(len(run.corpus) / run.plan.n_batches)
+        )  # for `ProgressBar`
+        self.run, self.max_epochs = run, run.plan.last_epoch - len(self.losses)
         if not self.callbacks:  # an endless stream of calls must not fill the memory
             del self.history[:-_HISTORY_KEPT]
         for _, callback in self.callbacks_:
             place_schedule(callback, len(self.losses), self.n_steps)
         self._move(run.corpus.device)
+        self.optimizer_.own_scales = {
+            param: run.plan.layer_scale(param.shape[1])
+            for name, param in self.module_.named_parameters()
+            if param.ndim == 2 and not _is_table(name)
+        }
         if self.verbose and run.team.rank == 0:  # even a disabled bar would start a thread
-            steps = run.epochs * run.n_batches
+            steps = self.max_epochs * run.plan.n_batches
             run.bar = tqdm(initial=self.position, total=steps, desc="Training", unit="step")
         self.notify("on_train_begin", X=X, y=y)
         try:
@@ -191,10 +198,17 @@ class Trainer(NeuralNet):
         sparse = self.lazy_updates and device.type == "cpu" and not run.team.together
         sparse = sparse and not any(reads_gradients(callback) for _, callback in self.callbacks_)
         generator = torch.Generator(device)
-        for words, labels in run.corpus.batches(order, run.n_batches, self.position):
+        for words, labels, documents, tfidf in run.corpus.batches(
+            order, run.plan.n_batches, self.position
+        ):
             stream = np.random.SeedSequence([*key, 1, self.n_steps])
             generator.manual_seed(int(stream.generate_state(1)[0]))
-            yield Batch(words, labels, generator, sparse), labels
+            done, scores = self.n_steps - run.plan.first_step, None
+            self.optimizer_.scale = run.plan.rate_scale(done)
+            if run.teacher:
+                run.teacher.advance(run.plan.rounds_due(done))
+                scores = run.teacher.scores(tfidf, documents, labels)
+            yield Batch(words, labels, generator, sparse, scores), labels
 
     def train_step_single(self, batch: tuple[Batch, Any], **fit_params: Any) -> dict[str, Any]:
         loss = self.run.module(batch[0])
@@ -229,7 +243,7 @@ class Trainer(NeuralNet):
                 self._pool_loss()
             if saving:
                 run.save(self)
-        loss = self._pool_loss() / (run.n_batches * run.team.size)
+        loss = self._pool_loss() / (run.plan.n_batches * run.team.size)
         self.losses.append(loss)
         if run.bar:
             run.bar.set_postfix(loss=f"{loss:.4g}", refresh=False)
@@ -241,7 +255,7 @@ class Trainer(NeuralNet):
             train_loss=loss,
             train_loss_best=loss < best,
             lowest_loss=min(loss, best),
-            train_batch_count=run.n_batches,
+            train_batch_count=run.plan.n_batches,
         )
         if len(history) > 1:
             del history[-2]["batches"][:-1]
@@ -259,6 +273,10 @@ class Trainer(NeuralNet):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
+
+
+def _is_table(name: str) -> bool:
+    return name.rpartition(".")[2].startswith("word_")
 
 
 def _unfrozen(module: nn.Module) -> list[str]:

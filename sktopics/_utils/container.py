@@ -18,7 +18,7 @@ from safetensors.numpy import save_file
 
 from sktopics._utils.files import atomic_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DTYPES = (
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
@@ -67,8 +67,8 @@ def write_container(
 
 def read_container(
     path: str | os.PathLike[str], kind: str
-) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """Return the values and writable arrays. Memory is only taken for a file that is sound."""
+) -> tuple[dict[str, Any], dict[str, np.ndarray], int]:
+    """Return the values, writable arrays and format. Memory is only taken for a sound file."""
     source = Path(path)
     if source.is_dir():
         raise IsADirectoryError(f"{source} is a folder. Give the name of the {kind}'s file.")
@@ -87,7 +87,7 @@ def read_container(
             raise ValueError("its values are not a JSON object")
     except (SafetensorError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"{source} is damaged or altered: {error}. {_AGAIN}") from error
-    return values, arrays
+    return values, arrays, json.loads(label)["format_version"]
 
 
 def _read_head(file: BinaryIO, path: Path) -> bytes:

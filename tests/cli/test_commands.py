@@ -203,9 +203,17 @@ def test_an_unknown_option_points_to_the_help_of_its_command(run):
 
 @shows_warnings
 def test_warnings_name_options_and_not_parameters(run, tmp_path):
-    (tmp_path / "in.txt").write_text("cat\nship\n")
+    (tmp_path / "in.txt").write_text("cat\nship\n" * 2)
     printed = run("fit", tmp_path / "in.txt", "--topics", 3, "--epochs", 1, "--out", tmp_path)
     assert re.search("warning: Some topics repeat.*--topics.*--epochs", printed.err)
+
+
+def test_more_topics_than_documents_is_refused_before_any_fit(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("sktopics._estimator.base.fit", None)
+    (tmp_path / "in.txt").write_text("cat mouse\nship sea\n" * 3)
+    printed = run("fit", tmp_path / "in.txt", "--topics", 2000, "--out", tmp_path / "o", status=1)
+    assert re.search("--topics 2000 is more than the 6 doc.*Split long texts", printed.err)
+    assert not (tmp_path / "o").exists()
 
 
 def test_traceback_on_request(tmp_path):

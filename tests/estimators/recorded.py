@@ -26,13 +26,12 @@ VECTORS[::7] = 0
 SHARED = {
     "seed0": {},
     "seed1": {"random_state": 1},
-    "auto": {"random_state": 2, "max_iter": "auto", "batch_size": "auto"},
+    "auto": {"random_state": 2, "max_iter": 40, "batch_size": 256},
     "random": {"init": "random", "readout": "decoder"},
     "plain": {"weighting": "counts", "link": "softmax", "background": False, "word_dropout": 0.0},
     "sampled": {"n_sampled_words": 8, "lazy_updates": False, "weighting": "tfidf"},
     "seeded": {"seed_words": [["b2w0", "b2w3"], ["b0w1"]]},
     "labelled": {"label_weight": 1.0},
-    "stream": {},
     "warm": {"warm_start": True},
 }
 OWN = {
@@ -47,7 +46,17 @@ OWN = {
         "softmax": {"sinkhorn_target": "softmax", "n_background_words": 8},
     },
 }
-CASES = [f"{name}-{case}" for name in OWN for case in {**SHARED, **OWN[name]}]
+# The cases above, but for the published ones, have the first release's defaults.
+FIRST = {"target_weight": 0, "rate_schedule": "constant", "clusters_per_topic": 1}
+FIRST |= {"max_copies": None, "word_dropout": 0.5}
+FIRST_OWN = {"s2wtm": {"learning_rate": 0.003}, "nstm": {"learning_rate": 0.002, "dropout": 0.3}}
+TAUGHT = {
+    "taught": {"max_iter": "auto", "batch_size": "auto"},
+    "taught_counts": {"weighting": "counts", "readout": "decoder"},
+    "taught_guided": {"seed_words": [["b2w0"]], "label_weight": 1.0},
+    "taught_stream": {},
+}
+CASES = [f"{name}-{case}" for name in OWN for case in {**SHARED, **OWN[name], **TAUGHT}]
 
 
 def signed_eigh(matrix, eigh=torch.linalg.eigh):
@@ -59,13 +68,15 @@ def signed_eigh(matrix, eigh=torch.linalg.eigh):
 @mock.patch("torch.linalg.eigh", signed_eigh)
 def outputs(key):
     name, case = key.split("-")
-    params = sktopics.published_params(name) if case == "published" else {}
+    params = {} if case in TAUGHT else FIRST | FIRST_OWN[name]
+    if case == "published":
+        params = sktopics.published_params(name)
     params |= {"n_components": 4, "max_iter": 3, "batch_size": 60, "random_state": 0}
-    params |= {**SHARED, **OWN[name]}[case]
+    params |= {**SHARED, **OWN[name], **TAUGHT}[case]
     model = getattr(sktopics, f"{name.upper()}Transformer")(**params, device="cpu")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Some topics repeat")
-        if case == "stream":  # the second chunk places the topics afresh
+        if case == "taught_stream":  # the second chunk places the topics afresh
             for rows in np.split(np.arange(240), [2, 120, 121, 180]):
                 model.partial_fit(X[rows])
         else:

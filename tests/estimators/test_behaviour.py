@@ -120,13 +120,15 @@ def test_progress_bar_only_when_verbose(make, capsys):
     make().fit(X)
     assert capsys.readouterr() == ("", "")
     make(verbose=1).fit(X)
-    assert "5/5" in capsys.readouterr().err
+    assert "10/10" in capsys.readouterr().err
 
 
 def test_warm_start_continues(make):
-    model = make(warm_start=True).fit(X).fit(X)
+    steady = {"rate_schedule": "constant"}  # a tapered rate falls to zero in each call
+    model = make(warm_start=True, **steady).fit(X).fit(X)
     assert model.n_iter_ == 10
-    np.testing.assert_allclose(model.transform(X), make(max_iter=10).fit_transform(X), atol=0.02)
+    once = make(max_iter=10, **steady).fit_transform(X)
+    np.testing.assert_allclose(model.transform(X), once, atol=0.02)
     with pytest.raises(ValueError, match="n_components was 4"):
         model.set_params(n_components=5).fit(X)
 
@@ -154,7 +156,7 @@ def test_a_flag_is_no_number(make, name, flag):
 
 def test_repeated_topics_are_reported(make):
     with pytest.warns(ConvergenceWarning, match="same top words"):
-        make(6).fit(np.tile(np.arange(30), (20, 1)))
+        make(6, max_copies=None).fit(np.tile(np.arange(30), (20, 1)))
 
 
 def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):

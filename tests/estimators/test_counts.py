@@ -64,6 +64,7 @@ def test_absent_and_ubiquitous_words(either_setup):
         (40, 100, 1, 8),
     ],
 )
+@pytest.mark.filterwarnings("ignore:There are more topics")
 def test_tiny_shapes(either_setup, n, v, k, batch):
     counts = X.toarray()[:n, :v] + np.eye(n, v)
     model = either_setup(k, batch_size=batch).fit(counts)

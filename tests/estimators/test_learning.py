@@ -17,6 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Some topics repeat")
 X, y = blocks()
 UNSEEN, UNSEEN_LABELS = blocks(seed=1)
 RANDOM = {"init": "random", "readout": "decoder", "batch_size": 50, "device": "cpu"}
+RANDOM |= {"target_weight": 0}  # or the targets would do the work of the term that is tested
 VECTORS = np.repeat(np.eye(4, 6), 25, axis=0) + np.random.default_rng(0).normal(0, 0.1, (100, 6))
 
 
@@ -102,19 +103,24 @@ def test_the_label_term_brings_out_a_faint_subject(make):
     assert accuracy(label_weight=10, max_iter=50) > 0.85 > 0.6 > without
 
 
-def test_the_streams_guide_draws_documents_to_its_profiles(make):
-    network = make(max_iter=0, word_dropout=0, **RANDOM).fit(X).net_.module_
-    model = make(word_dropout=0).partial_fit(X)
-    wanted = model.transform(X).argmax(axis=1)
-    # The network forgets all, and the documents that the stream has seen must place it again.
-    model.net_.module_.load_state_dict(network.state_dict())
-    assert np.mean(model.transform(X).argmax(axis=1) == wanted) < 0.5
-    model.set_params(batch_size=5).partial_fit(sparse.vstack([X] * 2))
-    assert np.mean(model.transform(X).argmax(axis=1) == wanted) > 0.7
+def test_a_stream_remembers_where_its_earlier_documents_went(make):
+    network = make(max_iter=0, **RANDOM).fit(X).net_.module_
+
+    def agreement(**params):
+        model = make().partial_fit(X)
+        wanted = model.transform(X).argmax(axis=1)
+        # The network forgets all, and the tally of the earlier documents must place it again.
+        model.net_.module_.load_state_dict(network.state_dict())
+        model.set_params(rate_schedule="constant", **params)
+        for rows in np.array_split(np.arange(200), 10) * 4:
+            model.partial_fit(UNSEEN[rows])
+        return np.mean(model.transform(X).argmax(axis=1) == wanted)
+
+    assert agreement() > 0.7 and agreement(target_weight=0) < 0.55
 
 
 def test_training_can_find_every_planted_topic(make):
-    model = make(8, max_iter=60, **RANDOM).fit(X)
+    model = make(8, max_iter=60, **RANDOM).set_params(target_weight=10).fit(X)
     assert homogeneity(model, X, y) > 0.9 and model.loss_curve_[-1] < model.loss_curve_[0]
     top = np.argsort(-model.components_)[:, :5] // 25
     assert all([block] * 5 in top.tolist() for block in range(4))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -27,11 +28,16 @@ SHARED = {
     "background": False,
     "readout": "decoder",
     "link": "softmax",
+    "rate_schedule": "constant",
+    "target_weight": 0.0,
+    "joined_share": 0.0,
+    "clusters_per_topic": 1,
 }
 OWN = {
     S2WTMTransformer: {
         "prior": "vmf",
         "concentration": 100,
+        "latent_size": 9,
         "n_projections": 3,
         "encoder_sizes": (9, 7),
         "decoder_size": 3,
@@ -56,7 +62,8 @@ OWN = {
 def test_each_parameter_has_an_effect(make):
     def outputs(**params):
         model = make(**params).fit(X)
-        return np.concatenate([model.transform(X).ravel(), model.components_.ravel()])
+        parts = model.transform(X), model.components_, [model.score(X)]
+        return np.concatenate([np.ravel(part) for part in parts])
 
     plain = outputs()
     for name, value in {**SHARED, **OWN[type(make())]}.items():
@@ -69,6 +76,26 @@ def test_each_parameter_has_an_effect(make):
 @pytest.mark.parametrize("prior", ["vmf", "mixture", "uniform", "dirichlet"])
 def test_every_prior_finds_the_topics(prior):
     assert nmi(S2WTMTransformer(4, prior=prior, **QUICK).fit(X), X, y) > 0.95
+
+
+@pytest.mark.parametrize("prior", ["mixture", "uniform", "dirichlet"])
+@pytest.mark.parametrize(("n_topics", "size"), [(8, 5), (8, 64), (8, 200), (2, 16)])
+def test_any_latent_size_finds_the_topics(prior, n_topics, size):
+    counts, labels = blocks(400, k=n_topics)
+    model = S2WTMTransformer(n_topics, latent_size=size, prior=prior, **QUICK).fit(counts)
+    assert model.embed(counts).shape == (400, size) and nmi(model, counts, labels) > 0.9
+
+
+def test_a_larger_sphere_tells_apart_documents_of_one_topic():
+    fine, labels = blocks(600, k=12, width=10, length=6)
+    counts = sparse.hstack([blocks(600, k=3)[0], fine], format="csr")
+
+    def same_label(**params):
+        points = S2WTMTransformer(3, **QUICK, **params).fit(counts).embed(counts)
+        nearest = np.argsort(-points @ points.T)[:, 1:11]
+        return np.mean(labels[nearest] == labels[:, None])
+
+    assert same_label(latent_size=32) > 0.85 > 0.6 > same_label()
 
 
 def test_embed():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+import sktopics
 from tests.planted import assert_proportions, blocks, nmi
 
 X, y = blocks(600)
@@ -63,6 +64,42 @@ def test_a_chunk_may_be_one_document(make):
 def test_a_tiny_first_chunk_does_not_fix_the_topics(make):
     model = make().partial_fit(X[:1]).partial_fit(X[1:200])
     assert nmi(model, X, y) > 0.95 and model.n_iter_ == 2
+
+
+@pytest.mark.parametrize("size", [1, 7])
+def test_a_stream_of_tiny_chunks_finds_the_topics(make, size):
+    counts, labels = blocks(400, width=300, length=70, noise=0.5)
+    model = stream(make(), counts[:140], size)
+    before = model.transform(counts).argmax(axis=1)
+    assert model._state.opening is not None
+    stream(model, counts[140:], max(size, 3))
+    assert nmi(model, counts, labels) > 0.95
+    # The topics were placed afresh, under their numbers, and no document is kept any longer.
+    assert np.mean(model.transform(counts).argmax(axis=1) == before) > 0.95
+    assert model._state.opening is None
+    np.testing.assert_array_equal(model._state.statistics.counts, counts.sum(axis=0))
+
+
+def test_a_young_stream_goes_on_from_a_file(make, tmp_path):
+    first = make(label_weight=1)
+    for row in range(11):
+        first.partial_fit(X[[row]], y[[row]], classes=range(4))
+    sktopics.save(first, tmp_path / "model")
+    second = sktopics.load(tmp_path / "model")
+    for model in (first, second):
+        stream(model, X[11:41], 10)
+    np.testing.assert_array_equal(first.transform(X), second.transform(X))
+    assert nmi(second, X, y) > 0.9
+
+
+def test_the_same_chunk_again_keeps_the_topics_words(make):
+    signatures, signed = blocks(600, k=150, width=8, length=24, noise=0)
+    counts = sparse.hstack([X, signatures.multiply(signed[:, None] < 8)], format="csr")
+    model = make().partial_fit(counts)
+    before = np.argsort(-model.components_)[:, :10]
+    after = np.argsort(-stream(model, counts, 600, passes=9).components_)[:, :10]
+    assert (after < 100).all()
+    assert min(len({*a} & {*b}) for a, b in zip(before, after, strict=True)) >= 8
 
 
 def test_an_empty_later_chunk_does_no_harm(make):

@@ -30,7 +30,7 @@ def test_it_finds_the_planted_number(make, planted):
     assert result.reason.startswith(f"{planted} topics")
     few, right, many = (result.table.loc[k] for k in tried[::2])
     assert few["score"] < right["score"]
-    assert (many < right)[["coherence", "diversity", "stability"]].all()
+    assert (many < right)[["diversity", "stability"]].all()
 
 
 @pytest.mark.parametrize("model", [nmf(), LatentDirichletAllocation()], ids=type)

@@ -45,6 +45,6 @@ def outputs(pipeline, texts):
 
 def rewrite(path, change):
     """Change a file's model as someone could who knows the format, checksum and all."""
-    values, arrays = read_container(path, "model")
+    values, arrays, _ = read_container(path, "model")
     change(values["model"], arrays)
     write_container(path, "model", values, arrays)

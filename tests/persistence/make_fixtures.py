@@ -57,6 +57,7 @@ def models():
             LinearSVC(random_state=0),
         ),
         "s2wtm_stream": make_pipeline(TopicVectorizer(S2WTMTransformer(**s2wtm, **guided))),
+        "s2wtm_young": make_pipeline(TopicVectorizer(S2WTMTransformer(**s2wtm, latent_size=6))),
         "nstm_stream": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm))),
         "nstm_guided": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm, **guided))),
     }
@@ -69,9 +70,10 @@ def main(folder=FOLDER / f"v{FORMAT_VERSION}"):
     for name, model in models().items():
         if (folder / f"{name}.sktopics").exists():
             continue
-        if name.endswith("_stream"):
-            for start in range(0, 60, 20):
-                model[0].partial_fit(texts[start : start + 20], labels[start : start + 20])
+        if name.endswith(("_stream", "_young")):  # a young one still holds its documents
+            size = 30 if name.endswith("_stream") else 20
+            for start in range(0, 60, size):
+                model[0].partial_fit(texts[start : start + size], labels[start : start + size])
         else:
             model.fit(texts, labels)
         sktopics.save(model, folder / f"{name}.sktopics")

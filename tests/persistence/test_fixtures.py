@@ -5,11 +5,12 @@ import json
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.preprocessing import normalize
 
 import sktopics
 from sktopics._utils.container import FORMAT_VERSION
 
-from .helpers import outputs, topic_step
+from .helpers import make_texts, outputs, topic_step
 from .make_fixtures import FOLDER, models
 
 FILES = sorted(FOLDER.glob("v*/*.sktopics"))
@@ -39,3 +40,20 @@ def test_a_released_file_gives_its_outputs_and_still_learns(path):
     after = model.partial_fit(counts[:-1]).transform(counts)
     assert model.n_iter_ == len(expected["losses"]) + 1
     assert 0 < np.abs(after - found["proportions"]).max() < 0.5
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("v1/*.sktopics")), ids=lambda path: path.stem)
+def test_format_1_goes_on_without_the_later_departures(path):
+    model, vectorizer = topic_step(sktopics.load(path))
+    assert (model.joined_share, model.rate_schedule) == (0, "constant")
+    assert (model.clusters_per_topic, model.max_copies) == (1, None)
+    assert model.target_weight == (2 if model.readout == "documents" else 0)
+    counts = vectorizer.transform(make_texts(60, seed=0)[0])
+    before = model.transform(counts).argmax(axis=1)
+    if model.target_weight:  # the tally made from the old file agrees with the network
+        assert model._state.tally[-1].sum() == pytest.approx(60)
+        fits = counts @ np.sqrt(normalize(model._state.tally[: counts.shape[1]], "l1", axis=0))
+        assert np.mean(fits.argmax(axis=1) == before) > 0.9
+    for rows in np.array_split(np.arange(60), 6):
+        model.partial_fit(counts[rows])
+    assert np.mean(model.transform(counts).argmax(axis=1) == before) > 0.9

@@ -240,7 +240,7 @@ def test_any_wrong_value_gives_a_model_or_a_value_error(sound, path):
                 yield from places(node[key])
 
     path.write_bytes(sound)
-    values, arrays = read_container(path, "model")
+    values, arrays, _ = read_container(path, "model")
     rng, everywhere, refused = np.random.default_rng(0), list(places(values)), 0
     for i in rng.choice(len(everywhere), 150, replace=False):
         node, key = everywhere[i]
@@ -253,3 +253,22 @@ def test_any_wrong_value_gives_a_model_or_a_value_error(sound, path):
             assert str(path) in str(error)
             refused += 1
     assert refused > 75
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil"),
+    [
+        ("tally", lambda a: a[1:]),
+        ("tally", lambda a: -a),
+        ("opening.indices", lambda a: a + 1000),
+        ("opening.labels", lambda a: a + 5),
+    ],
+)
+def test_a_streams_spoilt_arrays_are_refused(make, tmp_path, name, spoil):
+    path = tmp_path / "model"
+    sktopics.save(make(2).partial_fit(np.eye(6) + 1), path)
+    values, arrays, _ = read_container(path, "model")
+    arrays[f"model.{name}"] = spoil(arrays[f"model.{name}"])
+    write_container(path, "model", values, arrays)
+    with pytest.raises(ValueError, match="Cannot load"):
+        sktopics.load(path)

@@ -276,8 +276,8 @@ def through_a_file(value, path):
     node = writer.write(value, "value")
     json.dumps(node, allow_nan=False)
     write_container(path, "model", {"value": node}, writer.arrays)
-    values, arrays = read_container(path, "model")
-    return Reader(arrays, trusted=False).read(values["value"])
+    values, arrays, version = read_container(path, "model")
+    return Reader(arrays, trusted=False, version=version).read(values["value"])
 
 
 _PLAIN = st.none() | st.booleans() | st.integers() | st.floats()

@@ -188,7 +188,7 @@ def test_epoch_scoring_sees_the_model_as_it_trains(make):
             lambda net, X, y: net.predict_proba(unseen).max(), on_train=True, name="top"
         ),
     ]
-    settings = {"init": "random", "max_iter": 20, "batch_size": 50}
+    settings = {"init": "random", "max_iter": 20, "batch_size": 50, "target_weight": 0}
     model = make(callbacks=scorers, **settings).fit(X, list(y))
     history = model.net_.history
     assert history[0, "nmi"] < history[-1, "nmi"] == pytest.approx(nmi(model, X, y))
@@ -202,7 +202,7 @@ def test_scoring_on_documents_that_are_not_there_is_refused(make, kind):
         make(callbacks=[kind("accuracy")]).fit(X, y)
 
 
-@pytest.mark.parametrize(("size", "total"), [("auto", 1), (30, 7), (99, 3), (1, 200)])
+@pytest.mark.parametrize(("size", "total"), [("auto", 2), (30, 7), (99, 3), (1, 200)])
 def test_the_progress_bar_counts_the_batches(make, size, total):
     model = make(max_iter=1, batch_size=size, callbacks=[("bar", cb.ProgressBar())]).fit(X)
     bar = dict(model.net_.callbacks_)["bar"].pbar_

@@ -10,6 +10,8 @@ from sktopics import NSTMTransformer, S2WTMTransformer
 from sktopics._rows import Batch
 from sktopics._training.batches import DeviceCorpus
 from sktopics._training.devices import resolve_device
+from sktopics._training.teacher import Panel, Teacher
+from sktopics._training.team import Team
 from sktopics.transport import random_planes, sinkhorn_cost, spherical_sliced_wasserstein
 from tests.planted import blocks, nmi, words
 
@@ -34,8 +36,14 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
     net._move(meta)
     assert {state["square"].device for state in net.optimizer_.state.values()} == {meta}
     net.initialize_optimizer()  # unlike a GPU, the meta device gets new parameter objects
-    rows, labels = next(DeviceCorpus(X.astype(np.float32), y, meta).batches(np.arange(200), 3))
-    net.module_(Batch(rows, labels, None)).backward()
+    counts, voters = X.astype(np.float32), np.arange(150)
+    corpus = DeviceCorpus(counts, y, meta, counts.data)
+    rows, labels, documents, tfidf = next(corpus.batches(np.arange(200), 3))
+    panel = Panel(voters, counts[voters], y[voters] if model.label_weight else None, y[voters])
+    teacher = Teacher(panel, 200, model._state.tally, net.module_.seeds, Team(meta, False))
+    teacher.advance(2)
+    scores = teacher.scores(tfidf, documents, labels if model.label_weight else None)
+    net.module_(Batch(rows, labels, None, scores=scores)).backward()
     net.optimizer_.step()
     trained = [param for param in net.module_.parameters() if param.requires_grad]
     assert {param.grad.device for param in trained} == {meta}
@@ -44,9 +52,10 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
 
 def test_batches_cover_the_corpus_once():
     order = np.random.default_rng(0).permutation(200)
-    rows, labels = zip(
-        *DeviceCorpus(X.astype(np.float32), y, torch.device("cpu")).batches(order, 7), strict=True
-    )
+    corpus = DeviceCorpus(X.astype(np.float32), y, torch.device("cpu"), X.data.astype("f4") ** 2)
+    rows, labels, documents, squares = zip(*corpus.batches(order, 7), strict=True)
+    np.testing.assert_array_equal(torch.cat(documents), order)
+    assert all(torch.equal(a.values**2, b.values) for a, b in zip(rows, squares, strict=True))
     assert {len(batch) for batch in rows} == {28, 29}
     np.testing.assert_array_equal(torch.cat([r @ torch.eye(100) for r in rows]), X[order].toarray())
     np.testing.assert_array_equal(torch.cat(labels), y[order])

@@ -1,0 +1,190 @@
+"""Fit on each corpus's training part, and judge on its test part by labels that no fit sees.
+
+Each figure is the median over the seeds. Rows are printed as they finish.
+"""
+
+import time
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from common import SEVEN, load, main, read_lines, show
+from sklearn.decomposition import NMF, TruncatedSVD
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.metrics import normalized_mutual_info_score
+from sklearn.metrics.cluster import contingency_matrix
+from sklearn.neighbors import NearestNeighbors
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler, normalize
+from sklearn.svm import LinearSVC
+
+from sktopics import NSTMTransformer, S2WTMTransformer
+
+RAW = ["20news", "tagmynews_part", "reuters"]
+DESIGNED_ON = ["bbc", "m10", "search_snippets", "20news", "reuters"]
+OURS = {"S2WTM": S2WTMTransformer, "NSTM": NSTMTransformer}
+
+
+def reuters(n_subjects):
+    """The articles that have one label, among the commonest such labels."""
+    articles = read_lines("raw/reuters")
+    articles = articles[articles["labels"].str.len() == 1]
+    articles = articles.assign(label=articles["labels"].str[0])
+    return articles[articles["label"].isin(articles["label"].value_counts().index[:n_subjects])]
+
+
+def counter():
+    return CountVectorizer(stop_words="english", min_df=5)
+
+
+@cache
+def parts(name):
+    """The training counts and labels, then the test counts and labels."""
+    if name in RAW:
+        table = reuters(8) if name == "reuters" else read_lines(f"raw/{name}")
+        vectorizer = counter()
+        if "split" not in table:
+            table["split"] = np.where(np.arange(len(table)) % 5, "train", "test")
+    else:
+        corpus, vectorizer = load(name), CountVectorizer(analyzer=str.split)
+        table = pd.DataFrame({"text": corpus.data, "label": corpus.target, "split": corpus.split})
+    train, test = (table[table["split"] == split] for split in ("train", "test"))
+    X = vectorizer.fit_transform(train["text"])
+    return (
+        X,
+        train["label"].to_numpy(),
+        vectorizer.transform(test["text"]),
+        test["label"].to_numpy(),
+    )
+
+
+def make(name, X, n_topics, seed, args, **params):
+    """One of our models, its start, or NMF on the tf-idf of `X`."""
+    if name == "NMF":
+        idf = np.log2(X.shape[0] / X.getnnz(axis=0))
+        weigh = FunctionTransformer(lambda counts: normalize(counts.multiply(idf).tocsr()))
+        return make_pipeline(weigh, NMF(n_topics, init="nndsvda", max_iter=400, random_state=seed))
+    params |= {"max_iter": 0} if name.endswith("start") else {}
+    return OURS[name.split()[0]](n_topics, device=args.device, random_state=seed, **params)
+
+
+def clusters_and_features(model, X, y, X_test, y_test):
+    start = time.perf_counter()
+    Z = model.fit_transform(X)
+    seconds, Z_test = time.perf_counter() - start, model.transform(X_test)
+    classifier = make_pipeline(StandardScaler(), LinearSVC(random_state=0)).fit(Z, y)
+    return {
+        "nmi": normalized_mutual_info_score(y_test, Z_test.argmax(axis=1)),
+        "accuracy": classifier.score(Z_test, y_test),
+        "score": model.score(X_test) if hasattr(model, "score") else np.nan,
+        "seconds": seconds,
+    }
+
+
+def blend(model, X):
+    """How often the sum of two documents, of different topics and like lengths, has both."""
+    topics, lengths = model.transform(X).argmax(axis=1), np.ravel(X.sum(axis=1))
+    a, b = np.random.default_rng(0).integers(len(topics), size=(2, 6000))
+    fair = (
+        (topics[a] != topics[b]) & (lengths[a] <= 2 * lengths[b]) & (lengths[b] <= 2 * lengths[a])
+    )
+    a, b = a[fair & (lengths[a] > 0)], b[fair & (lengths[a] > 0)]
+    found = np.argsort(-model.transform(X[a] + X[b]))[:, :2]
+    return (np.sort(found) == np.sort(np.c_[topics[a], topics[b]])).all(axis=1).mean()
+
+
+def subjects_found(labels, proportions):
+    """Subjects of which one topic leads half, where they make up half of that topic."""
+    table = contingency_matrix(labels, proportions.argmax(axis=1))
+    halves = (2 * table >= table.sum(axis=1, keepdims=True)) & (2 * table >= table.sum(axis=0))
+    return halves.any(axis=1).sum()
+
+
+def medians(rows):
+    return pd.DataFrame(rows).groupby(["model", "corpus"], sort=False).median()
+
+
+def table(args):
+    """Both models, their starts and NMF on the ten corpora, with blends and small subjects."""
+    names = [n for n in ("NMF", "S2WTM start", "S2WTM", "NSTM start", "NSTM") if args.only in n]
+    corpora, rows = args.corpora or SEVEN + RAW, []
+    for name in names:  # the first call loads compiled kernels
+        X = parts(corpora[0])[0]
+        make(name, X, 2, 0, args).fit(X[:500])
+    for corpus in corpora:
+        X, y, X_test, _ = data = parts(corpus)
+        for name in names:
+            for seed in range(args.seeds):
+                row = clusters_and_features(make(name, X, len(set(y)), seed, args), *data)
+                if corpus in RAW:
+                    row["blend"] = blend(make(name, X, 20, seed, args).fit(X), X_test)
+                rows.append({"model": name, "corpus": corpus, **row})
+        show(medians(rows).xs(corpus, level="corpus", drop_level=False).reset_index())
+    figures = medians(rows)
+    nmi = figures["nmi"].unstack(sort=False)
+    trained = [name for name in OURS if {name, f"{name} start"} <= {*names}]
+    gains = [(nmi.loc[n] - nmi.loc[f"{n} start"]).rename(f"{n} gain") for n in trained]
+    show(pd.concat([nmi, pd.DataFrame(gains)]).assign(mean=lambda t: t.mean(axis=1)).reset_index())
+
+    articles, means = reuters(21), figures.groupby("model", sort=False).mean()
+    X = counter().fit_transform(articles["text"])
+    for name in names:
+        fits = (make(name, X, 20, seed, args).fit_transform(X) for seed in range(args.seeds))
+        means.loc[name, "subjects"] = np.median(
+            [subjects_found(articles["label"], Z) for Z in fits]
+        )
+    seeds = pd.DataFrame(rows).groupby(["model", "corpus"])["nmi"]
+    show(means.assign(seed_range=(seeds.max() - seeds.min()).groupby("model").max()).reset_index())
+
+
+def departures(args):
+    """Each departure from the papers, and each transport term, turned off alone."""
+    shared = [
+        {},
+        {"target_weight": 0.0},
+        {"init": "random"},
+        {"clusters_per_topic": 1},
+        {"rate_schedule": "constant"},
+        {"joined_share": 0.0},
+        {"word_dropout": 0.0},
+        {"link": "softmax"},
+        {"weighting": "counts"},
+        {"background": False},
+        {"transport_weight": 0.0},
+    ]
+    own = {"NSTM": [{"cosine_scale": 1.0}, {"batch_norm": True}, {"train_embeddings": False}]}
+    for name in (name for name in OURS if args.only in name):
+        for change in shared + own.get(name, []):
+            rows = []
+            for corpus in args.corpora or DESIGNED_ON:
+                X, y, X_test, _ = data = parts(corpus)
+                for seed in range(args.seeds):
+                    model = make(name, X, len(set(y)), seed, args, **change)
+                    row = clusters_and_features(model, *data) | {"blend": blend(model, X_test)}
+                    rows.append({"model": f"{name} {change}", "corpus": corpus, **row})
+            show(medians(rows).groupby("model").mean().reset_index())
+
+
+def sphere(args):
+    """How many of a test document's ten nearest training documents have its label."""
+    large = {"latent_size": 64}
+    changes = [large, large | {"transport_weight": 0.0}, large | {"max_iter": 0}, {}]
+    rows = []
+    for corpus in args.corpora or ["search_snippets", "biomedical", "tagmynews_part"]:
+        X, y, X_test, y_test = parts(corpus)
+        for seed in range(args.seeds):
+            svd = TruncatedSVD(64, random_state=seed)
+            places = {
+                "SVD": make_pipeline(TfidfTransformer(sublinear_tf=True), svd).fit(X).transform
+            }
+            places |= {str(c): make("S2WTM", X, 20, seed, args, **c).fit(X).embed for c in changes}
+            for name, place in places.items():
+                index = NearestNeighbors(n_neighbors=10, metric="cosine").fit(place(X))
+                same = y[index.kneighbors(place(X_test))[1]] == y_test[:, None]
+                rows.append({"model": name, "corpus": corpus, "same": same.mean()})
+    shares = medians(rows)["same"].unstack(sort=False)
+    show(shares.assign(mean=shares.mean(axis=1)).reset_index())
+
+
+if __name__ == "__main__":
+    main(__doc__, table, departures, sphere, seeds=3)

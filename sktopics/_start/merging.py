@@ -1,0 +1,58 @@
+"""Merge many small clusters into a few, so that a small subject can keep one to itself.
+
+k-means with as many clusters as topics would rather cut a large subject in two.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sktopics._rows import SparseRows
+
+# At 1 the sizes would be evened out, as by Ward's rule. Near 0, stray threads would survive.
+_SIZE_POWER = 0.42
+# Clusters of fewer documents than this, or than this share of a mean topic, are weak evidence of
+# a subject, and so are cheap to merge.
+_FEW, _FEW_SHARE = 10, 0.2
+_UNRELATED = 0.1  # the quantile of all cosines that common words alone are taken to explain
+_LEAST_COSINE = 1e-3
+
+
+def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int) -> Tensor:
+    """Return clusters x `n_left`, with a 1 at the group that each cluster ends in.
+
+    `members` is documents x clusters, with a 1 in each row, and `sums` is `tfidf.T @ members`.
+    The pair that costs least goes first: minus the log of its cosine, times a power of its size.
+    """
+    n_clusters, few = members.shape[1], max(_FEW, _FEW_SHARE * len(members) / n_left)
+    # A product of two sums adds up the cosines of all pairs of documents. Without the pairs of a
+    # document with itself, a small cluster does not look distinct merely for being noisy.
+    pairs = (sums.T @ sums).double()
+    pairs.diagonal().sub_(tfidf.sum_rows(tfidf.values.square()) @ members)
+    # Sizes count words, or a mass of short form letters would be too costly to bring together.
+    counts, words = members.sum(dim=0).double(), (tfidf.offsets.diff().float() @ members).double()
+    groups, barred = torch.arange(n_clusters), torch.eye(n_clusters, dtype=torch.bool)
+
+    def cosines(rows: slice) -> Tensor:
+        lengths = (pairs.diagonal() * counts / (counts - 1).clamp_min(1)).clamp_min(1e-9).sqrt()
+        return (pairs[rows] / lengths / lengths[rows, None]).clamp(0, 1)
+
+    chance = float(np.quantile(cosines(slice(None))[~barred].numpy(), _UNRELATED))
+
+    def costs_of(rows: slice) -> Tensor:
+        alike = (cosines(rows) - chance).clamp_min(0) + _LEAST_COSINE
+        distances = -(alike / (1 - chance + 2 * _LEAST_COSINE)).log()
+        sizes = words * (counts / (counts + few)).square() + 1e-9
+        size = 1 / (1 / sizes + 1 / sizes[rows, None])
+        return (distances * size**_SIZE_POWER).masked_fill_(barred[rows], torch.inf)
+
+    costs = costs_of(slice(None))
+    for _ in range(n_clusters - n_left):
+        kept, gone = sorted(divmod(int(costs.numpy().argmin()), n_clusters))
+        for totals in (pairs, pairs.T, counts, words):
+            totals[kept] += totals[gone]
+        groups[groups == gone] = kept
+        barred[gone] = barred[:, gone] = True
+        costs[gone] = costs[:, gone] = torch.inf
+        costs[kept] = costs[:, kept] = costs_of(slice(kept, kept + 1))[0]
+    return (groups[:, None] == groups.unique()).float()

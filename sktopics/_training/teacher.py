@@ -1,0 +1,155 @@
+"""Training targets: how well each document fits each topic's *other* documents.
+
+Reconstruction alone pulls proportions toward whatever predicts words, such as style and length.
+doc/models.md gives the formulas.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from sktopics._rows import SparseRows
+from sktopics._start.clusters import LABEL_BONUS, SEED_BONUS, standardised
+from sktopics._training.team import Team
+from sktopics._utils.jit import kernel, spread
+
+_VOTE_TEMPERATURE = 0.35  # harder votes stay with the start, and softer ones blur small topics
+_PURITY_POWER = 0.3  # words that few topics share count for more
+_SIZE_WEIGHT = 1.0  # of a small topic's log size, lest it swell with stray documents
+_SIZE_FLOOR = 200  # documents added to each size, or a small corpus's small topics would starve
+_LABEL_WEIGHT = 1.0  # of the log share that a document's class has in a topic
+_TRIM = 1 - 1e-6  # so that rounding leaves nothing of a word that only this document uses
+_BLOCK = 2**24  # entries x topics at a time, on the torch path
+_WORK_PER_THREAD = 2_000_000
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The documents of a call that vote: all of them, or a sample of many."""
+
+    rows: np.ndarray  # their places in the call's corpus
+    tfidf: csr_array
+    labels: np.ndarray | None
+    topics: np.ndarray  # their first votes
+
+
+def empty_tally(sizes: dict[str, Any]) -> np.ndarray:
+    return np.zeros((sizes["n_words"] + sizes["n_classes"] + 1, sizes["n_topics"]), np.float32)
+
+
+class Teacher:
+    """Keeps the tally: for each topic, the sum of the documents that voted for it.
+
+    The tally has a row for each word, then one for each class, then one that counts documents.
+    Earlier calls are in it as `remembered` sums, so a stream needs none of their documents.
+    What it holds at a step follows from its arguments alone, so a checkpoint need not store it.
+    """
+
+    def __init__(
+        self, panel: Panel, n_documents: int, remembered: np.ndarray, seeds: Tensor, team: Team
+    ) -> None:
+        device, (n_voters, n_words) = team.device, panel.tfidf.shape
+        self.team, self.n_words, self.n_rounds = team, n_words, 0
+        self.remembered, self.seeds = torch.from_numpy(remembered).to(device), seeds.to(device)
+        self.by_document = SparseRows.from_csr(panel.tfidf).to(device)
+        self.by_word = SparseRows.from_csr(panel.tfidf.T.tocsr()).to(device)
+        self.labels = None if panel.labels is None else torch.from_numpy(panel.labels).to(device)
+        # A document outside the panel has the last seat, whose votes stay zero.
+        seats = np.full(n_documents + 1, n_voters)
+        seats[panel.rows] = np.arange(n_voters)
+        self.seats = torch.from_numpy(seats).to(device)
+        self.votes = self.remembered.new_zeros(n_voters + 1, remembered.shape[1])
+        topics = torch.from_numpy(panel.topics).to(device)
+        self._count(self.votes[:-1].scatter(1, topics[:, None], 1.0))
+
+    def advance(self, n_rounds: int) -> None:
+        """Let the panel vote again, until it has done so this many times."""
+        while self.n_rounds < n_rounds:
+            scores = self._scores(self.by_document, self.votes[:-1], self.labels)
+            self._count((scores / _VOTE_TEMPERATURE).softmax(dim=1))
+            self.n_rounds += 1
+
+    def scores(self, tfidf: SparseRows, documents: Tensor, labels: Tensor | None) -> Tensor:
+        """Documents x topics, for these rows of the call's corpus. Zeros mean no opinion."""
+        return self._scores(tfidf, self.votes[self.seats[documents]], labels)
+
+    def _count(self, votes: Tensor) -> None:
+        classes = votes.new_zeros(len(self.remembered) - self.n_words - 1, votes.shape[1])
+        if self.labels is not None:
+            labelled = self.labels[:, None] >= 0
+            votes = votes * (1 + LABEL_BONUS * labelled)
+            classes.index_add_(0, self.labels.clamp_min(0), votes * labelled)
+        self.votes[:-1] = votes
+        sums = torch.cat([self.by_word @ votes, classes, votes.sum(dim=0, keepdim=True)])
+        self.tally = self.team.add(sums).add_(self.remembered)
+        words, sizes = self.tally[: self.n_words], self.tally[-1] + _SIZE_FLOOR
+        inverse = 1 / words.sum(dim=0).clamp_min(1e-6)
+        self.scale = inverse.sqrt()
+        # The chance that two uses of a word are in the same topic, were all topics of one size.
+        purity = words.square() @ inverse.square() / (words @ inverse).square().clamp_min(1e-30)
+        self.weights = purity**_PURITY_POWER
+        self.handicap = _centred(_SIZE_WEIGHT * (sizes / sizes.mean()).log().clamp_max(0))
+
+    def _scores(self, tfidf: SparseRows, votes: Tensor, labels: Tensor | None) -> Tensor:
+        leave_out = compiled_leave_out if votes.is_cpu else torch_leave_out
+        fits = leave_out(tfidf, votes, self.tally, self.weights) * self.scale
+        if self.seeds.shape[1]:
+            fits[:, : self.seeds.shape[1]] += SEED_BONUS * (tfidf @ self.seeds)
+        scores = standardised(fits) + self.handicap
+        known = fits.sum(dim=1, keepdim=True) > 0
+        if labels is not None:
+            classes = self.tally[self.n_words : -1] + 0.1
+            shares = _centred((classes / classes.sum(dim=0)).log())
+            scores += _LABEL_WEIGHT * shares[labels.clamp_min(0)] * (labels[:, None] >= 0)
+        return scores * known
+
+
+def _centred(values: Tensor) -> Tensor:
+    return values - values.mean(dim=-1, keepdim=True)
+
+
+def torch_leave_out(x: SparseRows, votes: Tensor, tally: Tensor, weights: Tensor) -> Tensor:
+    """Add up x[d, v] weights[v] sqrt(tally[v, k] - x[d, v] votes[d, k]) over the words v."""
+    fits, size = torch.zeros_like(votes), math.ceil(_BLOCK / votes.shape[1])
+    parts = (part.split(size) for part in (x.rows, x.columns, x.values[:, None]))
+    for rows, columns, values in zip(*parts, strict=True):
+        others = tally[columns] * _TRIM - votes[rows] * values
+        fits.index_add_(0, rows, others.clamp_min_(0).sqrt_().mul_(values * weights[columns, None]))
+    return fits
+
+
+def compiled_leave_out(x: SparseRows, votes: Tensor, tally: Tensor, weights: Tensor) -> Tensor:
+    fits = torch.zeros_like(votes)
+    arrays = [
+        t.contiguous().numpy()
+        for t in (x.offsets, x.columns, x.values, votes, tally, weights, fits)
+    ]
+    n_threads = min(torch.get_num_threads(), len(x.values) * votes.shape[1] // _WORK_PER_THREAD)
+    spread(lambda start, stop: _leave_out(*arrays, start, stop), len(x), n_threads)
+    return fits
+
+
+@kernel
+def _leave_out(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    votes: np.ndarray,
+    tally: np.ndarray,
+    weights: np.ndarray,
+    fits: np.ndarray,
+    start: int,
+    stop: int,
+) -> None:
+    zero, trim = np.float32(0), np.float32(_TRIM)
+    for d in range(start, stop):
+        fit, own = fits[d], votes[d]
+        for j in range(offsets[d], offsets[d + 1]):
+            sums, value, weight = tally[columns[j]], values[j], values[j] * weights[columns[j]]
+            for k in range(len(fit)):
+                fit[k] += weight * np.sqrt(max(sums[k] * trim - value * own[k], zero))

@@ -1,0 +1,73 @@
+"""Find documents that repeat another, word for word or nearly."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sktopics._utils.jit import kernel
+
+_ALIKE = 0.8  # the words that two copies share, over the words of either, counted with repeats
+_PASSES = 4
+_DENSE = 0.1  # rows that use more of the columns are alike by nature, so only equal ones count
+
+
+def without_floods(X: csr_array, labels: np.ndarray | None, most: int) -> np.ndarray:
+    """The rows that remain, in their order, when about `most` copies of each document stay.
+
+    Each pass sorts the rows by a min-hash of their words, so that copies mostly lie together,
+    and then compares neighbours. Rows with other labels, and empty rows, are not copies.
+    """
+    rows = np.arange(X.shape[0])
+    labels = np.zeros(len(rows), np.int64) if labels is None else labels
+    for salt in range(_PASSES if len(rows) > most else 0):
+        rough, exact = _keys(X.indptr, X.indices, X.data, rows, salt)
+        order = rows[np.lexsort((exact, rough, labels[rows]))]
+        kept = _places_in_runs(X.indptr, X.indices, X.data, labels, order, X.shape[1]) < most
+        if kept.all():
+            break
+        rows = np.sort(order[kept])
+    return rows
+
+
+@kernel
+def _keys(
+    offsets: np.ndarray, columns: np.ndarray, counts: np.ndarray, rows: np.ndarray, salt: int
+) -> np.ndarray:
+    """For each row, a key of its three words with the lowest hashes, and a key of all of it."""
+    keys = np.zeros((2, len(rows)), np.uint64)
+    odd, half = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
+    for i, row in enumerate(rows):
+        first = second = third = ~np.uint64(0)
+        for j in range(offsets[row], offsets[row + 1]):
+            mixed = np.uint64(_PASSES * np.int64(columns[j]) + salt + 1) * odd
+            mixed = (mixed ^ (mixed >> half)) * odd
+            keys[1, i] += mixed * np.uint64(min(counts[j], 1e9) * 1024 + 1)
+            third = min(third, max(second, mixed))
+            second = min(second, max(first, mixed))
+            first = min(first, mixed)
+        keys[0, i] = first + second + third
+    return keys
+
+
+@kernel
+def _places_in_runs(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+    n_words: int,
+) -> np.ndarray:
+    """For each row of `order`, how many rows in an unbroken run of copies lie before it."""
+    places = np.zeros(len(order), np.int64)
+    for i in range(1, len(order)):
+        a, b = order[i - 1], order[i]
+        j, k, shared = offsets[a], offsets[b], 0.0
+        while j < offsets[a + 1] and k < offsets[b + 1]:
+            left, right = columns[j], columns[k]
+            shared += min(counts[j], counts[k]) if left == right else 0
+            j, k = j + (left <= right), k + (right <= left)
+        both = counts[offsets[a] : offsets[a + 1]].sum() + counts[offsets[b] : offsets[b + 1]].sum()
+        least = _ALIKE if offsets[b + 1] - offsets[b] <= _DENSE * n_words else 1 - 1e-6
+        if labels[a] == labels[b] and shared > least * (both - shared):
+            places[i] = places[i - 1] + 1
+    return places

@@ -1,0 +1,87 @@
+"""Corpora of awkward shapes: floods of copies, small subjects, and too many topics."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from sktopics._utils.copies import without_floods
+from tests.planted import blocks, nmi
+
+X, y = blocks(300, k=5, width=200, length=40, noise=0.3)
+
+
+def copies(n, n_added=0, row=0):
+    """Copies of one document, each with some random words added."""
+    columns = np.random.default_rng(row).integers(X.shape[1], size=n * n_added)
+    entries = (np.ones(n * n_added), (np.repeat(np.arange(n), n_added), columns))
+    return X[[row] * n] + sparse.csr_array(entries, shape=(n, X.shape[1]))
+
+
+@pytest.mark.parametrize("n_added", [0, 2])
+def test_floods_of_copies_do_not_take_the_topics(make, n_added):
+    flooded = sparse.vstack([X, copies(2000, n_added), copies(1000, n_added, row=1)])
+    flooded = flooded.tocsr()[np.random.default_rng(0).permutation(3300)]
+    assert nmi(make(5, max_iter=2).fit(flooded), X, y) > 0.95
+    assert nmi(make(5).partial_fit(flooded), X, y) > 0.95
+    assert make(5, max_iter=0, max_copies=None).fit(flooded)._state.statistics.n_documents == 3300
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_just_the_surplus_copies_go(seed):
+    rng = np.random.default_rng(seed)
+    sources = rng.permutation(np.repeat(np.arange(300), rng.integers(1, 9, 300)))
+    kept = without_floods(X[sources].astype(np.float32), None, 3)
+    assert (np.diff(kept) > 0).all()
+    np.testing.assert_array_equal(np.bincount(sources[kept]), np.minimum(np.bincount(sources), 3))
+
+
+def test_what_is_not_a_copy():
+    dense = sparse.csr_array(np.random.default_rng(0).poisson(200, (50, 30)).astype(np.float32))
+    for counts in (dense, sparse.csr_array((50, 30), dtype=np.float32)):
+        assert len(without_floods(counts, None, 1)) == 50
+    labels = np.arange(50) % 10
+    kept = without_floods(copies(50).astype(np.float32), labels, 2)
+    assert np.bincount(labels[kept]).tolist() == [2] * 10
+
+
+def threads_and_small_subjects():
+    rng = np.random.default_rng(0)
+    labels = np.repeat(np.arange(5), [950, 30, 30, 30, 30])
+
+    def draw(first, width, n):
+        chances = 1 / np.arange(3, width + 3)
+        return first + rng.choice(width, n, p=chances / chances.sum())
+
+    rows = []
+    for i, label in enumerate(labels):
+        own = [draw(1300 + 300 * label, 300, 40)]
+        if not label:
+            own = [draw(500, 300, 20), draw(800 + 60 * (i % 12), 60, 20)]
+        rows.append(np.bincount(np.concatenate([draw(0, 500, 20), *own]), minlength=2800))
+    return sparse.csr_array(np.array(rows)), labels
+
+
+def test_small_subjects_get_topics_beside_a_large_ones_threads(make):
+    counts, labels = threads_and_small_subjects()
+
+    def n_found(**params):
+        topics = make(10, max_iter="auto", **params).fit_transform(counts).argmax(axis=1)
+        table = np.zeros((5, 10))
+        np.add.at(table, (labels, topics), 1)
+        return ((table >= 27) & (table > 0.9 * table.sum(axis=0)))[1:].sum()
+
+    assert n_found() == 4 and n_found(clusters_per_topic=1) < 4
+
+
+@pytest.mark.filterwarnings("ignore:Some topics repeat")
+def test_most_of_a_thousand_topics_lead_a_document(make):
+    counts = blocks(3000, k=50, width=20, length=5)[0]
+    assert len(set(make(1000, max_iter=2).fit_transform(counts).argmax(axis=1))) > 700
+
+
+@pytest.mark.filterwarnings("ignore:Some topics repeat")
+def test_more_topics_than_documents_is_named(make):
+    books = sparse.vstack([blocks(5, length=5000)[0], sparse.csr_array((20, 100))])
+    with pytest.warns(UserWarning, match=r"topics \(10\) than documents.*\(5\).*Split long") as got:
+        make(10).fit(books)
+    assert got[0].filename == __file__
