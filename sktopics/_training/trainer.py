@@ -137,10 +137,9 @@ class Trainer(NeuralNet):
         X, y = run.shown
         y = np.asarray(y) if self.callbacks and y is not None else None
         n_documents = run.team.total(np.array([len(run.corpus)]))[0]
-        self.mean_batch = float(n_documents / (run.plan.n_batches * run.team.size))
-        self.batch_size = max(
-            1, math.ceil(len(run.corpus) / run.plan.n_batches)
-        )  # for `ProgressBar`
+        n_batches = run.plan.n_batches
+        self.mean_batch = float(n_documents / (n_batches * run.team.size))
+        self.batch_size = max(1, math.ceil(len(run.corpus) / n_batches))  # for `ProgressBar`
         self.run, self.max_epochs = run, run.plan.last_epoch - len(self.losses)
         if not self.callbacks:  # an endless stream of calls must not fill the memory
             del self.history[:-_HISTORY_KEPT]
@@ -153,7 +152,7 @@ class Trainer(NeuralNet):
             if param.ndim == 2 and not _is_table(name)
         }
         if self.verbose and run.team.rank == 0:  # even a disabled bar would start a thread
-            steps = self.max_epochs * run.plan.n_batches
+            steps = self.max_epochs * n_batches
             run.bar = tqdm(initial=self.position, total=steps, desc="Training", unit="step")
         self.notify("on_train_begin", X=X, y=y)
         try:
@@ -198,9 +197,8 @@ class Trainer(NeuralNet):
         sparse = self.lazy_updates and device.type == "cpu" and not run.team.together
         sparse = sparse and not any(reads_gradients(callback) for _, callback in self.callbacks_)
         generator = torch.Generator(device)
-        for words, labels, documents, tfidf in run.corpus.batches(
-            order, run.plan.n_batches, self.position
-        ):
+        slices = run.corpus.batches(order, run.plan.n_batches, self.position)
+        for words, labels, documents, tfidf in slices:
             stream = np.random.SeedSequence([*key, 1, self.n_steps])
             generator.manual_seed(int(stream.generate_state(1)[0]))
             done, scores = self.n_steps - run.plan.first_step, None

@@ -207,3 +207,21 @@ def test_the_progress_bar_counts_the_batches(make, size, total):
     model = make(max_iter=1, batch_size=size, callbacks=[("bar", cb.ProgressBar())]).fit(X)
     bar = dict(model.net_.callbacks_)["bar"].pbar_
     assert bar.n == bar.total == total
+
+
+def test_a_tapered_rate_falls_only_in_a_fit_that_no_callback_schedules(make):
+    def scales(call, *others, **params):
+        seen = []
+
+        class Watch(cb.Callback):
+            def on_batch_end(self, net, **kwargs):
+                seen.append(net.optimizer_.scale)
+
+        getattr(make(max_iter=1, batch_size=10, callbacks=[Watch(), *others], **params), call)(X)
+        return seen
+
+    warming = np.minimum(np.arange(1, 21) / 10, 1)
+    np.testing.assert_allclose(scales("fit"), warming * np.arange(20, 0, -1) / 20)
+    np.testing.assert_allclose(scales("partial_fit"), warming)
+    np.testing.assert_allclose(scales("fit", cb.LRScheduler("StepLR", step_size=1)), warming)
+    assert scales("fit", rate_schedule="constant") == [1] * 20
