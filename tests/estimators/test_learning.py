@@ -104,19 +104,19 @@ def test_the_label_term_brings_out_a_faint_subject(make):
 
 
 def test_a_stream_remembers_where_its_earlier_documents_went(make):
-    network = make(max_iter=0, **RANDOM).fit(X).net_.module_
-
     def agreement(**params):
         model = make().partial_fit(X)
         wanted = model.transform(X).argmax(axis=1)
-        # The network forgets all, and the tally of the earlier documents must place it again.
-        model.net_.module_.load_state_dict(network.state_dict())
-        model.set_params(rate_schedule="constant", **params)
-        for rows in np.array_split(np.arange(200), 10) * 4:
+        # Each block's words get the next one's weights, so only the tally knows the old numbers.
+        for name, table in model.net_.module_.named_parameters():
+            if "word_" in name:
+                table.data = table.data.roll(25, 0)
+        model.set_params(**params)
+        for rows in np.array_split(np.arange(200), 10) * 6:
             model.partial_fit(UNSEEN[rows])
         return np.mean(model.transform(X).argmax(axis=1) == wanted)
 
-    assert agreement() > 0.7 and agreement(target_weight=0) < 0.55
+    assert agreement() > 0.9 and agreement(target_weight=0) < 0.1
 
 
 def test_training_can_find_every_planted_topic(make):
