@@ -17,6 +17,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing  # Public despite its name: it is in the API reference.
 from sklearn.utils.validation import check_is_fitted
 
+from sktopics._unknown import vectorize
 from sktopics._utils.matrix import is_matrix
 
 
@@ -92,6 +93,24 @@ class ModelParts:
         if isinstance(self.topic_step, NMF | MiniBatchNMF):
             weights = weights * self.topic_step.components_.sum(axis=1)
         return self._as_proportions(weights, "output")
+
+    def vectorize(self, X: Any) -> tuple[Any, np.ndarray | None]:
+        """Return the vectorizer's output for texts, and their numbers of unknown words.
+
+        Anything else is returned as it is, with None.
+        """
+        steps, vectorizer = self._steps_for(X), self.vectorizer
+        if vectorizer not in steps:
+            return X, None
+        for step in steps[: steps.index(vectorizer)]:
+            X = step.transform(X)
+        return vectorize(vectorizer, X)
+
+    def judge(self, X: Any, n_unknown: np.ndarray | None) -> tuple[np.ndarray, np.ndarray] | None:
+        """Return each document's fit and whether it has a topic, if the topic step can tell."""
+        if not hasattr(self.topic_step, "_judge"):
+            return None
+        return self.topic_step._judge(self.features(X), n_unknown, self.vectorizer)
 
     def _steps_for(self, X: Any) -> tuple[Any, ...]:
         if isinstance(X, str):

@@ -23,10 +23,12 @@ class WordStatistics:
     documents: np.ndarray
     counts: np.ndarray
     weights: np.ndarray
+    discounts: np.ndarray  # factors of the idf, set when the topics are placed
 
     @classmethod
     def empty(cls, n_words: int) -> Self:
-        return cls(np.zeros(1), *np.zeros((3, n_words)))
+        documents, counts, weights = np.zeros((3, n_words))
+        return cls(np.zeros(1), documents, counts, weights, np.ones(n_words, np.float32))
 
     def including(self, X: csr_array, weighting: str, total: Total) -> tuple[Self, csr_array]:
         """Return the totals with `X` added, and `X` weighted by them."""
@@ -44,15 +46,15 @@ class WordStatistics:
         return self.documents > 0
 
     @cached_property
-    def _idf(self) -> np.ndarray:
+    def idf(self) -> np.ndarray:
         idf = np.log2(self.n_documents / np.maximum(self.documents, 1))
-        return (np.maximum(idf, _MIN_IDF) * self.seen).astype(np.float32)
+        return (np.maximum(idf, _MIN_IDF) * self.seen * self.discounts).astype(np.float32)
 
     def weigh(self, X: csr_array, weighting: str) -> csr_array:
         """The network's view of `X`. Words that training never met get no weight."""
         if weighting == "counts":
             return with_data(X, X.data * self.seen[X.indices])
-        data = self._idf[X.indices]
+        data = self.idf[X.indices]
         data *= np.log1p(X.data) if weighting == "log-tfidf" else X.data
         weighted = with_data(X, data)
         inplace_csr_row_normalize_l2(weighted)

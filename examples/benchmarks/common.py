@@ -8,10 +8,10 @@ import pandas as pd
 
 import sktopics
 from sktopics._pipeline import split_model
+from sktopics._refits import configure
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.embeddings import WordVectors
 from sktopics.evaluation import baselines, evaluate, summarize
-from sktopics.evaluation._fitting import configure
 
 SEVEN = ["20ng_rebuilt", "bbc", "m10", "search_snippets", "pascal", "biomedical", "dblp"]
 RESULTS = Path("results")

@@ -11,7 +11,17 @@ from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.datasets._registry import CORPORA
 from sktopics.evaluation import baselines, evaluate, summarize
 
-_SHOWN = ("model", "n_topics", "npmi", "cv", "diversity", "nmi", "svm_accuracy", "fit_seconds")
+_SHOWN = (
+    "model",
+    "n_topics",
+    "npmi",
+    "cv",
+    "diversity",
+    "nmi",
+    "svm_accuracy",
+    "fit_seconds",
+    "heading_accuracy",
+)
 
 
 def run(options: Namespace) -> None:

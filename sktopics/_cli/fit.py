@@ -20,13 +20,17 @@ from sktopics._cli.output import (
     write_csv,
 )
 from sktopics._pipeline import split_model
+from sktopics._unknown import vectorize
 from sktopics._utils.files import atomic_path
 from sktopics.embeddings import WordVectors
 from sktopics.evaluation import sweep_topics, topic_stability
 from sktopics.inspection import topic_table
+from sktopics.inspection._modelled import run_model
+from sktopics.inspection._refitted import with_refits
 from sktopics.report import TopicReport
 
 _RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")
+_N_REFITS = 10
 
 
 def run(options: Namespace) -> None:
@@ -44,13 +48,9 @@ def run(options: Namespace) -> None:
         date_format=options.date_format,
     )
     vectorizer = make_vectorizer(options, len(documents))
-    counts = _count_words(vectorizer, documents.texts, options)
+    counts, n_unknown = _count_words(vectorizer, documents.texts, options)
 
     model.set_params(random_state=options.random_state, verbose=int(not options.quiet))
-    if options.model == "s2wtm":
-        # On raw text the decoder names a topic by its common words. The default readout takes
-        # them from a few typical documents, which brings up one thread's names and typing errors.
-        model.set_params(readout="decoder")
     if options.seed_words:
         model.set_params(seed_words=_seed_words(options.seed_words, vectorizer))
     if options.embeddings:
@@ -69,17 +69,21 @@ def run(options: Namespace) -> None:
         n_topics, notes = sweep.suggestion, {"number of topics": sweep.reason}
     else:
         n_topics = choose_topic_count(options, counts)
-    model.set_params(n_components=n_topics).fit(counts, vocabulary=words)
+    model.set_params(n_components=n_topics).fit(counts, vocabulary=words, n_unknown=n_unknown)
     pipeline = make_pipeline(vectorizer, model.set_params(verbose=0))
     if options.stability:
         stability = topic_stability(model, counts, **refits)
 
+    corpus = run_model(split_model(pipeline), counts, n_unknown)
+    running = {name: value for name, value in refits.items() if name != "vocabulary"}
+    corpus = with_refits(corpus, _N_REFITS * options.refit_intervals, **running)
+
     say(options, "Writing the results.")
-    topics = topic_table(pipeline, counts, stability=stability)
+    topics = topic_table(pipeline, corpus, stability=stability)
     name = options.file.absolute().name
     report = TopicReport(
         pipeline,
-        counts,
+        corpus,
         title=options.title or f"Topics in {Path(name.removesuffix('.gz')).stem}",
         texts=documents.texts,
         ids=documents.ids,
@@ -100,9 +104,11 @@ def run(options: Namespace) -> None:
         with open_csv(scratch[1]) as file:
             write_csv(topics.reset_index(), file)
         with open_csv(scratch[2]) as file:
-            write_csv(document_table(split_model(pipeline), documents, counts), file)
+            write_csv(document_table(corpus, documents), file)
         report.write_html(scratch[3])
     print_topics(topics)
+    if n_unplaced := int((~corpus.has_topic).sum()):
+        say(options, f"The shares leave out {n_unplaced:,} document(s) that fit no topic.")
     say(options, f"Wrote {', '.join(_RESULTS)}. Open {paths[3]} in a browser.")
 
 
@@ -122,12 +128,14 @@ def choose_topic_count(options: Namespace, counts: Any) -> int:
     return int(options.topics)
 
 
-def _count_words(vectorizer: CountVectorizer, texts: list[str], options: Namespace) -> Any:
+def _count_words(
+    vectorizer: CountVectorizer, texts: list[str], options: Namespace
+) -> tuple[Any, Any]:
     if not any(texts):
         raise ValueError("Every document is empty. Choose another column with --text-column.")
     with tqdm(texts, "Counting words", unit=" documents", disable=options.quiet) as progress:
         try:
-            counts = vectorizer.fit_transform(progress)
+            counts, n_unknown = vectorize(vectorizer, progress, fit=True)
         except ValueError as error:
             raise ValueError(
                 f"No word is left after dropping stop words and those in fewer than "
@@ -137,7 +145,7 @@ def _count_words(vectorizer: CountVectorizer, texts: list[str], options: Namespa
     n_empty = int((counts.getnnz(axis=1) == 0).sum())
     empty = f" {n_empty:,} document(s) have none of them, and get no topic." if n_empty else ""
     say(options, f"Kept {counts.shape[1]:,} distinct words.{empty}")
-    return counts
+    return counts, n_unknown
 
 
 def _seed_words(lists: list[str], vectorizer: CountVectorizer) -> list[list[str]]:

@@ -8,12 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
 
-from sktopics._pipeline import ModelParts
 from sktopics.datasets import Documents
 from sktopics.inspection._arguments import topic_labels
+from sktopics.inspection._documents import tabulate_documents
+from sktopics.inspection._modelled import ModelledCorpus
 
 # Where a spreadsheet would start a formula. One that splits on semicolons starts cells there too.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
@@ -52,26 +52,21 @@ def print_topics(table: pd.DataFrame) -> None:
         print(f"{topic:>5}  {row['share']:>5.1%}  {stability}{row['words']}")
 
 
-def document_table(parts: ModelParts, documents: Documents, X: Any) -> pd.DataFrame:
-    """Return one row for each document. `X` is their texts, or the vectorizer's output."""
-    proportions = parts.proportions(X)
-    n_words = np.asarray(parts.counts(X).sum(axis=1)).ravel().astype(int)
-    largest = proportions.argmax(axis=1)
+def document_table(corpus: ModelledCorpus, documents: Documents) -> pd.DataFrame:
+    """Return one row for each document."""
+    main = tabulate_documents(corpus, None)
     table = pd.DataFrame({"id": documents.ids})
     if documents.groups is not None:
         table["group"] = documents.groups
     if documents.dates is not None:
         table["date"] = documents.dates
-    main = {
-        "topic": pd.array(largest, dtype="Int64"),
-        "proportion": proportions.max(axis=1),
-        "words": np.array(topic_labels(parts, None, 3), dtype=object)[largest],
-    }
-    for name, values in main.items():  # Without a known word, a document has no largest topic.
-        table[name] = pd.Series(values).where(n_words > 0)
-    table["n_words"] = n_words
+    table = table.join(main[["topic", "proportion"]])
+    table["words"] = main["topic"].map(dict(enumerate(topic_labels(corpus.parts, None, 3))))
+    table["n_words"] = corpus.lengths.astype(int)
     table["excerpt"] = [" ".join(text[:_PREVIEW].split()) for text in documents.texts]
-    return table.join(pd.DataFrame(proportions).add_prefix("topic_"))
+    return table.join(
+        [pd.DataFrame(corpus.proportions).add_prefix("topic_"), main[["name", "fit"]]]
+    )
 
 
 def write_csv(table: pd.DataFrame, file: IO[bytes], *, header: bool = True) -> None:

@@ -78,10 +78,16 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
     )
     add("--stability", action="store_true", help="score how well each topic comes back in 5 refits")
     add(
+        "--with-refits",
+        dest="refit_intervals",
+        action="store_true",
+        help="make the report's intervals also cover the variation between 10 refits",
+    )
+    add(
         "--jobs",
         type=_whole_number(1),
         metavar="N",
-        help="the fits that run at once, for --topics auto and --stability (default: 1)",
+        help="the fits that run at once, for --topics auto and for refits (default: 1)",
     )
     add("--title", metavar="TEXT", help="the report's heading")
 

@@ -15,7 +15,7 @@ from sktopics._cli.output import check_outputs, document_table, open_csv, say, w
 from sktopics._pipeline import split_model
 from sktopics._utils.files import atomic_path
 from sktopics.datasets._documents import iter_documents
-from sktopics.inspection._modelled import tokenize_once
+from sktopics.inspection._modelled import run_model
 
 
 def run(options: Namespace) -> None:
@@ -31,7 +31,7 @@ def run(options: Namespace) -> None:
     if parts.vectorizer.input != "content":
         raise ValueError(f"The model in {path} opens files by name. It needs input='content'.")
     chunks = iter_documents(options.file, options.chunk_size, **reading_options(options))
-    n_done = n_empty = 0
+    n_done = n_unplaced = 0
     with ExitStack() as stack:
         first = next(stack.enter_context(closing(chunks)))
         say(options, f"Labelling {options.file} ({describe_source(first)}).")
@@ -42,14 +42,16 @@ def run(options: Namespace) -> None:
         is_hidden = options.quiet or (not options.out and sys.stdout.isatty())
         progress = stack.enter_context(tqdm(unit=" documents", disable=is_hidden))
         for chunk in chain([first], chunks):
-            table = document_table(parts, chunk, tokenize_once(parts, chunk.texts))
+            table = document_table(run_model(parts, chunk.texts), chunk)
             write_csv(table, file, header=not n_done)
-            n_done, n_empty = n_done + len(chunk), n_empty + int(table["topic"].isna().sum())
+            n_done, n_unplaced = n_done + len(chunk), n_unplaced + int(table["topic"].isna().sum())
             progress.update(len(chunk))
-    if n_empty > n_done / 2:
+    if n_unplaced > n_done / 2:
         warnings.warn(
-            f"{n_empty:,} of {n_done:,} documents hold no word that the model knows. "
+            f"{n_unplaced:,} of {n_done:,} documents fit no topic, or hold no word that the model "
+            "knows. "
             "Check --text-column and the documents' language.",
             stacklevel=1,
         )
-    say(options, f"Wrote {n_done:,} rows to {options.out or 'standard output'}.")
+    without = f" {n_unplaced:,} have no topic." if n_unplaced else ""
+    say(options, f"Wrote {n_done:,} rows to {options.out or 'standard output'}.{without}")

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from sktopics._estimator import rules
 from sktopics._estimator.fit import fit
 from sktopics._estimator.fitted import Arrays, Fitted, Values
-from sktopics._estimator.inputs import FitInput, check_counts, check_training_counts
+from sktopics._estimator.inputs import FitInput, check_counts, check_training_counts, check_unknown
 from sktopics._estimator.rules import AUTO, COUNT, FLAG, NONE, POSITIVE, RATE, WEIGHT, WHOLE, one_of
 from sktopics._estimator.spec import COURSE, LOSS, NOTHING, WEIGHTS, Spec, parameter, parameterised
 from sktopics._nn.network import TopicNetwork
@@ -29,6 +29,7 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     _network: ClassVar[type[TopicNetwork]]
     _state: Fitted
     components_: np.ndarray
+    topic_prior_: np.ndarray
     vocabulary_: np.ndarray | None
 
 
@@ -47,12 +48,16 @@ class BaseTopicModel(_Transformer):
     target_weight: float = parameter(WEIGHT, LOSS, default=10.0)
     joined_share: float = parameter(rules.SHARE, LOSS, default=0.5)
     weighting: str = parameter(one_of("log-tfidf", "tfidf", "counts"), WEIGHTS, default="log-tfidf")
+    discount_echoes: bool = parameter(FLAG, WEIGHTS, default=True)
     link: str = parameter(one_of("softplus", "softmax"), WEIGHTS, default="softplus")
     init: str = parameter(one_of("clusters", "random"), COURSE, default="clusters")
     clusters_per_topic: int = parameter(COUNT, COURSE, default=3)
     max_copies: int | None = parameter(COUNT | NONE, COURSE, default=5)
     background: bool = parameter(FLAG, WEIGHTS, default=True)
-    readout: str = parameter(one_of("documents", "decoder"), WEIGHTS, default="documents")
+    readout: str = parameter(
+        one_of("headings", "documents", "decoder"), WEIGHTS, default="headings"
+    )
+    outlier_share: float = parameter(RATE, NOTHING, default=0.02)
     n_sampled_words: int | None = parameter(COUNT | NONE, LOSS, default=2048)
     lazy_updates: bool = parameter(FLAG, WEIGHTS, default=True)
     seed_words: Sequence[Sequence[str]] | None = parameter(rules.WORDS, WEIGHTS, default=None)
@@ -66,7 +71,7 @@ class BaseTopicModel(_Transformer):
     verbose: int = parameter(FLAG | WEIGHT, NOTHING, default=0)
     random_state: Any = parameter(rules.SEED | NONE, COURSE, default=None)
 
-    def fit(self, X: Any, y: Any = None, *, vocabulary: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, *, vocabulary: Any = None, n_unknown: Any = None) -> Self:
         """Learn the topics. If this fails or is interrupted, the estimator stays as it was.
 
         Parameters
@@ -78,17 +83,26 @@ class BaseTopicModel(_Transformer):
             an unlabelled document.
         vocabulary : sequence of str or mapping of str to int, default=None
             The word of each column. The default is a data frame's column names.
+        n_unknown : array-like of shape (n_documents,), default=None
+            Each document's number of distinct words that have no column. It only sets the fit
+            that a text needs for a topic. :class:`TopicVectorizer` passes it for you.
 
         Returns
         -------
         self
         """
-        self._learn(X, y, vocabulary, None, one_pass=False)
+        self._learn(X, y, vocabulary, None, n_unknown, one_pass=False)
         self._warn_of_repeats()
         return self
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, vocabulary: Any = None, classes: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        vocabulary: Any = None,
+        classes: Any = None,
+        n_unknown: Any = None,
     ) -> Self:
         """Make one pass over `X`. Topics keep their numbers from call to call.
 
@@ -106,12 +120,14 @@ class BaseTopicModel(_Transformer):
             As in :meth:`fit`. Later calls need not repeat it.
         classes : array-like, default=None
             All labels, for the first call, if its `y` lacks some.
+        n_unknown : array-like of shape (n_documents,), default=None
+            As in :meth:`fit`.
 
         Returns
         -------
         self
         """
-        self._learn(X, y, vocabulary, classes, one_pass=True)
+        self._learn(X, y, vocabulary, classes, n_unknown, one_pass=True)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -129,6 +145,44 @@ class BaseTopicModel(_Transformer):
         """
         X = self._check_new(X)
         return self._state.proportions(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Give each document's largest topic, or -1 if it fits none.
+
+        Parameters
+        ----------
+        X : {sparse matrix, array-like} of shape (n_documents, n_words)
+            Word counts.
+
+        Returns
+        -------
+        ndarray of int of shape (n_documents,)
+            -1 marks a document that has no known word, or whose :meth:`score_samples` is below
+            the threshold that `outlier_share` sets.
+        """
+        _, has_topic = self._judge(X)
+        return np.where(has_topic, np.asarray(self.transform(X)).argmax(axis=1), -1)
+
+    def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
+        """Call :meth:`fit`, and then :meth:`predict` on the same documents."""
+        return self.fit(X, y, **fit_params).predict(X)
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Measure how well each document fits its best topic. Higher is better.
+
+        Parameters
+        ----------
+        X : {sparse matrix, array-like} of shape (n_documents, n_words)
+            Word counts. Words that training never met count against a document.
+
+        Returns
+        -------
+        ndarray of shape (n_documents,)
+            From 0, for a document with no known word, up to 1.8. A topic's own training documents
+            have about 1.
+        """
+        X = self._check_new(X)
+        return self._state.fits(X)
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """Give the word distribution of each mixture of topics, ``X @ components_``.
@@ -218,12 +272,26 @@ class BaseTopicModel(_Transformer):
         check_is_fitted(self)
         return check_counts(self, X, reset=False)
 
-    def _learn(self, X: Any, y: Any, vocabulary: Any, classes: Any, *, one_pass: bool) -> None:
+    def _judge(
+        self, X: Any, n_unknown: np.ndarray | None = None, vectorizer: Any = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each document's fit, and whether it has a topic. `ModelParts.judge` knows the texts."""
+        X = self._check_new(X)
+        share = Spec.checked(self, "outlier_share")
+        fits = self._state.fits(X, n_unknown)
+        return fits, self._state.has_topic(
+            X, fits, share, None if n_unknown is None else vectorizer
+        )
+
+    def _learn(
+        self, X: Any, y: Any, vocabulary: Any, classes: Any, n_unknown: Any, *, one_pass: bool
+    ) -> None:
         spec = Spec.of(self)
         goes_on = self.__sklearn_is_fitted__() and (one_pass or spec.warm_start)
         previous = self._state if goes_on else None
         known = previous.columns if previous else None
-        given = FitInput(*check_training_counts(self, X, vocabulary, known), y, classes)
+        X, columns = check_training_counts(self, X, vocabulary, known)
+        given = FitInput(X, columns, y, classes, check_unknown(n_unknown, X.shape[0]))
         self._adopt(fit(spec, given, previous, one_pass=one_pass))
 
     def _adopt(self, state: Fitted) -> None:
@@ -260,6 +328,7 @@ class BaseTopicModel(_Transformer):
             "word_dropout": 0.0,
             "target_weight": 0.0,
             "joined_share": 0.0,
+            "discount_echoes": False,
             "link": "softmax",
             "init": "random",
             "clusters_per_topic": 1,

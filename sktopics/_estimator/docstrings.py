@@ -29,6 +29,9 @@ joined_share : float, default=0.5
 weighting : {"log-tfidf", "tfidf", "counts"}, default="log-tfidf"
     What the network reads and predicts. "tfidf" is counts times ``log2(N / df)``, in rows of
     unit length. "log-tfidf" takes ``log(1 + count)`` first.
+discount_echoes : bool, default=True
+    Whether the idf of uncommon words is lowered where many of them always come together, as
+    in a signature or a quoted passage, so that they do not make a topic.
 link : {"softplus", "softmax"}, default="softplus"
     How the network's topic scores become proportions: in proportion to the square of their
     softplus, which keeps a document's lesser topics visible, or by the papers' softmax.
@@ -45,9 +48,14 @@ max_copies : int or None, default=5
 background : bool, default=True
     Whether the log of each word's share of the corpus is added to the decoder's logits, so
     that topics need only model what departs from it.
-readout : {"documents", "decoder"}, default="documents"
-    Where `components_` comes from: the words of each topic's most typical documents, or the
-    decoder's prediction for a document of that topic alone.
+readout : {"headings", "documents", "decoder"}, default="headings"
+    Where `components_` comes from. "headings" takes the words that many of a topic's documents
+    use and few others do. "documents" takes the telling words of its most typical documents,
+    which are more specific but may be one thread's. "decoder" is the decoder's prediction for a
+    document of that topic alone. The proportions are the same with each.
+outlier_share : float, default=0.02
+    The most of the non-empty training documents that `predict` may give -1. A document that
+    fits some topic well never gets it, and at 0 only empty ones do. A change needs no new fit.
 n_sampled_words : int or None, default=2048
     On the CPU, with more than twice this many columns, a step's softmax runs over the
     batch's words and this many random ones. If the batch has over four times this many, a
@@ -84,6 +92,8 @@ random_state : int, NumPy random generator or None, default=None
 _ATTRIBUTES = """\
 components_ : ndarray of shape (n_components, n_words)
     Each topic's word distribution: positive, and summing to 1.
+topic_prior_ : ndarray of shape (n_components,)
+    Each topic's share of the documents that were learned from.
 vocabulary_ : ndarray of shape (n_words,) or None
     The word of each column, if known.
 label_classes_ : ndarray

@@ -18,7 +18,9 @@ from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.inputs import FitInput, seed_columns
 from sktopics._estimator.job import Job
 from sktopics._estimator.spec import LOSS, WEIGHTS, Spec
-from sktopics._readout import TopicSums
+from sktopics._profiles import Profiles
+from sktopics._readout.documents import TopicSums
+from sktopics._readout.headings import Headings
 from sktopics._start.start import Start
 from sktopics._statistics import WordStatistics
 from sktopics._training import schedule
@@ -26,18 +28,20 @@ from sktopics._training.batches import DeviceCorpus
 from sktopics._training.callbacks import sets_rate
 from sktopics._training.teacher import Panel, Teacher, empty_tally
 from sktopics._training.trainer import Run, Trainer
+from sktopics._utils.echoes import echoes_in_corpus
 from sktopics._utils.matrix import sample_rows
 
 # The start, the teacher and the readout look at a sample, so their cost has a limit.
 _START_ROWS, _START_ENTRIES = 60_000, 2_000_000
 _PANEL_ROWS, _PANEL_ENTRIES = 100_000, 4_000_000
 _READOUT_ROWS, _READOUT_ENTRIES = 200_000, 4_000_000
+_FREE_ECHOES = 3  # words, as many as a name or a phrase has. A longer block weighs as much in all
 
 
 def fit(spec: Spec, given: FitInput, previous: Fitted | None, *, one_pass: bool) -> Fitted:
     """Return the model that follows from these documents, and from `previous` if there is one."""
     job = Job(spec, given, previous, one_pass)
-    statistics, weighted = job.before.including(job.fresh, spec.weighting, job.team.total)
+    statistics, weighted = _discounted(job).including(job.fresh, spec.weighting, job.team.total)
     if job.X is not job.fresh:
         weighted = statistics.weigh(job.X, spec.weighting)
     if previous is None or job.starts:
@@ -48,7 +52,16 @@ def fit(spec: Spec, given: FitInput, previous: Fitted | None, *, one_pass: bool)
         _adapt(job, state)
     tally = _train(job, state, weighted)
     del weighted
-    return replace(state, tally=tally, sums=_read_out(job, state), opening=job.opening)
+    state = _read_out(job, replace(state, tally=tally, opening=job.opening))
+    return _note_fits(job, given, state)
+
+
+def _discounted(job: Job) -> WordStatistics:
+    """The totals so far. A call that places the topics also settles which words echo others."""
+    if not (job.starts and job.spec.discount_echoes):
+        return job.before
+    sample, _ = job.pooled(job.sample(np.random.default_rng(0), _START_ROWS, _START_ENTRIES))
+    return replace(job.before, discounts=np.minimum(_FREE_ECHOES / echoes_in_corpus(sample), 1))
 
 
 @torch.no_grad()
@@ -70,8 +83,8 @@ def _start(job: Job, statistics: WordStatistics, previous: Fitted | None) -> Fit
     trainer = Trainer.around(network, spec.learning_rate, seed, spec.lazy_updates)
     trainer.set_losses(previous.trainer.losses if previous else [])
     fixed = spec.shaping(WEIGHTS)
-    tally = empty_tally(job.sizes)
-    state = Fitted(job.columns, job.classes, notes, fixed, job.sizes, trainer, statistics, tally)
+    sums = statistics, empty_tally(job.sizes), Profiles.empty(job.columns.count, n_topics)
+    state = Fitted(job.columns, job.classes, notes, fixed, job.sizes, trainer, *sums)
     _adapt(job, state)
     if spec.init == "random":
         network.start_from_seeds()
@@ -170,15 +183,36 @@ def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
     return Teacher(panel, job.X.shape[0], remembered, state.network.seeds, job.team)
 
 
-def _read_out(job: Job, state: Fitted) -> TopicSums | None:
+def _read_out(job: Job, state: Fitted) -> Fitted:
     """Add the documents, or a sample of many, to the sums that topics are read from."""
-    X, n_topics = job.X, job.spec.n_components
-    if job.spec.readout != "documents":
-        return None
-    if X.shape[0] > _READOUT_ROWS or X.nnz > _READOUT_ENTRIES:
-        rng = np.random.default_rng([state.trainer.seed, 2])
-        X = X[sample_rows(X, rng, _READOUT_ROWS, _READOUT_ENTRIES, 100 * n_topics)]
-    sums = state.sums or TopicSums.empty(job.columns.count, n_topics)
+    X, sums = job.X[_readout_rows(job.X, state)], state.sums
+    tfidf, theta = state.statistics.weigh(X, "log-tfidf"), state.proportions(X)
+    shape, running = (job.columns.count, job.spec.n_components), (_keep(job, state), job.team.total)
     seeds = state.network.seeds.nonzero().T.numpy()
-    tfidf = state.statistics.weigh(X, "log-tfidf")
-    return sums.including(X, tfidf, state.proportions(X), seeds, _keep(job, state), job.team.total)
+    if job.spec.readout == "documents":
+        sums = sums if isinstance(sums, TopicSums) else TopicSums.empty(*shape)
+        sums = sums.including(X, tfidf, theta, seeds, *running)
+    if len(rows := np.flatnonzero(np.diff(X.indptr))) < X.shape[0]:
+        X, tfidf, theta = X[rows], tfidf[rows], theta[rows]
+    profiles = state.profiles.including(tfidf, theta, *running)
+    if job.spec.readout == "headings":
+        sums = sums if isinstance(sums, Headings) else Headings.empty(*shape)
+        sums = sums.including(X, tfidf, theta, profiles, state.statistics, seeds, *running)
+    return replace(state, profiles=profiles, sums=sums)
+
+
+def _note_fits(job: Job, given: FitInput, state: Fitted) -> Fitted:
+    """`outlier_share` is a share of the documents as they were given, with all their copies."""
+    rows = _readout_rows(given.X, state)
+    n_unknown = None if given.n_unknown is None else given.n_unknown[rows]
+    profiles = state.profiles.including_fits(
+        given.X[rows], n_unknown, state.statistics, job.team.total
+    )
+    return replace(state, profiles=profiles)
+
+
+def _readout_rows(X: sparse.csr_array, state: Fitted) -> np.ndarray:
+    if X.shape[0] <= _READOUT_ROWS and X.nnz <= _READOUT_ENTRIES:
+        return np.arange(X.shape[0])
+    rng = np.random.default_rng([state.trainer.seed, 2])
+    return sample_rows(X, rng, _READOUT_ROWS, _READOUT_ENTRIES, 100 * state.network.n_topics)

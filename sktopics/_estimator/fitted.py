@@ -1,7 +1,7 @@
 """All that a fit has learned, what can be read from it, and its form in a file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -14,13 +14,16 @@ from sktopics._estimator.inputs import Columns
 from sktopics._estimator.opening import Opening
 from sktopics._estimator.spec import LOSS, WEIGHTS, Parameter, Spec
 from sktopics._nn.network import TopicNetwork
-from sktopics._readout import TopicSums
+from sktopics._profiles import Profiles
+from sktopics._readout.documents import TopicSums
+from sktopics._readout.headings import Headings
 from sktopics._rows import SparseRows
 from sktopics._statistics import WordStatistics
 from sktopics._training.devices import memory_of
 from sktopics._training.state import get_state, set_state
 from sktopics._training.teacher import empty_tally
 from sktopics._training.trainer import Trainer
+from sktopics._unknown import vocabulary_cut
 from sktopics._utils.matrix import hold_out_half, row_blocks
 
 Values = dict[str, Any]
@@ -42,7 +45,8 @@ class Fitted:
     trainer: Trainer
     statistics: WordStatistics
     tally: np.ndarray  # the teacher's, from which a stream goes on
-    sums: TopicSums | None = None
+    profiles: Profiles
+    sums: Headings | TopicSums | None = None  # the readout's
     opening: Opening | None = None
 
     @property
@@ -57,10 +61,12 @@ class Fitted:
 
     def attributes(self) -> Values:
         """All of the estimator's fitted attributes."""
+        sizes = self.profiles.sizes + 1 / self.network.n_topics
         return {
             **self.facts(),
             **{name: t.detach().numpy().copy() for name, t in self.network.attributes().items()},
             "components_": self.components(),
+            "topic_prior_": sizes / sizes.sum(),
             "net_": self.trainer,
             "loss_curve_": list(self.trainer.losses),
             "n_iter_": len(self.trainer.losses),
@@ -86,10 +92,25 @@ class Fitted:
 
         return self.apply(theta, X)
 
+    def fits(self, X: csr_array, n_unknown: np.ndarray | None = None) -> np.ndarray:
+        return self.profiles.scores(X, n_unknown, self.statistics)
+
+    def has_topic(
+        self, X: csr_array, fits: np.ndarray, outlier_share: float, vectorizer: Any = None
+    ) -> np.ndarray:
+        """Which documents fit well enough. With a vectorizer, `fits` count unknown words."""
+        statistics, cut = self.statistics, None
+        if vectorizer is not None:
+            cut = vocabulary_cut(vectorizer, statistics.n_documents[0], statistics.documents)
+        threshold = self.profiles.threshold(outlier_share, statistics, cut)
+        return (fits >= threshold) & (X @ statistics.seen > 0)
+
     @torch.no_grad()
     def components(self) -> np.ndarray:
         """Topics x words, positive, with rows that sum to 1."""
-        if self.sums is not None:
+        if isinstance(self.sums, Headings):
+            topics = np.ascontiguousarray(self.sums.topics(self.statistics))
+        elif self.sums is not None:
             topics = np.ascontiguousarray(self.sums.topics())
         else:
             corners = torch.eye(self.network.n_topics, dtype=torch.float32)
@@ -121,7 +142,8 @@ class Fitted:
         """The state but for its facts. A file has the tables of words among its parameters."""
         trainer = self.trainer
         training, arrays = get_state(trainer)
-        for prefix, part in (("statistics", self.statistics), ("sums", self.sums)):
+        for prefix in ("statistics", "profiles", "sums"):
+            part = getattr(self, prefix)
             for item in fields(part) if part is not None else ():
                 arrays[f"{prefix}.{item.name}"] = getattr(part, item.name)
         arrays |= {"tally": self.tally, **(self.opening.pack() if self.opening else {})}
@@ -145,16 +167,23 @@ class Fitted:
         trainer = Trainer.around(network, rate, seed, fixed["lazy_updates"])
         set_state(trainer, values["training"], arrays)
         statistics = _filled("statistics", WordStatistics.empty(network.n_words), arrays)
-        sums = None
-        if fixed["readout"] == "documents":
-            sums = _filled("sums", TopicSums.empty(network.n_words, network.n_topics), arrays)
+        shape = network.n_words, network.n_topics
+        profiles, sums = _filled("profiles", Profiles.empty(*shape), arrays), None
+        if fixed["readout"] != "decoder":
+            empty = Headings.empty if fixed["readout"] == "headings" else TopicSums.empty
+            sums = _filled("sums", empty(*shape), arrays)
         tally = empty_tally(sizes)
         if "tally" in arrays:  # a model of format 1 may have nothing to make one from
             if arrays["tally"].shape != tally.shape or (arrays["tally"] < 0).any():
                 raise ValueError("The array 'tally' has a wrong shape or negative entries.")
             tally[...] = arrays["tally"]
         opening = Opening.unpack(arrays, count, sizes["n_classes"])
-        return cls(columns, classes, notes, fixed, sizes, trainer, statistics, tally, sums, opening)
+        learned = trainer, statistics, tally, profiles, sums, opening
+        state = cls(columns, classes, notes, fixed, sizes, *learned)
+        if not profiles.centroids.any():  # an earlier format kept none beside a decoder's words
+            centroids = state.components().T * np.float32(statistics.weights.sum() / shape[1])
+            state = replace(state, profiles=replace(profiles, centroids=centroids))
+        return state
 
 
 def _check_sizes(spec: Spec, sizes: Values, n_words: int, n_classes: int, arrays: Arrays) -> None:
@@ -183,4 +212,6 @@ def _filled(prefix: str, empty: Any, arrays: Arrays) -> Any:
     for name, part in parts.items():
         if part is None or part.shape != getattr(empty, name).shape:
             raise ValueError(f"The array '{prefix}.{name}' is missing or has a wrong shape.")
+        if (part < 0).any():
+            raise ValueError(f"The array '{prefix}.{name}' has negative entries.")
     return type(empty)(**parts)

@@ -30,6 +30,7 @@ class FitInput:
     columns: Columns
     y: Any
     classes: Any
+    n_unknown: np.ndarray | None
 
 
 def check_training_counts(
@@ -79,6 +80,17 @@ def check_counts(estimator: Any, X: Any, *, reset: bool, min_rows: int = 1) -> s
         X.sum_duplicates()
         X.eliminate_zeros()
     return X
+
+
+def check_unknown(n_unknown: Any, n_documents: int) -> np.ndarray | None:
+    if n_unknown is None:
+        return None
+    numbers = np.asarray(n_unknown, dtype=float)
+    if numbers.shape != (n_documents,) or not (np.isfinite(numbers) & (numbers >= 0)).all():
+        raise ValueError(
+            f"n_unknown must hold a number from 0 up for each of the {n_documents} documents."
+        )
+    return numbers
 
 
 def _as_float_csr(X: Any) -> sparse.csr_array:

@@ -80,15 +80,21 @@ class Spec:
 
     @classmethod
     def of(cls, estimator: Any, *, check: bool = True) -> Self:
-        model, declared, values = type(estimator).__name__, estimator._declared, {}
+        declared, values = estimator._declared, {}
         for name, p in declared.items():
-            value = getattr(estimator, name)
-            if check and not p.rule.accepts(value):
-                raise ValueError(
-                    f"The {name!r} parameter of {model} must be {p.rule.text}. Got {value!r}."
-                )
+            value = cls.checked(estimator, name) if check else getattr(estimator, name)
             values[name] = value if p.lookup else _plain(value)
-        return cls(model, estimator._network, declared, MappingProxyType(values))
+        return cls(type(estimator).__name__, estimator._network, declared, MappingProxyType(values))
+
+    @staticmethod
+    def checked(estimator: Any, name: str) -> Any:
+        value, rule = getattr(estimator, name), estimator._declared[name].rule
+        if not rule.accepts(value):
+            model = type(estimator).__name__
+            raise ValueError(
+                f"The {name!r} parameter of {model} must be {rule.text}. Got {value!r}."
+            )
+        return value
 
     def __getattr__(self, name: str) -> Any:
         if name not in vars(self).get("values", ()):

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from sktopics._estimator.rules import changed_midway
 from sktopics._pipeline import split_model
+from sktopics._unknown import vectorize
 from sktopics._utils.fingerprint import fingerprint
 
 
@@ -73,7 +74,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit, and give the texts' topic proportions. The texts are read once."""
-        counts = self._learn("fit", X, y)
+        counts, _ = self._learn("fit", X, y)
         return self._output(counts, X)
 
     @_model_has("partial_fit")
@@ -90,6 +91,22 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """Give the topic proportions of an iterable of texts."""
         return self._output(self._counts(X), X)
+
+    @_model_has("_judge")
+    def predict(self, X: Any) -> np.ndarray:
+        """Give each text's largest topic, or -1 if it fits none. Unknown words count against it."""
+        return self._labels(*self._vectorize(X))
+
+    @_model_has("_judge")
+    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit, and give what :meth:`predict` would. The texts are read once."""
+        return self._labels(*self._learn("fit", X, y))
+
+    @_model_has("_judge")
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Give the model's measure of how well each text fits, lowered by its unknown words."""
+        counts, n_unknown = self._vectorize(X)
+        return self.model_._judge(counts, n_unknown, split_model(self).vectorizer)[0]
 
     @_model_has("inverse_transform")
     def inverse_transform(self, X: Any) -> np.ndarray:
@@ -135,6 +152,14 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return self.vectorizer_.transform(_check_texts(X))
 
+    def _vectorize(self, X: Any) -> tuple[Any, np.ndarray | None]:
+        check_is_fitted(self)
+        return vectorize(self.vectorizer_, _check_texts(X))
+
+    def _labels(self, counts: Any, n_unknown: np.ndarray | None) -> np.ndarray:
+        _, has_topic = self.model_._judge(counts, n_unknown, split_model(self).vectorizer)
+        return np.where(has_topic, np.asarray(self.model_.transform(counts)).argmax(axis=1), -1)
+
     def _output(self, counts: Any, X: Any) -> Any:
         """The model sees only counts, so a table of its own would have lost the texts' index."""
         topics = self.model_.transform(counts)
@@ -144,23 +169,24 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         indexed = as_frame and isinstance(X, pd.Series | pd.DataFrame)
         return pd.DataFrame(topics).set_axis(X.index) if indexed else topics
 
-    def _learn(self, method: str, X: Any, y: Any, **options: Any) -> Any:
+    def _learn(self, method: str, X: Any, y: Any, **options: Any) -> tuple[Any, Any]:
         goes_on = method == "partial_fit" or getattr(self.model, "warm_start", False)
         if goes_on and hasattr(self, "model_"):
             changes = self._model_changes()
             model = copy(self.model_).set_params(**changes) if changes else self.model_
-            vectorizer, counts = self.vectorizer_, self._counts(X)
+            vectorizer, (counts, n_unknown) = self.vectorizer_, self._vectorize(X)
         else:
             model = clone(self.model)
             vectorizer = CountVectorizer() if self.vectorizer is None else clone(self.vectorizer)
-            count = getattr(vectorizer, "fit_transform", vectorizer.transform)  # if it is frozen
-            counts = count(_check_texts(X))
+            counts, n_unknown = vectorize(vectorizer, _check_texts(X), fit=True)
             if has_fit_parameter(model, "vocabulary"):
                 options["vocabulary"] = _words(vectorizer)
+        if has_fit_parameter(model, "n_unknown"):
+            options["n_unknown"] = n_unknown
         getattr(model, method)(counts, y, **options)
         self.model_, self.vectorizer_ = model, vectorizer
         self._note_parameters()
-        return counts
+        return counts, n_unknown
 
     def _note_parameters(self) -> None:
         self._noted = self.get_params()

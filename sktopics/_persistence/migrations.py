@@ -15,6 +15,8 @@ def upgrade_parameters(version: int, parameters: Values) -> None:
         parameters["target_weight"] = 2.0 if guided else 0.0
         parameters |= {"joined_share": 0.0, "rate_schedule": "constant"}
         parameters |= {"clusters_per_topic": 1, "max_copies": None}
+    if version < 3:
+        parameters |= {"discount_echoes": False, "outlier_share": 0.0}
 
 
 def upgrade_state(version: int, name: str, state: Values, arrays: dict[str, np.ndarray]) -> None:
@@ -24,6 +26,9 @@ def upgrade_state(version: int, name: str, state: Values, arrays: dict[str, np.n
             sizes["latent_size"] = max(sizes["n_topics"], 2)
         if "sums.centroids" in arrays:
             arrays["tally"] = _tally(arrays)
+    if version < 3:
+        arrays["statistics.discounts"] = np.ones(arrays["statistics.counts"].shape, np.float32)
+        arrays |= _profiles(state["architecture"]["n_topics"], arrays)
 
 
 def _tally(arrays: dict[str, np.ndarray]) -> np.ndarray:
@@ -32,3 +37,13 @@ def _tally(arrays: dict[str, np.ndarray]) -> np.ndarray:
     classes = np.zeros((len(arrays.get("network.classifier.bias", ())), words.shape[1]))
     documents = arrays["statistics.n_documents"] * words.sum(axis=0) / max(words.sum(), 1e-30)
     return np.vstack([words, classes, documents], dtype=np.float32)
+
+
+def _profiles(n_topics: int, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Topics of even size, and no fits. Nothing is allocated, as `n_topics` is not yet checked."""
+    none = np.broadcast_to(np.float32(0), (len(arrays["statistics.counts"]), n_topics))
+    return {
+        "profiles.centroids": arrays.get("sums.centroids", none),
+        "profiles.sizes": np.broadcast_to(arrays["statistics.n_documents"] / n_topics, n_topics),
+        "profiles.fits": np.zeros((2, 600)),
+    }

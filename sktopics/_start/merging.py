@@ -16,6 +16,9 @@ _SIZE_POWER = 0.42
 _FEW, _FEW_SHARE = 10, 0.2
 _UNRELATED = 0.1  # the quantile of all cosines that common words alone are taken to explain
 _LEAST_COSINE = 1e-3
+# k-means leaves a cluster of leftovers, which is unlike the others only for having no subject. So
+# a cluster is also cheap to merge if its documents are this much less alike than the median one's.
+_LOOSE, _LOOSE_POWER = 0.6, 5
 
 
 def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int) -> Tensor:
@@ -38,6 +41,9 @@ def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int) -> Ten
         return (pairs[rows] / lengths / lengths[rows, None]).clamp(0, 1)
 
     chance = float(np.quantile(cosines(slice(None))[~barred].numpy(), _UNRELATED))
+
+    cohesion = pairs.diagonal().clamp_min(1e-9) / (counts * (counts - 1)).clamp_min(1)
+    words *= (cohesion / (_LOOSE * cohesion.median())).clamp_max(1) ** _LOOSE_POWER
 
     def costs_of(rows: slice) -> Tensor:
         alike = (cosines(rows) - chance).clamp_min(0) + _LEAST_COSINE

@@ -18,7 +18,7 @@ from safetensors.numpy import save_file
 
 from sktopics._utils.files import atomic_path
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DTYPES = (
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),

@@ -7,6 +7,7 @@ from sktopics._utils.jit import kernel
 
 _ALIKE = 0.8  # the words that two copies share, over the words of either, counted with repeats
 _PASSES = 4
+_REMEMBERED = 200  # rows that a new one is compared with, or a long list would take for ever
 _DENSE = 0.1  # rows that use more of the columns are alike by nature, so only equal ones count
 
 
@@ -61,13 +62,47 @@ def _places_in_runs(
     places = np.zeros(len(order), np.int64)
     for i in range(1, len(order)):
         a, b = order[i - 1], order[i]
-        j, k, shared = offsets[a], offsets[b], 0.0
-        while j < offsets[a + 1] and k < offsets[b + 1]:
-            left, right = columns[j], columns[k]
-            shared += min(counts[j], counts[k]) if left == right else 0
-            j, k = j + (left <= right), k + (right <= left)
-        both = counts[offsets[a] : offsets[a + 1]].sum() + counts[offsets[b] : offsets[b + 1]].sum()
-        least = _ALIKE if offsets[b + 1] - offsets[b] <= _DENSE * n_words else 1 - 1e-6
-        if labels[a] == labels[b] and shared > least * (both - shared):
+        if labels[a] == labels[b] and _are_copies(offsets, columns, counts, a, b, n_words):
             places[i] = places[i - 1] + 1
     return places
+
+
+def first_distinct(X: csr_array, order: np.ndarray, n: int) -> np.ndarray:
+    """The first `n` rows of `order` that copy no earlier one. Copies must lie near each other."""
+    return _first_distinct(X.indptr, X.indices, X.data, order, min(n, len(order)), X.shape[1])
+
+
+@kernel
+def _first_distinct(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    order: np.ndarray,
+    n: int,
+    n_words: int,
+) -> np.ndarray:
+    kept, n_kept = np.empty(n, np.int64), 0
+    for row in order:
+        if n_kept == n:
+            break
+        for other in kept[max(n_kept - _REMEMBERED, 0) : n_kept]:
+            if _are_copies(offsets, columns, counts, other, row, n_words):
+                break
+        else:
+            kept[n_kept] = row
+            n_kept += 1
+    return kept[:n_kept]
+
+
+@kernel
+def _are_copies(
+    offsets: np.ndarray, columns: np.ndarray, counts: np.ndarray, a: int, b: int, n_words: int
+) -> bool:
+    j, k, shared = offsets[a], offsets[b], 0.0
+    while j < offsets[a + 1] and k < offsets[b + 1]:
+        left, right = columns[j], columns[k]
+        shared += min(counts[j], counts[k]) if left == right else 0
+        j, k = j + (left <= right), k + (right <= left)
+    both = counts[offsets[a] : offsets[a + 1]].sum() + counts[offsets[b] : offsets[b + 1]].sum()
+    least = _ALIKE if offsets[b + 1] - offsets[b] <= _DENSE * n_words else 1 - 1e-6
+    return shared > least * (both - shared)

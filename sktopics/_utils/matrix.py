@@ -1,10 +1,14 @@
-"""Small operations on sparse matrices."""
+"""Small operations on matrices of counts and of proportions."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
+
+# Proportions to this power are near the chance that a document is mainly about each topic: lower
+# powers make small shares too small in clean corpora, and higher ones too large in noisy ones.
+SHARE_POWER = 2
 
 
 def is_matrix(X: Any) -> bool:
@@ -59,3 +63,10 @@ def hold_out_half(
     rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
     held = (np.arange(X.nnz) - X.indptr[rows]) % 2 == 1
     return with_data(X, X.data * ~held), rows[held], X.indices[held], X.data[held].astype(float)
+
+
+def sharpened(proportions: np.ndarray, power: float) -> np.ndarray:
+    """Rows raised to a power, and scaled to sum to 1 again."""
+    raised = proportions**power
+    raised /= raised.sum(axis=1, keepdims=True)
+    return raised

@@ -10,7 +10,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
 from tqdm import tqdm
 
-from sktopics.evaluation._fitting import configure, reads_text
+from sktopics._refits import configure
+from sktopics.evaluation._fitting import reads_text
 from sktopics.evaluation._protocols import Settings, measure
 from sktopics.evaluation._resume import recall_or_run, row_paths
 from sktopics.evaluation._split import SplitCorpus, prepare
@@ -90,6 +91,7 @@ def evaluate(
         - ``nmi``, ``purity``: each document's largest topic against its label.
         - ``svm_accuracy``, ``svm_nmi``, ``svm_purity``: a linear SVM's test predictions.
         - ``fit_seconds``: the time of the fit that gave the topics.
+        - ``heading_accuracy``: how well the training fit's words sort the test documents.
 
     Examples
     --------

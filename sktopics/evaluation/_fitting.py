@@ -5,24 +5,12 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn import clone, config_context
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
+from sklearn import clone
 
 from sktopics._pipeline import ModelParts, split_model
+from sktopics._refits import fit_with_words
 from sktopics.evaluation._split import SplitCorpus
 from sktopics.metrics._scorer import as_reference
-
-
-def configure(estimator: Any, seed: int, n_topics: int | None, **everywhere: Any) -> Any:
-    """Clone `estimator`, with `n_topics` in its topic step, and the others in every step."""
-    estimator, wanted = clone(estimator), {"random_state": seed, **everywhere}
-    names = {name: name.rpartition("__")[2] for name in estimator.get_params()}
-    settings = {name: wanted[last] for name, last in names.items() if last in wanted}
-    sizes = [name for name, last in names.items() if last == "n_components"]
-    if n_topics is not None and sizes:
-        settings[sizes[0]] = n_topics
-    return estimator.set_params(**settings)
 
 
 def reads_text(estimator: Any) -> bool:
@@ -31,21 +19,6 @@ def reads_text(estimator: Any) -> bool:
     return any(hasattr(value, "build_analyzer") for value in params.values()) or any(
         name.rpartition("__")[2] == "vectorizer" for name in params
     )
-
-
-def fit_with_words(model: Any, X: Any, y: Any, words: Any) -> Any:
-    """Fit, and pass the vocabulary to each step that takes one."""
-    params = {} if words is None else dict.fromkeys(_word_params(model), words)
-    with config_context(enable_metadata_routing=False):
-        model.fit(X, *(() if y is None else (y,)), **params)
-    return model
-
-
-def _word_params(estimator: Any, prefix: str = "") -> list[str]:
-    if isinstance(estimator, Pipeline):
-        return [p for n, step in estimator.steps for p in _word_params(step, f"{prefix}{n}__")]
-    takes = hasattr(estimator, "fit") and has_fit_parameter(estimator, "vocabulary")
-    return [f"{prefix}vocabulary"] if takes else []
 
 
 class Fit:
@@ -86,12 +59,16 @@ class Fit:
         output = step.embed(X, normalize=False) if use_embed else step.transform(X)
         return np.asarray(output.toarray() if sparse.issparse(output) else output, dtype=np.float64)
 
+    def counts(self, rows: np.ndarray) -> sparse.csr_array:
+        """`rows` in the columns of the topics."""
+        return self.parts.counts(self._input(rows))
+
     def reference(self, rows: np.ndarray) -> tuple[Any, Any]:
         """`rows` as the `texts` and `vocabulary` arguments of `coherence`."""
         corpus = self._corpus
         if self._from_text:
             if corpus.counts is not None and corpus.tokens is None:  # texts in no true order
-                return self.parts.counts(self._input(rows)), self.parts.words
+                return self.counts(rows), self.parts.words
             return as_reference(self.parts, self._input(rows))
         if corpus.tokens is None:
             return corpus.counts[rows], corpus.vocabulary

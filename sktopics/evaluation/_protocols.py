@@ -70,6 +70,15 @@ def measure(estimator: Any, corpus: SplitCorpus, settings: Settings) -> dict[str
         row["svm_accuracy"] = np.mean(predicted == labels[corpus.test])
         row |= _agreement(labels[corpus.test], predicted, "svm_")
     row["fit_seconds"] = main.seconds
+    if labels is not None:
+        row["heading_accuracy"] = metrics.heading_accuracy(
+            on_train.parts.top_words(10),
+            on_train.counts(corpus.test),
+            labels[corpus.test],
+            train_texts=on_train.counts(corpus.train),
+            train_labels=labels[corpus.train],
+            vocabulary=on_train.parts.words,
+        )
     return {column: np.asarray(value).item() for column, value in row.items()}
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from sktopics._pipeline import split_model
-from sktopics.evaluation._refits import Refitter, distinctive_words, draw_seeds, recurrence, run_all
+from sktopics._refits import Refitter, draw_seeds, run_all
+from sktopics.evaluation._recurrence import distinctive_words, recurrence
 
 
 def topic_stability(
@@ -90,6 +91,5 @@ def topic_stability(
 
 
 def _refit(refitter: Refitter, resample: bool, n_words: int, seed: int) -> list[list[int]]:
-    n = refitter.n_documents
-    rows = np.sort(np.random.default_rng(seed).integers(n, size=n)) if resample else np.arange(n)
+    rows = refitter.resample(seed) if resample else np.arange(refitter.n_documents)
     return distinctive_words(refitter.fit(rows, seed), n_words)

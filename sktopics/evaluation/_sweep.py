@@ -13,16 +13,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_scalar
 
 from sktopics._pipeline import ModelParts, in_column_order, split_model
+from sktopics._refits import QUIET, Refitter, configure, draw_seeds, fit_with_words, run_all
 from sktopics.evaluation._completion import completion_score
-from sktopics.evaluation._fitting import configure, fit_with_words
-from sktopics.evaluation._refits import (
-    QUIET,
-    Refitter,
-    distinctive_words,
-    draw_seeds,
-    recurrence,
-    run_all,
-)
+from sktopics.evaluation._recurrence import distinctive_words, recurrence
 from sktopics.evaluation._resume import recall_or_run, row_paths
 from sktopics.metrics import coherence, topic_diversity
 

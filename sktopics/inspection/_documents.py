@@ -5,11 +5,70 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
-from sktopics._pipeline import ModelParts
-from sktopics.inspection._arguments import check_count, choose_topics, one_each
-from sktopics.inspection._modelled import ModelledCorpus, read_corpus
+from sktopics._pipeline import split_model
+from sktopics._utils.copies import first_distinct
+from sktopics.inspection._arguments import (
+    by_topic,
+    check_count,
+    choose_topics,
+    one_each,
+    topic_labels,
+)
+from sktopics.inspection._modelled import ModelledCorpus, read_corpus, run_model
+
+
+def document_table(
+    model: Any, X: Any, *, ids: Any = None, names: Any = None, vocabulary: Any = None
+) -> pd.DataFrame:
+    """Give each document its topic, or none.
+
+    Parameters
+    ----------
+    model, X, names, vocabulary
+        As in :func:`topic_table`. If `X` holds texts, unknown words count against their fit.
+    ids : sequence, default=None
+        One for each document. By default the index of a pandas `X`, or else the row numbers.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by id: the largest `topic`, its `name` and `proportion`, and the document's `fit`,
+        as from `score_samples`. The first three are missing where a document fits no topic. LDA
+        and NMF have no `fit`, so only a document with no known word lacks a topic there.
+
+    Examples
+    --------
+    >>> from sktopics import S2WTMTransformer, TopicVectorizer
+    >>> texts = ["cat purrs", "cat naps", "cat purrs, naps", "ship sails", "ship sinks"] * 4
+    >>> model = TopicVectorizer(S2WTMTransformer(2, seed_words=[["cat"]], random_state=0))
+    >>> table = document_table(model.fit(texts), ["a ship", "bake the cake"], names=["Pets", "Sea"])
+    >>> table["topic"].tolist(), table["name"][0]
+    ([1, <NA>], 'Sea')
+    """
+    corpus = run_model(split_model(model, vocabulary), X)
+    index = pd.Index(document_ids(X, ids, len(corpus.lengths)), name="id", tupleize_cols=False)
+    is_indexed = ids is None and isinstance(X, pd.Series | pd.DataFrame)
+    return tabulate_documents(corpus, names).set_axis(X.index if is_indexed else index)
+
+
+def tabulate_documents(corpus: ModelledCorpus, names: Any) -> pd.DataFrame:
+    """Build the table of :func:`document_table`."""
+    parts, largest = corpus.parts, corpus.proportions.argmax(axis=1)
+    if parts.vocabulary is None:  # such as a model of hashed words
+        given = (
+            [None] * parts.n_topics if names is None else by_topic(names, parts.n_topics, "names")
+        )
+        labels = [str(name or f"Topic {k}") for k, name in enumerate(given)]
+    else:
+        labels = topic_labels(parts, names, 3)
+    columns = {
+        "topic": pd.array(largest, dtype="Int64"),
+        "name": np.array(labels, dtype=object)[largest],
+        "proportion": corpus.proportions.max(axis=1).astype(float),
+    }
+    table = {name: pd.Series(values).where(corpus.has_topic) for name, values in columns.items()}
+    return pd.DataFrame({**table, "fit": corpus.fits})
 
 
 def top_documents(
@@ -22,6 +81,8 @@ def top_documents(
     min_words: int = 1,
 ) -> pd.DataFrame:
     """List the documents in which each topic has its largest proportion.
+
+    Copies of a listed document are left out, and so are documents that have no topic.
 
     Parameters
     ----------
@@ -59,7 +120,7 @@ def top_documents(
     check_count(min_words, "min_words")
     corpus = read_corpus(model, X)
     labels = document_ids(X, ids, len(corpus.lengths))
-    eligible = np.flatnonzero(distinct_words(corpus) >= min_words)
+    eligible = np.flatnonzero(corpus.counted & (distinct_words(corpus) >= min_words))
     tables = []
     for topic in choose_topics(topics, corpus.parts.n_topics):
         rows = best_rows(corpus, topic, eligible, n_documents)
@@ -83,93 +144,19 @@ def document_ids(X: Any, ids: Any, n_documents: int) -> list[Any]:
 
 def distinct_words(corpus: ModelledCorpus) -> NDArray[np.intp]:
     """Return each document's number of distinct known words."""
-    return np.diff((corpus.counts > 0).indptr)
+    return np.diff(corpus.tidy_counts.indptr)
 
 
 def best_rows(
     corpus: ModelledCorpus, topic: int, rows: NDArray[np.intp], n: int
 ) -> NDArray[np.intp]:
-    """Return the `n` of `rows` that hold the most of `topic`, best first."""
-    values = corpus.proportions[rows, topic]
-    if len(rows) > n:
-        kept = values >= np.partition(values, -n)[-n]
-        rows, values = rows[kept], values[kept]
-    return rows[np.lexsort((-corpus.lengths[rows], -values))[:n]]
-
-
-def explain_document(
-    model: Any, document: Any, *, n_topics: int = 3, n_words: int = 5, vocabulary: Any = None
-) -> pd.DataFrame:
-    """Show which words drew one document to its largest topics.
-
-    Parameters
-    ----------
-    model, vocabulary
-        As in :func:`topic_table`.
-    document : str, or one row of the input of `model`
-        The document.
-    n_topics : int, default=3
-        The most topics to explain.
-    n_words : int, default=5
-        The most words for each topic.
-
-    Returns
-    -------
-    DataFrame
-        One row for each topic and word, strongest first: `topic`, its `proportion`, the `word`
-        and its `count`. `evidence` is the count times the log of how much likelier the word is in
-        this topic than in the average topic; only words with positive evidence are listed.
-        `effect` is how far the proportion falls when the model is run again without that word,
-        which is near 0 if other words say the same.
-
-    Examples
-    --------
-    >>> from sklearn.decomposition import LatentDirichletAllocation as LDA
-    >>> from sklearn.feature_extraction.text import CountVectorizer
-    >>> from sklearn.pipeline import make_pipeline
-    >>> texts = ["cat purrs"] * 3 + ["ship sails"]
-    >>> model = make_pipeline(CountVectorizer(), LDA(2, random_state=0)).fit(texts)
-    >>> explain_document(model, "The cat purrs on a ship", n_words=1).round(2)
-       topic  proportion  word  count  evidence  effect
-    0      0        0.63   cat      1      0.43    0.14
-    1      1        0.37  ship      1      0.53    0.20
-    """
-    check_count(n_topics, "n_topics")
-    check_count(n_words, "n_words")
-    if isinstance(document, str):
-        document = [document]
-    elif sparse.issparse(document) and document.ndim == 1:
-        document = document.reshape(1, -1)
-    elif isinstance(document, pd.Series):
-        document = document.to_frame().T.infer_objects()
-    elif np.ndim(document) == 1 and not any(isinstance(item, str) for item in document):
-        document = np.atleast_2d(document)
-    corpus = read_corpus(model, document, vocabulary)
-    if len(corpus.lengths) != 1:
-        raise ValueError(f"Pass one document, not {len(corpus.lengths)}.")
-    parts, proportions = corpus.parts, corpus.proportions[0].astype(float)
-    counts = corpus.counts.toarray()[0]
-    present = np.flatnonzero(counts)
-    probability = parts.topic_word()[:, present] + 1e-30
-    evidence = counts[present] * np.log(probability / probability.mean(axis=0))
-    features = parts.features(document)
-    rows = []
-    for topic in np.argsort(-proportions, kind="stable")[:n_topics]:
-        for i in np.argsort(-evidence[topic], kind="stable")[:n_words]:
-            if evidence[topic, i] > 0 and proportions[topic] > 0:
-                word, proportion = present[i], proportions[topic]
-                effect = proportion - _without(parts, features, word)[topic]
-                rows.append(
-                    (topic, proportion, parts.words[word], counts[word], evidence[topic, i], effect)
-                )
-    columns = ["topic", "proportion", "word", "count", "evidence", "effect"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def _without(parts: ModelParts, features: Any, column: int) -> NDArray[np.float64]:
-    """Return one document's proportions with a word taken out of the topic step's input."""
-    row = features.toarray() if sparse.issparse(features) else np.array(features)
-    row[0, column] = 0
-    if isinstance(features, pd.DataFrame):
-        row = pd.DataFrame(row, columns=features.columns)
-    return ModelParts(parts.topic_step, (), None).proportions(row)[0]
+    """Return the `n` of `rows` that hold the most of `topic`, best first, without copies."""
+    values, n_sorted = corpus.proportions[rows, topic], 10 * n
+    while True:
+        least = np.partition(values, -n_sorted)[-n_sorted] if n_sorted < len(rows) else 0
+        some = np.flatnonzero(values >= least)
+        order = rows[some[np.lexsort((-corpus.lengths[rows[some]], -values[some]))]]
+        best = first_distinct(corpus.tidy_counts, order, n)
+        if len(best) == n or len(some) == len(rows):
+            return best
+        n_sorted = 10 * len(some)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sktopics.inspection._arguments import by_topic, check_count, topic_labels
 from sktopics.inspection._modelled import ModelledCorpus, read_corpus
+from sktopics.inspection._shares import check_method
 from sktopics.metrics import coherence
 
 _TINY = 1e-30
@@ -20,6 +21,7 @@ def topic_table(
     n_words: int = 10,
     names: Any = None,
     stability: Any = None,
+    method: str = "adjusted",
     vocabulary: Any = None,
 ) -> pd.DataFrame:
     """Summarise each topic in one row.
@@ -38,16 +40,19 @@ def topic_table(
         without one goes by its top words.
     stability : array-like of shape (n_topics,), mapping or Series, default=None
         Stability scores to show, placed likewise.
+    method : {"adjusted", "mean"}, default="adjusted"
+        What a share is, as in :func:`prevalence`: the estimated share of the documents that are
+        mainly about the topic, or its mean proportion.
     vocabulary : sequence of str or mapping of str to int, default=None
         The words of the columns, for a model that does not know them.
 
     Returns
     -------
     DataFrame
-        Indexed by topic number, with the columns `words`; `share`, the topic's mean proportion;
+        Indexed by topic number, with the columns `words`; `share`;
         `documents`, the number in which it is the largest topic; and `coherence`, the NPMI of its
         top ten words with each document of `X` as one window. `name` and `stability` are there
-        if given. Documents without a known word count toward neither `share` nor `documents`.
+        if given. Documents that have no topic count toward neither `share` nor `documents`.
 
     Examples
     --------
@@ -63,19 +68,20 @@ def topic_table(
     0       cat, purrs   0.69          3
     1      ship, sails   0.31          1
     """
-    return tabulate_topics(read_corpus(model, X, vocabulary), n_words, names, stability)
+    check_method(method)
+    return tabulate_topics(read_corpus(model, X, vocabulary), n_words, names, stability, method)
 
 
 def tabulate_topics(
-    corpus: ModelledCorpus, n_words: int, names: Any, stability: Any
+    corpus: ModelledCorpus, n_words: int, names: Any, stability: Any, method: str
 ) -> pd.DataFrame:
     """Build the table of :func:`topic_table`."""
     parts = corpus.parts
-    largest = corpus.proportions.argmax(axis=1)[corpus.has_words]
+    largest = corpus.proportions.argmax(axis=1)[corpus.has_topic]
     table = pd.DataFrame(
         {
             "words": topic_labels(parts, None, n_words),
-            "share": corpus.shares,
+            "share": corpus.shares(method),
             "documents": np.bincount(largest, minlength=parts.n_topics),
             "coherence": (
                 coherence(parts.top_words(10), corpus.counts, vocabulary=parts.words)

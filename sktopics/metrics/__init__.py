@@ -1,4 +1,4 @@
-"""Coherence, diversity and purity of topics, and a scorer for tuning without labels."""
+"""Coherence, diversity, purity and heading accuracy, and a scorer for tuning without labels."""
 
 from sktopics.metrics._coherence import best_half, coherence
 from sktopics.metrics._diversity import (
@@ -7,6 +7,7 @@ from sktopics.metrics._diversity import (
     inverted_rbo,
     topic_diversity,
 )
+from sktopics.metrics._headings import heading_accuracy
 from sktopics.metrics._purity import purity
 from sktopics.metrics._scorer import make_topic_scorer
 
@@ -15,6 +16,7 @@ __all__ = [
     "best_half",
     "coherence",
     "embedding_inverted_rbo",
+    "heading_accuracy",
     "inverted_rbo",
     "make_topic_scorer",
     "purity",

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sktopics._utils.matrix import is_matrix
-from sktopics.metrics._cooccurrence import count_documents, count_windows
+from sktopics.metrics._cooccurrence import count_documents, count_windows, is_counts
 from sktopics.metrics._diversity import topic_diversity
 from sktopics.metrics._topics import Topics, check_topics, some
 
@@ -31,7 +30,8 @@ def coherence(
         NPMI(a, b) = log((p_ab + e) / (p_a p_b)) / -log(p_ab + e)
 
     Windows slide one token at a time and never cross documents. A document shorter than the
-    window, even an empty one, is one window.
+    window, even an empty one, is one window. In the output of a vectorizer's analyzer, an n-gram
+    stands where its first word does.
 
     Parameters
     ----------
@@ -107,15 +107,10 @@ def score_topics(
     if window_size is not None and not (isinstance(window_size, Integral) and window_size >= 2):
         raise ValueError(f"window_size must be a whole number from 2 up; got {window_size!r}.")
     like_gensim = counting == "gensim"
-    if is_matrix(texts) or hasattr(texts, "columns"):
+    if is_counts(texts, vocabulary):
         if window_size is not None:
             raise ValueError("A count matrix has no word order: drop window_size, or pass tokens.")
         tables, n_windows = count_documents(checked, texts, vocabulary)
-    elif vocabulary is not None:
-        raise ValueError(
-            "vocabulary names the columns of a count matrix. Drop it if texts holds token lists, "
-            "or pass the counts as an array or a sparse matrix."
-        )
     else:
         window = int(window_size or _WINDOWS[measure])
         tables, n_windows = count_windows(checked, texts, window, like_gensim=like_gensim)

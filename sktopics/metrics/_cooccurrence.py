@@ -4,7 +4,7 @@ Both counters return one words x words table per topic, whose diagonal holds eac
 count, and the number of windows. Nothing here grows with the vocabulary.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import repeat
 from typing import Any
 
@@ -13,6 +13,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from sktopics._pipeline import list_words
+from sktopics._utils.matrix import is_matrix
 from sktopics.metrics._topics import number_words
 
 _CHUNK_TOKENS = 1 << 19
@@ -23,20 +24,46 @@ def count_documents(
     topics: list[list[Any]], counts: Any, vocabulary: Any
 ) -> tuple[list[np.ndarray], int]:
     """Count with each row of a documents x words matrix as one window."""
+    numbers, spelt = number_words(topics)
+    present = presence(numbers, counts, vocabulary)
+    blocks = (present[:, words] for words in spelt)
+    return [(block.T @ block).toarray() for block in blocks], present.shape[0]
+
+
+def presence(words: Collection[Any], counts: Any, vocabulary: Any) -> sparse.csc_array:
+    """Documents x `words`, with a 1 where the count matrix has the word."""
     if vocabulary is None and hasattr(counts, "columns"):
         vocabulary = counts.columns
     counts = check_array(
         counts, accept_sparse=("csr", "csc"), ensure_non_negative=True, input_name="texts"
     )
-    numbers, spelt = number_words(topics)
-    column_of = _columns(vocabulary, counts.shape[1], numbers)
-    columns = np.array([column_of.get(word, -1) for word in numbers])
+    column_of = _columns(vocabulary, counts.shape[1], words)
+    columns = np.array([column_of.get(word, -1) for word in words])
     present = sparse.csc_array(counts[:, np.maximum(columns, 0)] > 0, dtype=np.int64)
-    tables = []
-    for words in spelt:
-        block, known = present[:, words], columns[words] >= 0
-        tables.append((block.T @ block).toarray() * np.outer(known, known))
-    return tables, counts.shape[0]
+    present.data *= (columns >= 0).repeat(np.diff(present.indptr))
+    return present
+
+
+def is_counts(texts: Any, vocabulary: Any) -> bool:
+    """Whether `texts` is a count matrix, and not token lists."""
+    if is_matrix(texts) or hasattr(texts, "columns"):
+        return True
+    if vocabulary is not None:
+        raise ValueError(
+            "vocabulary names the columns of a count matrix. Drop it if texts holds token lists, "
+            "or pass the counts as an array or a sparse matrix."
+        )
+    return False
+
+
+def token_lists(texts: Iterable[Any]) -> Iterator[list[Any]]:
+    for index, text in enumerate(texts):
+        if isinstance(text, str | bytes) or not isinstance(text, Iterable):
+            raise TypeError(
+                f"Text {index} is a {type(text).__name__}, not a list of tokens. Split the texts "
+                "as the model saw them: list(map(vectorizer.build_analyzer(), texts))."
+            )
+        yield text if isinstance(text, list) else list(text)
 
 
 def _columns(vocabulary: Any, n_columns: int, words: Iterable[Any]) -> Mapping[Any, int]:
@@ -64,8 +91,8 @@ def count_windows(
     numbers, spelt = number_words(topics)
     tables = [np.zeros((len(words), len(words))) for words in spelt]
     n_windows = 0
-    for tokens, lengths in _chunks(texts, numbers):
-        word, start, stop = _runs(tokens, lengths, window, like_gensim)
+    for tokens, positions, lengths in _chunks(texts, numbers):
+        word, start, stop = _runs(tokens, positions, lengths, window, like_gensim)
         bounds = np.searchsorted(word, np.arange(len(numbers) + 1))
         for table, words in zip(tables, spelt, strict=True):
             spans = [slice(bounds[w], bounds[w + 1]) for w in words]
@@ -76,36 +103,56 @@ def count_windows(
 
 def _chunks(
     texts: Iterable[Any], numbers: dict[Any, int]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield some documents' tokens as numbers (-1 for a word of no topic), and their lengths."""
-    documents: list[np.ndarray] = []
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Yield some documents' terms as numbers (-1 for one of no topic), positions and lengths."""
+    terms: list[np.ndarray] = []
+    runs: list[tuple[int, int]] = []  # of terms at consecutive positions: the first, and how many
+    lengths: list[int] = []
     size = 0
     dtype = np.int16 if len(numbers) < 2**15 else np.int32  # numpy sorts 16 bits by radix
-    for index, text in enumerate(texts):
-        if isinstance(text, str | bytes) or not isinstance(text, Iterable):
-            raise TypeError(
-                f"Text {index} is a {type(text).__name__}, not a list of tokens. Split the texts "
-                "as the model saw them: list(map(vectorizer.build_analyzer(), texts))."
-            )
-        documents.append(np.fromiter(map(numbers.get, text, repeat(-1)), dtype))
-        size += len(documents[-1]) + 1
-        if size >= _CHUNK_TOKENS:
-            yield np.concatenate(documents), np.array(list(map(len, documents)))
-            documents, size = [], 0
-    if documents:
-        yield np.concatenate(documents), np.array(list(map(len, documents)))
+
+    def chunk() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        firsts, sizes = np.array(runs).T
+        positions = np.arange(sizes.sum()) + (firsts - (np.cumsum(sizes) - sizes)).repeat(sizes)
+        return np.concatenate(terms), positions, np.array(lengths)
+
+    for text in token_lists(texts):
+        terms.append(np.fromiter(map(numbers.get, text, repeat(-1)), dtype))
+        sizes = _ngram_runs(text)
+        runs += zip(repeat(size), sizes)
+        lengths.append(sizes[0])
+        size += sizes[0]
+        if size + len(lengths) >= _CHUNK_TOKENS:
+            yield chunk()
+            terms, runs, lengths, size = [], [], [], 0
+    if lengths:
+        yield chunk()
+
+
+def _ngram_runs(text: list[Any]) -> list[int]:
+    """How many terms of each length, if they are a vectorizer's n-grams, or else their number.
+
+    scikit-learn lists a text's words, then its pairs, and so on. Each run spans the whole text.
+    """
+    if len(text) > 2 and isinstance(text[0], str) and isinstance(text[-1], str):
+        n_runs = text[-1].count(" ") - text[0].count(" ") + 1
+        if n_runs > 1:
+            first, rest = divmod(len(text) + n_runs * (n_runs - 1) // 2, n_runs)
+            if not rest and first >= n_runs and str(text[first]).startswith(f"{text[0]} "):
+                return list(range(first, first - n_runs, -1))
+    return [len(text)]
 
 
 def _runs(
-    tokens: np.ndarray, lengths: np.ndarray, window: int, like_gensim: bool
+    tokens: np.ndarray, positions: np.ndarray, lengths: np.ndarray, window: int, like_gensim: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each topic token's word and the windows [start, stop) that it covers, sorted by word.
 
     A window is known by the position of its first token.
     """
-    position = np.flatnonzero(tokens >= 0)
-    position = position[np.argsort(tokens[position], kind="stable")]
-    word = tokens[position].astype(np.int64)
+    found = np.flatnonzero(tokens >= 0)
+    found = found[np.argsort(tokens[found], kind="stable")]
+    word, position = tokens[found].astype(np.int64), positions[found]
     ends = np.cumsum(lengths)
     document = np.repeat(np.arange(len(lengths)), lengths)[position]
     first_window = (ends - lengths)[document]

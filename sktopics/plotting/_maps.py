@@ -68,7 +68,7 @@ class TopicMapDisplay:
         """
         parts = split_model(model, vocabulary)
         labels = topic_labels(parts, names, 3 if parts.n_topics <= 40 else 2)
-        shares = None if X is None else read_corpus(parts, X).shares
+        shares = None if X is None else read_corpus(parts, X).shares()
         return cls(embed(topic_distances(parts)), labels, shares=shares).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
@@ -152,7 +152,7 @@ class DocumentMapDisplay:
         check_count(max_documents, "max_documents")
         pyplot()  # Fail before the slow part.
         corpus, rng = read_corpus(model, X, vocabulary), check_random_state(random_state)
-        rows = np.sort(rng.permutation(np.flatnonzero(corpus.has_words))[:max_documents])
+        rows = np.sort(rng.permutation(np.flatnonzero(corpus.counted))[:max_documents])
         roots = np.sqrt(corpus.proportions[rows], dtype=float)
         if len(rows) <= 100 or np.ptp(roots, axis=0).max() < 1e-6:
             embedding = embed(euclidean_distances(roots))

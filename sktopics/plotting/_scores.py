@@ -14,6 +14,7 @@ _TITLES = {
     "npmi": "Coherence (NPMI)",
     "diversity": "Diversity",
     "nmi": "Clustering (NMI)",
+    "heading_accuracy": "Heading accuracy",
     "svm_accuracy": "SVM accuracy",
     "fit_seconds": "Seconds to fit (lower is better)",
 }

@@ -1,4 +1,4 @@
-"""Displays of the topics' words and shares."""
+"""The display of the topics' words."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sktopics._pipeline import split_model
-from sktopics.inspection import prevalence
 from sktopics.inspection._arguments import check_count, choose_topics, topic_labels
-from sktopics.inspection._prevalence import is_dates
-from sktopics.plotting._figures import colour, literal, one_panel, panels, pyplot, tidy
+from sktopics.plotting._figures import colour, literal, panels
 
 
 class TopWordsDisplay:
@@ -98,135 +96,3 @@ class TopWordsDisplay:
             panel.set(xlim=(0, 1.36 * widest), ylim=(most - 0.2, -0.5))
             panel.set_axis_off()
         return self
-
-
-class PrevalenceDisplay:
-    """The topics' shares by group or over time, one panel a topic, with confidence intervals.
-
-    Parameters
-    ----------
-    table : DataFrame
-        From :func:`sktopics.inspection.prevalence`.
-    names : sequence of str, default=None
-        A name for every topic of the model.
-
-    Attributes
-    ----------
-    axes_ : ndarray of Axes
-        One for each topic, or a single one for a heat map.
-    figure_ : Figure
-
-    Examples
-    --------
-    >>> shares = {"share": [0.2, 0.6], "low": [0.1, 0.5], "high": [0.3, 0.7]}
-    >>> table = pd.DataFrame({"group": ["home", "port"], "topic": 0, **shares})
-    >>> len(PrevalenceDisplay(table).plot().axes_)
-    1
-    """
-
-    def __init__(self, table: pd.DataFrame, *, names: Sequence[str] | None = None) -> None:
-        self.table = table
-        self.names = names
-
-    @classmethod
-    def from_estimator(
-        cls,
-        model: Any,
-        X: Any,
-        by: Any,
-        *,
-        freq: str = "auto",
-        confidence: float = 0.95,
-        topics: Any = None,
-        names: Any = None,
-        vocabulary: Any = None,
-        kind: str = "auto",
-        ax: Any = None,
-    ) -> Self:
-        """Plot the prevalence of a fitted model's topics.
-
-        Parameters
-        ----------
-        model, X, by, freq, confidence
-            As in :func:`sktopics.inspection.prevalence`.
-        topics : sequence of int, default=None
-            The topics to show. By default all.
-        names, vocabulary
-            As in :func:`sktopics.inspection.topic_table`.
-        kind, ax
-            As in :meth:`plot`.
-        """
-        parts = split_model(model, vocabulary)
-        labels, chosen = topic_labels(parts, names, 2), choose_topics(topics, parts.n_topics)
-        table = prevalence(parts, X, by, freq=freq, confidence=confidence)
-        table = table.set_index("topic").loc[chosen].reset_index()
-        return cls(table, names=labels).plot(ax, kind=kind)
-
-    def plot(self, ax: Any = None, *, kind: str = "auto") -> Self:
-        """Draw the shares.
-
-        Parameters
-        ----------
-        ax : Axes or array-like of Axes, default=None
-            One for each panel. By default a new figure is made.
-        kind : {"auto", "intervals", "heatmap"}, default="auto"
-            A heat map is one panel and shows no intervals. "auto" takes it above 20 topics.
-        """
-        if kind not in ("auto", "intervals", "heatmap"):
-            raise ValueError(f"kind must be 'auto', 'intervals' or 'heatmap', got {kind!r}.")
-        topics = self.table["topic"].unique()
-        titles = [f"Topic {k}" if self.names is None else f"{k}: {self.names[k]}" for k in topics]
-        if kind == "heatmap" or (kind == "auto" and len(topics) > 20):
-            self._draw_heat_map(ax, topics, titles)
-        else:
-            self._draw_intervals(ax, titles)
-        self.figure_ = self.axes_[0].figure
-        return self
-
-    def _draw_intervals(self, ax: Any, titles: list[str]) -> None:
-        is_time, n_groups = is_dates(self.table["group"]), self.table["group"].nunique()
-        size = (2.7, 1.9) if is_time else (2.5, 0.7 + 0.16 * n_groups)
-        self.axes_, n_columns = panels(ax, len(titles), size)
-        from matplotlib import dates, ticker
-
-        for i, (topic, rows) in enumerate(self.table.groupby("topic", sort=False)):
-            panel, share = self.axes_[i], rows["share"]
-            if is_time:
-                low, high = rows["low"].fillna(share), rows["high"].fillna(share)
-                panel.fill_between(rows["group"], low, high, color=colour(topic, 0.85), lw=0)
-                panel.plot(rows["group"], share, ".-", color=colour(topic), ms=4)
-                locator = dates.AutoDateLocator(minticks=2, maxticks=5)
-                panel.xaxis.set(
-                    major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator)
-                )
-                # One thin period's wide interval should not flatten the line.
-                panel.set_ylim(0, max(min(1.05 * high.max(), 1.6 * share.max()), 0.01))
-            else:
-                places = range(len(rows))
-                panel.barh(places, share, color=colour(topic, 0.72))
-                panel.hlines(places, rows["low"], rows["high"], color="0.15", lw=1.2)
-                first = i % n_columns == 0
-                panel.set_yticks(places, [literal(g) if first else "" for g in rows["group"]])
-                panel.set(xlim=(0, None), ylim=(len(rows) - 0.4, -0.6))
-            (panel.yaxis if is_time else panel.xaxis).set(
-                major_locator=ticker.MaxNLocator(4, steps=[1, 2, 5, 10]),
-                major_formatter=ticker.FuncFormatter(lambda value, _: f"{100 * value:.3g}%"),
-            )
-            panel.set_title(literal(titles[i], 24), loc="left", size=10)
-            tidy(panel)
-
-    def _draw_heat_map(self, ax: Any, topics: np.ndarray, titles: list[str]) -> None:
-        groups = pd.Series(self.table["group"].unique())
-        shares = self.table.pivot(index="topic", columns="group", values="share").loc[
-            topics, groups
-        ]
-        panel = one_panel(ax, (4.5 + 0.25 * len(groups), 2.2 + 0.16 * len(topics)))
-        norm = pyplot().matplotlib.colors.PowerNorm(0.6, vmin=0)
-        image = panel.imshow(shares, cmap="Blues", norm=norm, aspect="auto", interpolation="none")
-        labels = groups.dt.strftime("%Y-%m-%d") if is_dates(groups) else map(literal, groups)
-        panel.set_xticks(range(len(groups)), list(labels), rotation=90)
-        panel.set_yticks(range(len(topics)), [literal(title) for title in titles])
-        panel.tick_params(labelsize=9, length=0, labeltop=True, labelbottom=len(topics) > 40)
-        shrink = min(1, 20 / len(topics))
-        panel.figure.colorbar(image, ax=panel, label="Share of the group", shrink=shrink)
-        self.axes_ = np.array([panel], dtype=object)

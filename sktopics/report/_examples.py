@@ -15,6 +15,7 @@ from sktopics.inspection._modelled import ModelledCorpus
 _EXCERPT = 420
 _SEARCHED = 6_000
 _MARKED_WORDS = 30
+_TRIED = 1_000
 # The quoting marks of e-mail, and ruled lines.
 _CLUTTER = re.compile(r"^(?:[ \t]*[|:]?>)+|([-=_*~#^])\1{3,}", re.MULTILINE)
 _TOKEN = re.compile(r"[\w\u0300-\u036f\u0900-\u0963]+")  # \w lacks accents and vowel signs.
@@ -37,8 +38,8 @@ def example_documents(
         top = np.argsort(-weights[topic], kind="stable")[:_MARKED_WORDS]
         top = top[weights[topic, top] > 0.5 * weights[:, top].mean(axis=0)]  # Not other topics'.
         words = {part for word in parts.words[top] for part in word.lower().split()}
-        typical = (sizes >= enough) & (largest == topic)
-        holds_topic = corpus.has_words & (corpus.proportions[:, topic] >= 0.01)
+        typical = corpus.has_topic & (sizes >= enough) & (largest == topic)
+        holds_topic = corpus.has_topic & (corpus.proportions[:, topic] >= 0.01)
         chosen: list[dict[str, Any]] = []
         for pool in (typical, holds_topic & ~typical):
             for row in best_rows(corpus, topic, np.flatnonzero(pool), 5 * n_documents):
@@ -51,6 +52,21 @@ def example_documents(
                 chosen.append({"id": shorten(ids[row]), "proportion": proportion, "pieces": pieces})
         examples.append(sorted(chosen, key=lambda example: -example["proportion"]))
     return examples
+
+
+def unplaced_documents(
+    corpus: ModelledCorpus, texts: Sequence[Any] | None, ids: Sequence[Any], n_documents: int
+) -> list[dict[str, Any]]:
+    """Return a fair sample of the documents that have no topic, but for blank ones and repeats."""
+    chosen: list[dict[str, Any]] = []
+    for row in np.random.default_rng(0).permutation(np.flatnonzero(~corpus.has_topic))[:_TRIED]:
+        if len(chosen) == n_documents:
+            break
+        pieces = [] if texts is None else excerpt(str(texts[row]), set(), lambda _: set())
+        is_new = not any(_repeats(pieces, other["pieces"]) for other in chosen)
+        if is_new and (texts is None or pieces[0]):
+            chosen.append({"id": shorten(ids[row]), "pieces": pieces})
+    return chosen
 
 
 def _repeats(pieces: list[str], earlier: list[str]) -> bool:

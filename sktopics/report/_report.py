@@ -11,7 +11,9 @@ from sktopics._utils.files import atomic_path
 from sktopics.inspection._arguments import check_count, one_each
 from sktopics.inspection._documents import document_ids
 from sktopics.inspection._modelled import read_corpus
-from sktopics.report._examples import example_documents
+from sktopics.inspection._refitted import with_refits
+from sktopics.inspection._shares import check_method
+from sktopics.report._examples import example_documents, unplaced_documents
 from sktopics.report._summary import (
     describe_groups,
     describe_periods,
@@ -29,7 +31,7 @@ class TopicReport:
 
     Parameters
     ----------
-    model, X, names, stability, vocabulary
+    model, X, names, stability, method, vocabulary
         As in :func:`sktopics.inspection.topic_table`.
     title : str, default="Topic report"
         The page's heading.
@@ -39,10 +41,13 @@ class TopicReport:
         The documents' ids. By default the index of a pandas `X`, or else the row numbers.
     groups : sequence, default=None
         Each document's group. The 30 largest groups are compared.
-    dates : sequence of datetime, date or datetime64, default=None
+    dates : sequence of datetime, date, datetime64 or ISO 8601 text, default=None
         Each document's date, for shares over time.
     n_documents : int, default=6
-        The number of documents quoted for each topic. With 0 the page quotes none.
+        The number of documents quoted for each topic, and of those that fit none. With 0 the page
+        quotes no document.
+    n_refits, y
+        For intervals that also cover refits, as in :func:`sktopics.inspection.prevalence`.
     settings : mapping, default=None
         Further facts to list beside the model's parameters, such as the data's source.
 
@@ -70,24 +75,33 @@ class TopicReport:
         dates: Any = None,
         names: Any = None,
         stability: Any = None,
+        method: str = "adjusted",
         n_documents: int = 6,
+        n_refits: int = 0,
+        y: Any = None,
         settings: Mapping[str, Any] | None = None,
         vocabulary: Any = None,
     ) -> None:
         check_count(n_documents, "n_documents", least=0)
+        check_method(method)
         corpus = read_corpus(model, X, vocabulary)
         size = len(corpus.lengths)
         texts = corpus.texts if texts is None else one_each(texts, size, "texts", "documents")
-        topics = describe_topics(corpus, names, stability)
-        examples = example_documents(corpus, texts, document_ids(X, ids, size), n_documents)
+        ids = document_ids(X, ids, size)
+        corpus = with_refits(corpus, n_refits, y)
+        topics = describe_topics(corpus, names, stability, method)
+        examples = example_documents(corpus, texts, ids, n_documents)
         for topic, documents in zip(topics, examples, strict=True):
             topic["examples"] = documents
         self._context: dict[str, Any] = {
             "title": title,
             "topics": topics,
+            "method": method,
+            "n_refits": len(corpus.refits),
+            "unplaced": unplaced_documents(corpus, texts, ids, n_documents),
             "quality": describe_quality(corpus, topics),
-            "groups": None if groups is None else describe_groups(corpus, groups),
-            "periods": None if dates is None else describe_periods(corpus, dates),
+            "groups": None if groups is None else describe_groups(corpus, groups, method),
+            "periods": None if dates is None else describe_periods(corpus, dates, method),
             "settings": describe_settings(corpus.parts, settings),
         }
 

@@ -9,9 +9,10 @@ import pandas as pd
 from sktopics._pipeline import ModelParts
 from sktopics._version import __version__
 from sktopics.inspection._arguments import shorten, topic_labels
+from sktopics.inspection._groups import as_dates, as_series, to_periods
 from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
 from sktopics.inspection._modelled import ModelledCorpus
-from sktopics.inspection._prevalence import as_series, is_dates, tabulate_prevalence, to_periods
+from sktopics.inspection._prevalence import tabulate_prevalence
 from sktopics.inspection._topics import most_relevant, probability_and_lift, tabulate_topics
 from sktopics.metrics import topic_diversity
 
@@ -26,10 +27,13 @@ def _rounded(value: float) -> float | None:
     return float(f"{value:.4g}") if np.isfinite(value) else None
 
 
-def describe_topics(corpus: ModelledCorpus, names: Any, stability: Any) -> list[dict[str, Any]]:
+def describe_topics(
+    corpus: ModelledCorpus, names: Any, stability: Any, method: str
+) -> list[dict[str, Any]]:
     """Return each topic's figures, its place on the map, and its words at every slider step."""
     parts = corpus.parts
-    table = tabulate_topics(corpus, 10, None, stability)
+    table = tabulate_topics(corpus, 10, None, stability, method)
+    whole = tabulate_prevalence(corpus, pd.Series(0, range(len(corpus.lengths))), 0.95, method)
     distances = topic_distances(parts)
     centres, cell = snap_to_cells(embed(distances), cells_per_point=1.7)
     probabilities, lifts = probability_and_lift(corpus)
@@ -47,6 +51,7 @@ def describe_topics(corpus: ModelledCorpus, names: Any, stability: Any) -> list[
                 "name": shorten(labels[k]),
                 "rest": ", ".join(words[3 if names is None else 0 : 10]),
                 "share": _rounded(table["share"][k]),
+                "interval": [_rounded(whole[end][k]) for end in ("low", "high")],
                 "documents": int(table["documents"][k]),
                 "coherence": _rounded(table["coherence"][k]),
                 "stability": None if stability is None else _rounded(table["stability"][k]),
@@ -72,34 +77,34 @@ def describe_quality(corpus: ModelledCorpus, topics: list[dict[str, Any]]) -> di
     return {
         "documents": len(corpus.lengths),
         "empty": int((~corpus.has_words).sum()),
+        "no_topic": int((~corpus.has_topic).sum()),
         "words": len(corpus.parts.words),
         "coherence": mean("coherence"),
         "stability": mean("stability"),
         "diversity": topic_diversity(corpus.parts.top_words(10)),
-        "focus": float(np.median(corpus.proportions.max(axis=1)[corpus.has_words])),
+        "focus": float(np.median(corpus.proportions.max(axis=1)[corpus.counted])),
     }
 
 
-def describe_groups(corpus: ModelledCorpus, groups: Any) -> dict[str, Any] | None:
+def describe_groups(corpus: ModelledCorpus, groups: Any, method: str) -> dict[str, Any] | None:
     """Return the topics' shares in the largest groups."""
     series = as_series(groups, len(corpus.lengths), "groups")
-    sizes = series[corpus.has_words].value_counts().loc[lambda size: size > 0]
-    shares = _shares(corpus, series.where(series.isin(sizes.index[:_MOST_GROUPS])))
+    sizes = series[corpus.counted].value_counts().loc[lambda size: size > 0]
+    shares = _shares(corpus, series.where(series.isin(sizes.index[:_MOST_GROUPS])), method)
     if shares is None:
         return None
     labels = [shorten(f"{g:.12g}" if isinstance(g, float) else g, 40) for g in shares["labels"]]
     return {**shares, "labels": labels, "left_out": max(len(sizes) - _MOST_GROUPS, 0)}
 
 
-def describe_periods(corpus: ModelledCorpus, dates: Any) -> dict[str, Any] | None:
+def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[str, Any] | None:
     """Return the topics' shares in each period that has documents."""
     series = as_series(dates, len(corpus.lengths), "dates")
     if series.isna().all():
         return None
-    if not is_dates(series):
-        raise ValueError("dates must hold dates. Convert them with pandas.to_datetime first.")
+    series = as_dates(series, "dates must hold dates")
     periods, freq = to_periods(series)
-    shares = _shares(corpus, periods)
+    shares = _shares(corpus, periods, method)
     if shares is None:
         return None
     starts = shares["labels"]
@@ -112,11 +117,11 @@ def describe_periods(corpus: ModelledCorpus, dates: Any) -> dict[str, Any] | Non
     }
 
 
-def _shares(corpus: ModelledCorpus, groups: pd.Series) -> dict[str, Any] | None:
+def _shares(corpus: ModelledCorpus, groups: pd.Series, method: str) -> dict[str, Any] | None:
     """Return prevalence as lists of topics x groups."""
-    if groups[corpus.has_words].isna().all():
+    if groups[corpus.counted].isna().all():
         return None
-    table = tabulate_prevalence(corpus, groups, 0.95)
+    table = tabulate_prevalence(corpus, groups, 0.95, method)
     n_topics = corpus.parts.n_topics
     result = {"labels": list(table["group"][::n_topics])}
     result["documents"] = table["documents"][::n_topics].tolist()

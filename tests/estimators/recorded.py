@@ -55,6 +55,7 @@ TAUGHT = {
     "taught_counts": {"weighting": "counts", "readout": "decoder"},
     "taught_guided": {"seed_words": [["b2w0"]], "label_weight": 1.0},
     "taught_stream": {},
+    "taught_headings": {},
 }
 CASES = [f"{name}-{case}" for name in OWN for case in {**SHARED, **OWN[name], **TAUGHT}]
 
@@ -69,6 +70,8 @@ def signed_eigh(matrix, eigh=torch.linalg.eigh):
 def outputs(key):
     name, case = key.split("-")
     params = {} if case in TAUGHT else FIRST | FIRST_OWN[name]
+    if case != "taught_headings":
+        params |= {"readout": "documents", "discount_echoes": False}
     if case == "published":
         params = sktopics.published_params(name)
     params |= {"n_components": 4, "max_iter": 3, "batch_size": 60, "random_state": 0}

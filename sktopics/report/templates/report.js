@@ -23,10 +23,11 @@ const bar = (kind, from, to, most) =>
 const barRow = (label, title, value, ...bars) =>
   make("li", { title }, make("span", {}, label), make("span", { class: "track" }, ...bars), make("span", {}, value));
 
+const describeInterval = (low, high) => (low === null ? "" : ` (${percent(low)} to ${percent(high)})`);
+
 function describeShare(shares, i) {
   const [share, low, high] = ["share", "low", "high"].map((key) => shares[key][current.number][i]);
-  const interval = low === null ? "" : ` (${percent(low)} to ${percent(high)})`;
-  return `${shares.labels[i]}: ${percent(share)}${interval}, ${count(shares.documents[i], "document")}`;
+  return `${shares.labels[i]}: ${percent(share)}${describeInterval(low, high)}, ${count(shares.documents[i], "document")}`;
 }
 
 function drawMap() {
@@ -147,7 +148,7 @@ function select(number) {
   const scores = ["coherence", "stability"].filter((key) => current[key] !== null);
   byId("name").replaceChildren(badge(current), current.name);
   byId("facts").textContent = [
-    `${percent(current.share)} of the collection`,
+    `${percent(current.share)} of the collection${describeInterval(...current.interval)}`,
     `largest topic in ${count(current.documents, "document")}`,
     ...scores.map((key) => `${key} ${current[key].toFixed(2)}`),
   ].join(" · ");

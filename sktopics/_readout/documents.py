@@ -1,6 +1,5 @@
-"""Read each topic's words from the documents that the network gives to it."""
+"""``readout="documents"``: the telling words of each topic's most typical documents."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sktopics._start.clusters import SEED_BONUS
+from sktopics._statistics import Total
 from sktopics._utils.matrix import column_sums, with_data
 
 # A document's say in a topic grows with its proportion, its cosine and its length. The last two
@@ -37,7 +37,7 @@ class TopicSums:
         theta: np.ndarray,
         seeds: np.ndarray,
         keep: float,
-        total: Callable[[np.ndarray], np.ndarray],
+        total: Total,
     ) -> Self:
         """Add documents, after multiplying the old sums by `keep`.
 
@@ -46,11 +46,7 @@ class TopicSums:
         """
         weights = theta**_THETA_POWER
         centroids = total(tfidf.T @ weights) + keep * self.centroids
-        profiles = _root_shares(centroids)
-        profiles[seeds[0], seeds[1]] += SEED_BONUS
-        cosines = tfidf @ profiles
-        mass, weighted = total(np.stack([weights.sum(axis=0), (weights * cosines).sum(axis=0)]))
-        typical = weighted / np.maximum(mass, 1e-30)
+        cosines, typical = resemblance(tfidf, weights, centroids, seeds, total)
         weights *= np.minimum(cosines, _COSINE_CAP * typical) ** _COSINE_POWER
         lengths = np.diff(counts.indptr).astype(np.float32)[:, None] / _BEST_LENGTH
         weights *= np.minimum(lengths, 1 / np.maximum(lengths, 1)) ** _LENGTH_POWER
@@ -72,5 +68,12 @@ class TopicSums:
         return usage.T
 
 
-def _root_shares(centroids: np.ndarray) -> np.ndarray:
-    return np.sqrt(centroids / np.maximum(centroids.sum(axis=0), 1e-30))
+def resemblance(
+    tfidf: csr_array, weights: np.ndarray, centroids: np.ndarray, seeds: np.ndarray, total: Total
+) -> tuple[np.ndarray, np.ndarray]:
+    """The documents' cosines with the centroids' roots, and each topic's weighted mean of them."""
+    profiles = np.sqrt(centroids / np.maximum(centroids.sum(axis=0), 1e-30))
+    profiles[seeds[0], seeds[1]] += SEED_BONUS
+    cosines = tfidf @ profiles
+    mass, weighted = total(np.stack([weights.sum(axis=0), (weights * cosines).sum(axis=0)]))
+    return cosines, weighted / np.maximum(mass, 1e-30)

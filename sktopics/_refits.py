@@ -1,4 +1,4 @@
-"""Refit a model's topic step on chosen documents, and compare the topics of two fits."""
+"""Refit a model's topic step on chosen documents."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -7,16 +7,43 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn import clone, config_context
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import has_fit_parameter
 from tqdm import tqdm
 
 from sktopics._pipeline import ModelParts
-from sktopics.evaluation._fitting import configure, fit_with_words
-from sktopics.metrics import align_topics
 
 # Keeps a clone from printing, and from touching the original's checkpoint or process group.
 QUIET = {"verbose": False, "checkpoint": None, "distributed": False}
+
+
+def configure(estimator: Any, seed: int, n_topics: int | None, **everywhere: Any) -> Any:
+    """Clone `estimator`, with `n_topics` in its topic step, and the others in every step."""
+    estimator, wanted = clone(estimator), {"random_state": seed, **everywhere}
+    names = {name: name.rpartition("__")[2] for name in estimator.get_params()}
+    settings = {name: wanted[last] for name, last in names.items() if last in wanted}
+    sizes = [name for name, last in names.items() if last == "n_components"]
+    if n_topics is not None and sizes:
+        settings[sizes[0]] = n_topics
+    return estimator.set_params(**settings)
+
+
+def fit_with_words(model: Any, X: Any, y: Any, words: Any) -> Any:
+    """Fit, and pass the vocabulary to each step that takes one."""
+    params = {} if words is None else dict.fromkeys(_word_params(model), words)
+    with config_context(enable_metadata_routing=False):
+        model.fit(X, *(() if y is None else (y,)), **params)
+    return model
+
+
+def _word_params(estimator: Any, prefix: str = "") -> list[str]:
+    if isinstance(estimator, Pipeline):
+        return [p for n, step in estimator.steps for p in _word_params(step, f"{prefix}{n}__")]
+    takes = hasattr(estimator, "fit") and has_fit_parameter(estimator, "vocabulary")
+    return [f"{prefix}vocabulary"] if takes else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +79,12 @@ class Refitter:
     def rows(self, rows: np.ndarray) -> Any:
         return _safe_indexing(self.X, rows)
 
+    def resample(self, seed: int) -> np.ndarray:
+        """As many rows as there are, drawn with replacement."""
+        return np.sort(
+            np.random.default_rng(seed).integers(self.n_documents, size=self.n_documents)
+        )
+
     def fit(self, rows: np.ndarray, seed: int, n_topics: int | None = None) -> ModelParts:
         """Fit a clone of the step on `rows`."""
         step = configure(self.step, seed, n_topics)
@@ -79,30 +112,3 @@ def run_all(
     """Call `function` with each tuple of arguments, in parallel, and keep the order."""
     results = Parallel(n_jobs, return_as="generator")(delayed(function)(*job) for job in jobs)
     return list(tqdm(results, "Refitting", len(jobs), unit="run", disable=not progress))
-
-
-def distinctive_words(parts: ModelParts, n_words: int) -> list[list[int]]:
-    """Return the columns that most set each topic apart from the model's average topic.
-
-    The most probable words will not do. On shuffled text, every LDA topic lists the corpus's
-    commonest words in every fit, which would pass for stability. Roots even out the sampling
-    noise of common and rare words. An unused topic, whose weights are flat, gets no words.
-    """
-    topics = parts.topic_word()
-    gains = np.sqrt(topics) - (np.sqrt(topics.mean(axis=0)) if len(topics) > 1 else 0)
-    gains[topics.max(axis=1) < 1.1 * topics.min(axis=1)] = 0
-    order = np.argsort(-gains, axis=1, kind="stable")[:, :n_words]
-    return [
-        columns[row[columns] > 1e-9].tolist() for row, columns in zip(gains, order, strict=True)
-    ]
-
-
-def recurrence(topics: list[list[int]], others: list[list[int]]) -> np.ndarray:
-    """Pair two fits' topics, and give the share of each of `topics`' words that its partner has."""
-    size = max(1, *map(len, topics + others))
-    # Alignment takes lists of one length. Each is filled up with words that match nothing.
-    filled = [[*words, *(object() for _ in range(size - len(words)))] for words in topics + others]
-    shares = np.zeros(len(topics))
-    for i, j, _ in align_topics(filled[: len(topics)], filled[len(topics) :]):
-        shares[i] = len(set(topics[i]) & set(others[j])) / max(len(topics[i]), len(others[j]), 1)
-    return shares

@@ -1,0 +1,1 @@
+"""Read each topic's words from the documents that the network gives to it: one module a way."""

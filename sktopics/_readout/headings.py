@@ -1,0 +1,81 @@
+"""The default readout: words that many of a topic's documents use, and few of the others."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sktopics._profiles import MEMBER_POWER, Profiles
+from sktopics._readout.documents import resemblance
+from sktopics._statistics import Total, WordStatistics
+from sktopics._utils.echoes import echoes_in_topic
+from sktopics._utils.matrix import sharpened, with_data
+
+# Strays have less say. The cap is low, or the documents of one thread would have most of it.
+_COSINE_POWER, _COSINE_CAP = 3, 1.2
+_PASSAGE = 300  # tokens
+_SATURATION = 0.99  # a word that every document uses counts as about five uses in each
+_OWN_POWER = 0.7
+_RARE = 0.06  # words that fewer of a topic's documents use get no full credit for being its own
+_CANDIDATES, _ECHO_POWER = 100, 1.2
+
+
+@dataclass(frozen=True)
+class Headings:
+    """Running sums, from which `components_` follows."""
+
+    usage: np.ndarray  # words x topics: the documents that use the word
+    mass: np.ndarray  # each topic's documents
+
+    @classmethod
+    def empty(cls, n_words: int, n_topics: int) -> Self:
+        return cls(np.zeros((n_words, n_topics), np.float32), np.zeros(n_topics, np.float32))
+
+    def including(
+        self,
+        counts: csr_array,
+        tfidf: csr_array,
+        theta: np.ndarray,
+        profiles: Profiles,
+        statistics: WordStatistics,
+        seeds: np.ndarray,
+        keep: float,
+        total: Total,
+    ) -> Self:
+        """Add documents, after multiplying the old sums by `keep`."""
+        weights = sharpened(theta, MEMBER_POWER)
+        cosines, typical = resemblance(tfidf, weights, profiles.centroids, seeds, total)
+        weights *= np.minimum(cosines / np.maximum(typical, 1e-30), _COSINE_CAP) ** _COSINE_POWER
+        new = type(self)(_chances(counts).T @ weights, weights.sum(axis=0))
+        damping = _damping(counts, theta.argmax(axis=1), new.topics(statistics))
+        damping[seeds[1], seeds[0]] = 1
+        usage = total(new.usage * damping.T) + keep * self.usage
+        return type(self)(usage, total(new.mass) + keep * self.mass)
+
+    def topics(self, statistics: WordStatistics) -> np.ndarray:
+        """Topics x words, unnormalised."""
+        # The rate of use that would put a word in that many documents, if uses were independent.
+        rates = -np.log1p(-_SATURATION * np.minimum(self.usage / np.maximum(self.mass, 1e-30), 1))
+        own = rates / (rates.sum(axis=1, keepdims=True) + _RARE)
+        return (rates * own**_OWN_POWER * statistics.idf[:, None]).T
+
+
+def _chances(counts: csr_array) -> csr_array:
+    """The chance of meeting each word in a passage of the document.
+
+    A short text can give a word only one vote, and a book's votes follow its frequencies.
+    """
+    rates = np.minimum(_PASSAGE / np.maximum(counts.sum(axis=1), 1), 1)
+    return with_data(counts, -np.expm1(-counts.data * rates.repeat(np.diff(counts.indptr))))
+
+
+def _damping(counts: csr_array, largest: np.ndarray, topics: np.ndarray) -> np.ndarray:
+    """Topics x words: less than 1 for a word that only comes with others of the topic's best."""
+    damping, n = np.ones(topics.shape, np.float32), min(_CANDIDATES, topics.shape[1])
+    for topic in np.flatnonzero(np.bincount(largest) > 1):
+        best = np.argpartition(topics[topic], -n)[-n:]
+        factors = echoes_in_topic(counts[np.flatnonzero(largest == topic)][:, best]) ** -_ECHO_POWER
+        damping[topic] = np.median(factors)  # or words that were not looked at would overtake
+        damping[topic, best] = factors
+    return damping

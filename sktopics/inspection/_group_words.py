@@ -1,0 +1,106 @@
+"""How each topic is worded in each group or period."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from sktopics.inspection._arguments import check_count, choose_topics
+from sktopics.inspection._groups import grouping, number_groups
+from sktopics.inspection._modelled import read_corpus
+
+_ONE_OFF = 0.9  # taken from each word's documents, so that those of a single document come last
+_PRIOR_DOCUMENTS = 10  # of the whole topic, added to the other groups' in the comparison
+
+
+def words_by_group(
+    model: Any,
+    X: Any,
+    by: Any,
+    *,
+    freq: str = "auto",
+    n_words: int = 10,
+    contrast: float = 0.5,
+    topics: Any = None,
+    vocabulary: Any = None,
+) -> pd.DataFrame:
+    """List each topic's words in each group or period, with how their use differs elsewhere.
+
+    A word ranks high if many of the topic's documents in the group use it, if other topics'
+    documents seldom do, and if the topic's documents in the other groups use it less.
+
+    Parameters
+    ----------
+    model, X, vocabulary
+        As in :func:`topic_table`.
+    by, freq
+        As in :func:`prevalence`.
+    n_words : int, default=10
+        The most words for each topic and group.
+    contrast : float, default=0.5
+        At 0 each group gets the topic's main words there, which may be the same everywhere. At 1
+        the words that set the group apart come first.
+    topics : int or sequence of int, default=None
+        The topics to list. By default all.
+
+    Returns
+    -------
+    DataFrame
+        One row for each topic, group and word, best first: `topic`, `group`, `word`, the `share`
+        of the topic's documents in the group that use the word, that share `elsewhere`, and the
+        number of `documents` that the topic leads in the group. Where it leads none, there are
+        no rows. Words from a handful of documents mean little.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import LatentDirichletAllocation as LDA
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> texts = ["cat cat purrs", "ship ship sails", "cat cat naps", "ship ship steams"] * 10
+    >>> model = make_pipeline(CountVectorizer(), LDA(2, random_state=0)).fit(texts)
+    >>> words_by_group(model, texts, [1800, 1800, 1900, 1900] * 10, n_words=1, topics=1)
+       topic  group    word  share  elsewhere  documents
+    0      1   1800   sails    1.0        0.0         10
+    1      1   1900  steams    1.0        0.0         10
+    """
+    check_count(n_words, "n_words")
+    if not 0 <= contrast <= 1:
+        raise ValueError(f"contrast must be between 0 and 1, got {contrast!r}.")
+    corpus = read_corpus(model, X, vocabulary)
+    n_topics, words = corpus.parts.n_topics, corpus.parts.words
+    codes, labels = number_groups(grouping(by, len(corpus.lengths), freq), corpus.counted)
+    if not len(labels):
+        raise ValueError("`by` is missing for every document that has a topic.")
+    present = (corpus.tidy_counts > 0)[codes >= 0].astype(float)
+    largest, codes = corpus.proportions.argmax(axis=1)[codes >= 0], codes[codes >= 0]
+    idf = np.log((len(codes) + 1) / np.maximum(present.sum(axis=0), 1))
+    in_all_topics = (1 / np.bincount(largest)[largest]) @ present
+    tables = []
+    for topic in choose_topics(topics, n_topics):
+        rows = np.flatnonzero(largest == topic)
+        entries = np.ones(len(rows)), (codes[rows], rows)
+        uses = (sparse.csr_array(entries, shape=(len(labels), len(codes))) @ present).tocoo()
+        sizes = np.bincount(codes[rows], minlength=len(labels))[uses.row]
+        overall = uses.sum(axis=0)[uses.col]
+        n_others, others, usual = (
+            len(rows) - sizes,
+            overall - uses.data,
+            overall / max(len(rows), 1),
+        )
+        here = (uses.data - _ONE_OFF) / sizes
+        lift = here * (n_others + _PRIOR_DOCUMENTS) / (others + _PRIOR_DOCUMENTS * usual + 1)
+        own = usual / in_all_topics[uses.col]
+        table = {
+            "topic": topic,
+            "group": uses.row,
+            "word": words[uses.col],
+            "share": uses.data / sizes,
+            "elsewhere": others / np.where(n_others, n_others, np.nan),
+            "documents": sizes,
+        }
+        scores = here * own * idf[uses.col] * lift ** (2 * contrast)
+        ranked = pd.DataFrame(table).iloc[np.lexsort((uses.col, -scores, uses.row))]
+        tables.append(ranked.groupby("group").head(n_words))
+    result = pd.concat(tables, ignore_index=True)
+    return result.assign(group=labels[result["group"].to_numpy()])
