@@ -3,25 +3,26 @@
 Each figure is the median over the seeds. Rows are printed as they finish.
 """
 
-import time
 from functools import cache
 
+import measures
 import numpy as np
 import pandas as pd
 from common import SEVEN, load, main, read_lines, show
 from sklearn.decomposition import NMF, TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.metrics import normalized_mutual_info_score
-from sklearn.metrics.cluster import contingency_matrix
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler, normalize
-from sklearn.svm import LinearSVC
+from sklearn.preprocessing import FunctionTransformer, normalize
 
 from sktopics import NSTMTransformer, S2WTMTransformer
 
 RAW = ["20news", "tagmynews_part", "reuters"]
 DESIGNED_ON = ["bbc", "m10", "search_snippets", "20news", "reuters"]
+LEFT_OUT = {
+    "20news": ["sci.med", "rec.sport.hockey", "sci.crypt"],
+    "tagmynews_part": ["health", "sport"],
+}
 OURS = {"S2WTM": S2WTMTransformer, "NSTM": NSTMTransformer}
 
 
@@ -38,8 +39,8 @@ def counter():
 
 
 @cache
-def parts(name):
-    """The training counts and labels, then the test counts and labels."""
+def texts(name):
+    """The training and the test documents, and the vectorizer to fit on the former."""
     if name in RAW:
         table = reuters(8) if name == "reuters" else read_lines(f"raw/{name}")
         vectorizer = counter()
@@ -48,14 +49,23 @@ def parts(name):
     else:
         corpus, vectorizer = load(name), CountVectorizer(analyzer=str.split)
         table = pd.DataFrame({"text": corpus.data, "label": corpus.target, "split": corpus.split})
-    train, test = (table[table["split"] == split] for split in ("train", "test"))
-    X = vectorizer.fit_transform(train["text"])
-    return (
-        X,
-        train["label"].to_numpy(),
-        vectorizer.transform(test["text"]),
-        test["label"].to_numpy(),
-    )
+    return *(table[table["split"] == split] for split in ("train", "test")), vectorizer
+
+
+@cache
+def parts(name):
+    """The training counts and labels, then the test counts and labels."""
+    train, test, vectorizer = texts(name)
+    X, X_test = vectorizer.fit_transform(train["text"]), vectorizer.transform(test["text"])
+    return X, train["label"].to_numpy(), X_test, test["label"].to_numpy()
+
+
+@cache
+def wording(name):
+    """The word of each column, and the test documents' words in their order."""
+    parts(name)
+    _, test, vectorizer = texts(name)
+    return vectorizer.get_feature_names_out(), list(map(vectorizer.build_analyzer(), test["text"]))
 
 
 def make(name, X, n_topics, seed, args, **params):
@@ -68,44 +78,12 @@ def make(name, X, n_topics, seed, args, **params):
     return OURS[name.split()[0]](n_topics, device=args.device, random_state=seed, **params)
 
 
-def clusters_and_features(model, X, y, X_test, y_test):
-    start = time.perf_counter()
-    Z = model.fit_transform(X)
-    seconds, Z_test = time.perf_counter() - start, model.transform(X_test)
-    classifier = make_pipeline(StandardScaler(), LinearSVC(random_state=0)).fit(Z, y)
-    return {
-        "nmi": normalized_mutual_info_score(y_test, Z_test.argmax(axis=1)),
-        "accuracy": classifier.score(Z_test, y_test),
-        "score": model.score(X_test) if hasattr(model, "score") else np.nan,
-        "seconds": seconds,
-    }
-
-
-def blend(model, X):
-    """How often the sum of two documents, of different topics and like lengths, has both."""
-    topics, lengths = model.transform(X).argmax(axis=1), np.ravel(X.sum(axis=1))
-    a, b = np.random.default_rng(0).integers(len(topics), size=(2, 6000))
-    fair = (
-        (topics[a] != topics[b]) & (lengths[a] <= 2 * lengths[b]) & (lengths[b] <= 2 * lengths[a])
-    )
-    a, b = a[fair & (lengths[a] > 0)], b[fair & (lengths[a] > 0)]
-    found = np.argsort(-model.transform(X[a] + X[b]))[:, :2]
-    return (np.sort(found) == np.sort(np.c_[topics[a], topics[b]])).all(axis=1).mean()
-
-
-def subjects_found(labels, proportions):
-    """Subjects of which one topic leads half, where they make up half of that topic."""
-    table = contingency_matrix(labels, proportions.argmax(axis=1))
-    halves = (2 * table >= table.sum(axis=1, keepdims=True)) & (2 * table >= table.sum(axis=0))
-    return halves.any(axis=1).sum()
-
-
 def medians(rows):
     return pd.DataFrame(rows).groupby(["model", "corpus"], sort=False).median()
 
 
 def table(args):
-    """Both models, their starts and NMF on the ten corpora, with blends and small subjects."""
+    """Both models, their starts and NMF on the ten corpora, by every measure."""
     names = [n for n in ("NMF", "S2WTM start", "S2WTM", "NSTM start", "NSTM") if args.only in n]
     corpora, rows = args.corpora or SEVEN + RAW, []
     for name in names:  # the first call loads compiled kernels
@@ -115,9 +93,13 @@ def table(args):
         X, y, X_test, _ = data = parts(corpus)
         for name in names:
             for seed in range(args.seeds):
-                row = clusters_and_features(make(name, X, len(set(y)), seed, args), *data)
+                model = make(name, X, len(set(y)), seed, args)
+                row = measures.clusters_and_features(model, *data)
+                row |= measures.headings(model, *wording(corpus), *data)
                 if corpus in RAW:
-                    row["blend"] = blend(make(name, X, 20, seed, args).fit(X), X_test)
+                    model = make(name, X, 20, seed, args).fit(X)
+                    row["blend"] = measures.blend(model, X_test)
+                    row |= measures.share_errors(model, *data)
                 rows.append({"model": name, "corpus": corpus, **row})
         show(medians(rows).xs(corpus, level="corpus", drop_level=False).reset_index())
     figures = medians(rows)
@@ -125,16 +107,38 @@ def table(args):
     trained = [name for name in OURS if {name, f"{name} start"} <= {*names}]
     gains = [(nmi.loc[n] - nmi.loc[f"{n} start"]).rename(f"{n} gain") for n in trained]
     show(pd.concat([nmi, pd.DataFrame(gains)]).assign(mean=lambda t: t.mean(axis=1)).reset_index())
+    show(figures["headings"].unstack(sort=False).reset_index())
 
     articles, means = reuters(21), figures.groupby("model", sort=False).mean()
     X = counter().fit_transform(articles["text"])
     for name in names:
         fits = (make(name, X, 20, seed, args).fit_transform(X) for seed in range(args.seeds))
         means.loc[name, "subjects"] = np.median(
-            [subjects_found(articles["label"], Z) for Z in fits]
+            [measures.subjects_found(articles["label"], Z) for Z in fits]
         )
     seeds = pd.DataFrame(rows).groupby(["model", "corpus"])["nmi"]
-    show(means.assign(seed_range=(seeds.max() - seeds.min()).groupby("model").max()).reset_index())
+    means["seed_range"] = (seeds.max() - seeds.min()).groupby("model").max()
+    means["least_distinct"] = figures["distinct"].groupby("model").min()
+    show(means.T.rename_axis("mean").reset_index())
+    no_topic(args)
+
+
+def no_topic(args):
+    """Fit 20 topics without one label, and tell that label's documents by their fit."""
+    rows = []
+    for corpus in (corpus for corpus in args.corpora or LEFT_OUT if corpus in LEFT_OUT):
+        train, test, _ = texts(corpus)
+        for label in LEFT_OUT[corpus]:
+            vectorizer, is_unrelated = counter(), (test["label"] == label).to_numpy()
+            X = vectorizer.fit_transform(train["text"][train["label"] != label])
+            for name in (name for name in ("NMF", *OURS) if args.only in name):
+                for seed in range(args.seeds):
+                    pipeline = make_pipeline(vectorizer, make(name, X, 20, seed, args).fit(X))
+                    row = measures.no_topic(pipeline, test["text"], is_unrelated)
+                    rows.append({"model": name, "corpus": label, **row})
+    if rows:
+        show(medians(rows).reset_index())
+        show(medians(rows).groupby("model", sort=False).mean().reset_index())
 
 
 def departures(args):
@@ -144,6 +148,9 @@ def departures(args):
         {"target_weight": 0.0},
         {"init": "random"},
         {"clusters_per_topic": 1},
+        {"discount_echoes": False},
+        {"readout": "documents"},
+        {"readout": "decoder"},
         {"rate_schedule": "constant"},
         {"joined_share": 0.0},
         {"word_dropout": 0.0},
@@ -160,7 +167,9 @@ def departures(args):
                 X, y, X_test, _ = data = parts(corpus)
                 for seed in range(args.seeds):
                     model = make(name, X, len(set(y)), seed, args, **change)
-                    row = clusters_and_features(model, *data) | {"blend": blend(model, X_test)}
+                    row = measures.clusters_and_features(model, *data)
+                    row |= measures.headings(model, *wording(corpus), *data)
+                    row["blend"] = measures.blend(model, X_test)
                     rows.append({"model": f"{name} {change}", "corpus": corpus, **row})
             show(medians(rows).groupby("model").mean().reset_index())
 
@@ -187,4 +196,4 @@ def sphere(args):
 
 
 if __name__ == "__main__":
-    main(__doc__, table, departures, sphere, seeds=3)
+    main(__doc__, table, no_topic, departures, sphere, seeds=3)

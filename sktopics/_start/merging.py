@@ -18,7 +18,7 @@ _UNRELATED = 0.1  # the quantile of all cosines that common words alone are take
 _LEAST_COSINE = 1e-3
 # k-means leaves a cluster of leftovers, which is unlike the others only for having no subject. So
 # a cluster is also cheap to merge if its documents are this much less alike than the median one's.
-_LOOSE, _LOOSE_POWER = 0.6, 5
+_LOOSE, _LOOSE_POWER = 0.6, 10
 
 
 def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int) -> Tensor:
