@@ -18,7 +18,7 @@ _PASSAGE = 300  # tokens
 _SATURATION = 0.99  # a word that every document uses counts as about five uses in each
 _OWN_POWER = 0.7
 _RARE = 0.06  # words that fewer of a topic's documents use get no full credit for being its own
-_CANDIDATES, _ECHO_POWER = 100, 1.2
+_CANDIDATES, _ECHO_POWER, _SIGNATURE_POWER = 100, 1.2, 8
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ def _damping(counts: csr_array, largest: np.ndarray, topics: np.ndarray) -> np.n
     damping, n = np.ones(topics.shape, np.float32), min(_CANDIDATES, topics.shape[1])
     for topic in np.flatnonzero(np.bincount(largest) > 1):
         best = np.argpartition(topics[topic], -n)[-n:]
-        factors = echoes_in_topic(counts[np.flatnonzero(largest == topic)][:, best]) ** -_ECHO_POWER
+        echoes, signs = echoes_in_topic(counts[np.flatnonzero(largest == topic)][:, best])
+        factors = echoes**-_ECHO_POWER * signs**-_SIGNATURE_POWER
         damping[topic] = np.median(factors)  # or words that were not looked at would overtake
         damping[topic, best] = factors
     return damping

@@ -13,7 +13,9 @@ from sktopics._utils.matrix import column_sums
 # Rarer words share their documents by chance. Commoner ones that come together are a subject.
 _FEWEST_DOCUMENTS, _LARGEST_SHARE = 3, 0.05
 _BANDS, _BAND_WIDTH = 16, 3
-_CORRELATION_POWER = 6  # a subject's words correlate by up to 0.5, and a signature's by 0.8 or more
+# A writer comes back to a subject's words, and signs once. Where the topic's words are repeated in
+# fewer of their documents than this, as in titles, being used once says little.
+_FEW_REPEATS = 0.15
 
 
 def echoes_in_corpus(X: csr_array) -> np.ndarray:
@@ -53,15 +55,23 @@ def _least_draws(
                     least[h] = min(least[h], draw[h])
 
 
-def echoes_in_topic(X: csr_array) -> np.ndarray:
+def echoes_in_topic(X: csr_array) -> tuple[np.ndarray, np.ndarray]:
     """The same for a few columns of one topic's documents, from their correlations there.
 
-    Words that all of those documents use do not vary, and so echo nothing.
+    Words that all of those documents use do not vary, and so echo nothing. The second figure
+    counts looser companions too, but only those that documents never repeat. That finds the name
+    above a signature, which replies also use without it.
     """
-    present = (X > 0).astype(np.float32).toarray()
-    present -= present.sum(axis=0) / max(len(present), 1)
+    counts = X.toarray()
+    present = (counts > 0).astype(np.float32)
+    uses, repeats = present.sum(axis=0), (counts > 1).sum(axis=0)
+    present -= uses / max(len(present), 1)
     products = present.T @ present
     spreads = np.sqrt(products.diagonal() + 1)  # the 1 discounts what one or two documents show
     correlations = (products / spreads / spreads[:, None]).clip(0)
-    np.fill_diagonal(correlations, 1)
-    return (correlations**_CORRELATION_POWER).sum(axis=1)
+    np.fill_diagonal(correlations, 0)
+    usual = repeats.sum() / max(uses.sum(), 1)
+    unrepeated = (usual * uses - repeats).clip(0) / ((uses + 3) * (usual + _FEW_REPEATS))
+    # A subject's words correlate by up to 0.5, and a signature's by 0.8 or more.
+    cubes = correlations * correlations * correlations
+    return 1 + np.square(cubes).sum(axis=1), 1 + cubes @ unrepeated**3
