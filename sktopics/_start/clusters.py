@@ -9,11 +9,11 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from sktopics._rows import SparseRows
-from sktopics._start.merging import merged
+from sktopics._start.merging import leftovers, merged
 from sktopics._start.spectrum import Spectrum
 
-_KMEANS_ROWS, _KMEANS_ROUNDS, _REFINING_ROUNDS = 6000, 20, 10
-_ROUNDS_BEFORE_MERGING = 3
+_KMEANS_ROWS, _KMEANS_ROUNDS = 6000, 20
+_ROUNDS_BEFORE_MERGING, _ROUNDS_AFTER_MERGING, _MERGING_TRIES = 3, 8, 2
 LABEL_BONUS = 2  # a labelled document counts as this many more
 TEMPERATURE = 0.7  # standardised scores over this give proportions that are clear, yet graded
 SEED_BONUS = 0.5  # added to a seed word's entry in its topic's unit-length profile
@@ -60,11 +60,11 @@ def cluster_profiles(
     """Return each cluster's summed tf-idf and its profile, both words x topics.
 
     k-means in the spectral picture finds `n_clusters` groups. Further rounds on the words
-    themselves sharpen them, and merge them into `n_topics`. There a profile is the root of the
-    centroid, so that a cluster's many telling words outweigh its few common ones. `seeds` (words x
-    seeded topics) marks the words around which the first clusters must form. `classes` (documents
-    x classes) marks the labelled documents, around which the next ones form. With either of
-    those, nothing can be merged.
+    themselves sharpen them, and merge them into `n_topics`, again if that gave a topic to mere
+    leftovers. There a profile is the root of the centroid, so that a cluster's many telling words
+    outweigh its few common ones. `seeds` (words x seeded topics) marks the words around which the
+    first clusters must form. `classes` (documents x classes) marks the labelled documents, around
+    which the next ones form. With either of those, nothing can be merged.
     """
     points, n_seeded = spectrum.points, seeds.shape[1]
     anchors = torch.cat([spectrum.by_document @ seeds, classes], dim=1) if n_seeded else classes
@@ -72,18 +72,32 @@ def cluster_profiles(
     labelled = classes.sum(dim=1, keepdim=True)
     some = torch.randperm(len(points), generator=generator)[: max(_KMEANS_ROWS, 50 * n_topics)]
     scores = _closeness(points, _kmeans(points[some], n_clusters, pinned, generator))
-    for done in range(_REFINING_ROUNDS + 1):
-        choices = scores.clone()  # a labelled document joins no other class's cluster
-        choices[:, n_seeded : len(pinned)] -= 10 * (labelled - classes)
-        members = torch.zeros_like(scores).scatter_(1, _argmax(choices)[:, None], 1.0)
-        if done == _ROUNDS_BEFORE_MERGING and n_clusters > n_topics:
-            sums = spectrum.by_word @ members
-            members = members @ merged(spectrum.by_document, members, sums, n_topics)
-        members *= 1 + LABEL_BONUS * labelled
-        sums = spectrum.by_word @ members
-        profiles = sums.sqrt() / sums.sum(dim=0).sqrt().clamp_min(1e-12)
-        profiles[:, :n_seeded] += SEED_BONUS * seeds
-        scores = spectrum.by_document @ profiles
+
+    def refined(members: Tensor, n_rounds: int) -> tuple[Tensor, Tensor, Tensor]:
+        """The last round's sums and profiles, and the members that those choose."""
+        for _ in range(n_rounds):
+            sums = spectrum.by_word @ (members * (1 + LABEL_BONUS * labelled))
+            profiles = sums.sqrt() / sums.sum(dim=0).sqrt().clamp_min(1e-12)
+            profiles[:, :n_seeded] += SEED_BONUS * seeds
+            members = chosen(spectrum.by_document @ profiles)
+        return sums, profiles, members
+
+    def chosen(scores: Tensor) -> Tensor:
+        # A labelled document joins no other class's cluster.
+        scores[:, n_seeded : len(pinned)] -= 10 * (labelled - classes)
+        return torch.zeros_like(scores).scatter_(1, _argmax(scores)[:, None], 1.0)
+
+    if n_clusters == n_topics:
+        return refined(chosen(scores), _ROUNDS_BEFORE_MERGING + _ROUNDS_AFTER_MERGING)[:2]
+    tfidf, small = spectrum.by_document, refined(chosen(scores), _ROUNDS_BEFORE_MERGING)[2]
+    small_sums, weak = spectrum.by_word @ small, torch.zeros(n_clusters, dtype=torch.bool)
+    for _ in range(_MERGING_TRIES):
+        groups = merged(tfidf, small, small_sums, n_topics, weak)
+        sums, profiles, members = refined(small @ groups, _ROUNDS_AFTER_MERGING)
+        found = groups[:, leftovers(tfidf, members, spectrum.by_word @ members)].any(dim=1)
+        if not (found & ~weak).any():
+            break
+        weak |= found
     return sums, profiles
 
 

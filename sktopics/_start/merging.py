@@ -16,16 +16,15 @@ _SIZE_POWER = 0.42
 _FEW, _FEW_SHARE = 10, 0.2
 _UNRELATED = 0.1  # the quantile of all cosines that common words alone are taken to explain
 _LEAST_COSINE = 1e-3
-# k-means leaves a cluster of leftovers, which is unlike the others only for having no subject. So
-# a cluster is also cheap to merge if its documents are this much less alike than the median one's.
-_LOOSE, _LOOSE_POWER = 0.6, 10
+_SMALL, _LOOSE, _N_BEST = 0.5, 0.9, 10  # of the mean size, of the median cohesion, and words
 
 
-def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int) -> Tensor:
+def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int, weak: Tensor) -> Tensor:
     """Return clusters x `n_left`, with a 1 at the group that each cluster ends in.
 
     `members` is documents x clusters, with a 1 in each row, and `sums` is `tfidf.T @ members`.
     The pair that costs least goes first: minus the log of its cosine, times a power of its size.
+    Clusters marked as `weak` count as next to nothing.
     """
     n_clusters, few = members.shape[1], max(_FEW, _FEW_SHARE * len(members) / n_left)
     # A product of two sums adds up the cosines of all pairs of documents. Without the pairs of a
@@ -34,6 +33,7 @@ def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int) -> Ten
     pairs.diagonal().sub_(tfidf.sum_rows(tfidf.values.square()) @ members)
     # Sizes count words, or a mass of short form letters would be too costly to bring together.
     counts, words = members.sum(dim=0).double(), (tfidf.offsets.diff().float() @ members).double()
+    words[weak] *= 1e-6
     groups, barred = torch.arange(n_clusters), torch.eye(n_clusters, dtype=torch.bool)
 
     def cosines(rows: slice) -> Tensor:
@@ -41,9 +41,6 @@ def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int) -> Ten
         return (pairs[rows] / lengths / lengths[rows, None]).clamp(0, 1)
 
     chance = float(np.quantile(cosines(slice(None))[~barred].numpy(), _UNRELATED))
-
-    cohesion = pairs.diagonal().clamp_min(1e-9) / (counts * (counts - 1)).clamp_min(1)
-    words *= (cohesion / (_LOOSE * cohesion.median())).clamp_max(1) ** _LOOSE_POWER
 
     def costs_of(rows: slice) -> Tensor:
         alike = (cosines(rows) - chance).clamp_min(0) + _LEAST_COSINE
@@ -62,3 +59,18 @@ def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int) -> Ten
         costs[gone] = costs[:, gone] = torch.inf
         costs[kept] = costs[:, kept] = costs_of(slice(kept, kept + 1))[0]
     return (groups[:, None] == groups.unique()).float()
+
+
+def leftovers(tfidf: SparseRows, members: Tensor, sums: Tensor) -> Tensor:
+    """Mark the groups that are unlike the others only for having no subject.
+
+    A few stray threads are small, like a small subject. But that has documents more alike than
+    most groups' are, or else words of its own that many of them use.
+    """
+    counts = members.sum(dim=0).clamp_min(2)
+    pairs = sums.square().sum(dim=0) - tfidf.sum_rows(tfidf.values.square()) @ members
+    cohesion = pairs / (counts * (counts - 1))
+    own = sums.square() / sums.sum(dim=1, keepdim=True).clamp_min(1e-9)
+    best = own.topk(min(_N_BEST, len(own)), dim=0).values.sum(dim=0) / counts
+    is_loose = (cohesion < _LOOSE * cohesion.median()) & (best < best.median())
+    return is_loose & (counts < _SMALL * counts.mean())
