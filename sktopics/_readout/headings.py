@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sktopics._profiles import MEMBER_POWER, Profiles
 from sktopics._readout.documents import resemblance
 from sktopics._statistics import Total, WordStatistics
-from sktopics._utils.echoes import echoes_in_topic
+from sktopics._utils.echoes import worth_in_topic
 from sktopics._utils.matrix import sharpened, with_data
 
 # Strays have less say. The cap is low, or the documents of one thread would have most of it.
@@ -18,7 +18,7 @@ _PASSAGE = 300  # tokens
 _SATURATION = 0.99  # a word that every document uses counts as about five uses in each
 _OWN_POWER = 0.7
 _RARE = 0.06  # words that fewer of a topic's documents use get no full credit for being its own
-_CANDIDATES, _ECHO_POWER, _SIGNATURE_POWER = 100, 1.2, 8
+_CANDIDATES = 100  # of each topic's words, which are searched for signatures
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,7 @@ def _damping(counts: csr_array, largest: np.ndarray, topics: np.ndarray) -> np.n
     damping, n = np.ones(topics.shape, np.float32), min(_CANDIDATES, topics.shape[1])
     for topic in np.flatnonzero(np.bincount(largest) > 1):
         best = np.argpartition(topics[topic], -n)[-n:]
-        echoes, signs = echoes_in_topic(counts[np.flatnonzero(largest == topic)][:, best])
-        factors = echoes**-_ECHO_POWER * signs**-_SIGNATURE_POWER
+        factors = worth_in_topic(counts[np.flatnonzero(largest == topic)][:, best])
         damping[topic] = np.median(factors)  # or words that were not looked at would overtake
         damping[topic, best] = factors
     return damping

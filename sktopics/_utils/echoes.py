@@ -16,6 +16,8 @@ _BANDS, _BAND_WIDTH = 16, 3
 # A writer comes back to a subject's words, and signs once. Where the topic's words are repeated in
 # fewer of their documents than this, as in titles, being used once says little.
 _FEW_REPEATS = 0.15
+_ECHO_POWER, _SIGNATURE_POWER = 1.2, 8
+_DWELLING = 1 / 3  # what so many of a topic's documents say thrice is its subject, echo or not
 
 
 def echoes_in_corpus(X: csr_array) -> np.ndarray:
@@ -55,12 +57,12 @@ def _least_draws(
                     least[h] = min(least[h], draw[h])
 
 
-def echoes_in_topic(X: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """The same for a few columns of one topic's documents, from their correlations there.
+def worth_in_topic(X: csr_array) -> np.ndarray:
+    """For a few columns of one topic's documents, 1 or less, by their correlations there.
 
-    Words that all of those documents use do not vary, and so echo nothing. The second figure
-    counts looser companions too, but only those that documents never repeat. That finds the name
-    above a signature, which replies also use without it.
+    A word loses worth to its close companions, and to looser ones that documents never repeat.
+    That finds the name above a signature, which replies also use without it. Words that all of
+    the documents use do not vary, and so echo nothing.
     """
     counts = X.toarray()
     present = (counts > 0).astype(np.float32)
@@ -74,4 +76,7 @@ def echoes_in_topic(X: csr_array) -> tuple[np.ndarray, np.ndarray]:
     unrepeated = (usual * uses - repeats).clip(0) / ((uses + 3) * (usual + _FEW_REPEATS))
     # A subject's words correlate by up to 0.5, and a signature's by 0.8 or more.
     cubes = correlations * correlations * correlations
-    return 1 + np.square(cubes).sum(axis=1), 1 + cubes @ unrepeated**3
+    worth = (1 + np.square(cubes).sum(axis=1)) ** -_ECHO_POWER
+    worth *= (1 + cubes @ unrepeated**3) ** -_SIGNATURE_POWER
+    dwelt_on = np.minimum((counts > 2).sum(axis=0) / (_DWELLING * (len(counts) + 3)), 1)
+    return worth + (1 - worth) * dwelt_on**2
