@@ -20,7 +20,7 @@ MEMBER_POWER = 4  # of the proportions: a document speaks mostly for its largest
 _SLIGHT, _PURITY_POWER = 0.2, 0.2
 _EVENING = 0.75  # how far broad topics' words are raised to the worth of narrow topics'
 _BEST_WORD = 1.8  # times a typical word, so that one telling word cannot outweigh unknown ones
-_GOOD_FIT = 2 / 3  # of the median training document's fit: always enough for a topic
+_GOOD_FIT = 0.6  # of the median training document's fit: always enough for a topic
 _TAIL = 0.8  # real vocabularies have about this much of the tail that Zipf's law gives them
 _BINS = 600
 

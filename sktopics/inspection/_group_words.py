@@ -6,12 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from sktopics._utils.echoes import worth_in_topic
 from sktopics.inspection._arguments import check_count, choose_topics
 from sktopics.inspection._groups import grouping, number_groups
 from sktopics.inspection._modelled import read_corpus
 
 _ONE_OFF = 0.9  # taken from each word's documents, so that those of a single document come last
+_CANDIDATES, _FEWEST_SIGNED = 100, 10  # words that are searched for signatures, and documents
+_STRONGEST = 3  # power of the ratio between a word's use in the group and elsewhere
 _PRIOR_DOCUMENTS = 10  # of the whole topic, added to the other groups' in the comparison
+_RARE = 0.06  # added to both shares, or one writer's name would set a group apart best
 
 
 def words_by_group(
@@ -72,7 +76,8 @@ def words_by_group(
     codes, labels = number_groups(grouping(by, len(corpus.lengths), freq), corpus.counted)
     if not len(labels):
         raise ValueError("`by` is missing for every document that has a topic.")
-    present = (corpus.tidy_counts > 0)[codes >= 0].astype(float)
+    counts = corpus.tidy_counts[codes >= 0]
+    present = (counts > 0).astype(float)
     largest, codes = corpus.proportions.argmax(axis=1)[codes >= 0], codes[codes >= 0]
     idf = np.log((len(codes) + 1) / np.maximum(present.sum(axis=0), 1))
     in_all_topics = (1 / np.bincount(largest)[largest]) @ present
@@ -83,14 +88,11 @@ def words_by_group(
         uses = (sparse.csr_array(entries, shape=(len(labels), len(codes))) @ present).tocoo()
         sizes = np.bincount(codes[rows], minlength=len(labels))[uses.row]
         overall = uses.sum(axis=0)[uses.col]
-        n_others, others, usual = (
-            len(rows) - sizes,
-            overall - uses.data,
-            overall / max(len(rows), 1),
-        )
-        here = (uses.data - _ONE_OFF) / sizes
-        lift = here * (n_others + _PRIOR_DOCUMENTS) / (others + _PRIOR_DOCUMENTS * usual + 1)
-        own = usual / in_all_topics[uses.col]
+        n_others, others = len(rows) - sizes, overall - uses.data
+        usual, here = overall / max(len(rows), 1), (uses.data - _ONE_OFF) / sizes
+        elsewhere = (others + _PRIOR_DOCUMENTS * usual) / (n_others + _PRIOR_DOCUMENTS)
+        lift = (here + _RARE) / (elsewhere + _RARE)
+        own = usual / (in_all_topics[uses.col] + _RARE)
         table = {
             "topic": topic,
             "group": uses.row,
@@ -99,7 +101,12 @@ def words_by_group(
             "elsewhere": others / np.where(n_others, n_others, np.nan),
             "documents": sizes,
         }
-        scores = here * own * idf[uses.col] * lift ** (2 * contrast)
+        scores = here * own * idf[uses.col] * lift ** (_STRONGEST * contrast)
+        order = np.lexsort((-scores, uses.row))
+        for group in np.flatnonzero(np.bincount(codes[rows]) >= _FEWEST_SIGNED):
+            best = order[uses.row[order] == group][:_CANDIDATES]
+            worth = worth_in_topic(counts[rows[codes[rows] == group]][:, uses.col[best]])
+            scores[best] *= worth / np.median(worth)
         ranked = pd.DataFrame(table).iloc[np.lexsort((uses.col, -scores, uses.row))]
         tables.append(ranked.groupby("group").head(n_words))
     result = pd.concat(tables, ignore_index=True)
