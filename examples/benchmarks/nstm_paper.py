@@ -63,7 +63,7 @@ def sweep(args):
     slow["published, exact target"] = published(vectors, max_iter=10, n_background_words=None)
     quick = {f"default, {k}": NSTMTransformer(embeddings=vectors, **v) for k, v in changes.items()}
     for weight in (0.0, 1.0, 30.0):  # where the decoder names the topics, the term shapes them too
-        for readout in ("documents", "decoder"):
+        for readout in ("headings", "decoder"):
             changed = {"transport_weight": weight, "readout": readout}
             quick[f"default, {changed}"] = NSTMTransformer(embeddings=vectors, **changed)
     rows = run(slow, corpus, args, seeds=1, protocol="nstm")

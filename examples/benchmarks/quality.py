@@ -27,13 +27,14 @@ def ours():
 
 
 def cells(args):
-    """The 21 cells, with NMF (three seeds) and tomotopy (one) in the same run."""
-    won = dict.fromkeys(OURS, 0)
+    """The 21 cells by two readouts, with NMF (three seeds) and tomotopy (one) in the same run."""
+    specific = {f"{name}, documents": cls(readout="documents") for name, cls in OURS.items()}
+    won = dict.fromkeys([*OURS, *specific], 0)
     for name in args.corpora or SEVEN:
         goals, corpus = figures_of(name, TO_BEAT), load(name)
         runs = pd.concat(
             [
-                run(ours(), corpus, args),
+                run(ours() | specific, corpus, args),
                 run({"NMF": baselines()["NMF"]}, corpus, args, seeds=3),
                 run({"Gibbs LDA": GibbsLDA()}, corpus, args, seeds=1),
             ]
@@ -41,7 +42,7 @@ def cells(args):
         table, nmi = medians(runs), runs.groupby("model")["nmi"]
         table["nmi_range"] = table["model"].map(nmi.max() - nmi.min())
         show(pd.concat([table, pd.DataFrame([{"model": "to beat", **goals}])]), COLUMNS)
-        for row in table[table["model"].isin(OURS)].to_dict("records"):
+        for row in table[table["model"].isin(won)].to_dict("records"):
             counted = [figure for figure in goals if figure != "npmi" or row["diversity"] >= 0.85]
             won[row["model"]] += sum(row[figure] >= goals[figure] for figure in counted)
     print("Cells won:", won)

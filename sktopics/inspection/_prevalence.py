@@ -65,13 +65,13 @@ def prevalence(
     >>> from sklearn.decomposition import LatentDirichletAllocation as LDA
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
-    >>> texts = ["cat purrs"] * 60 + ["ship sails"] * 40
+    >>> texts = ["cat purrs " * 9] * 60 + ["ship sails " * 9] * 40
     >>> model = make_pipeline(CountVectorizer(), LDA(2, random_state=0)).fit(texts)
     >>> table = prevalence(model, texts, ["home"] * 50 + ["port"] * 50)
     >>> table.iloc[2:, :6].round(2)
       group  topic  share   low  high  documents
-    2  port      0    0.3  0.23  0.38         50
-    3  port      1    0.7  0.62  0.77         50
+    2  port      0    0.2  0.11  0.33         50
+    3  port      1    0.8  0.67  0.89         50
     """
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must be between 0 and 1, got {confidence!r}.")

@@ -65,8 +65,8 @@ def topic_table(
     ... # doctest: +NORMALIZE_WHITESPACE
                  words  share  documents
     topic
-    0       cat, purrs   0.69          3
-    1      ship, sails   0.31          1
+    0       cat, purrs   0.74          3
+    1      ship, sails   0.26          1
     """
     check_method(method)
     return tabulate_topics(read_corpus(model, X, vocabulary), n_words, names, stability, method)

@@ -13,6 +13,7 @@ import sktopics
 from sktopics._cli import main
 from sktopics._cli.output import write_csv
 from sktopics.datasets import load_scipy_docs
+from sktopics.inspection import document_table
 from sktopics.report import TopicReport
 from tests.inspection.planted import SUBJECTS, make_texts
 
@@ -76,6 +77,25 @@ def test_fit_writes_four_results_that_agree(fitted):
     assert_allclose(documents.filter(like="topic_")[4:], expected, atol=1e-5)
     page = (fitted / "report.html").read_text(encoding="utf-8")
     assert all(part in page for part in ("Topics in notes", "by-group", "by-period"))
+
+
+def test_transform_gives_an_unrelated_text_no_topic(run, fitted, tmp_path):
+    texts = ["ship sail mast", "asdkj qwpoe ship zzkq", "cat dog fur"]
+    (tmp_path / "new.txt").write_text("\n".join(texts))
+    printed = run("transform", fitted, tmp_path / "new.txt")
+    table = pd.read_csv(io.StringIO(printed.out), dtype={"topic": "Int64"})
+    expected = document_table(sktopics.load(fitted / "model.sktopics"), texts)
+    assert table.columns[-3:].tolist() == ["topic_2", "name", "fit"]
+    assert table["topic"].isna().tolist() == [False, True, False] and "1 have no" in printed.err
+    pd.testing.assert_frame_equal(
+        table[expected.columns], expected.reset_index(drop=True), atol=1e-5, check_dtype=False
+    )
+
+
+def test_refits_widen_the_reports_intervals_on_request(run, source, fitted, tmp_path):
+    run("fit", source, "--out", tmp_path, *QUICK, "--with-refits")
+    assert "10 refits" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "10 refits" not in (fitted / "report.html").read_text(encoding="utf-8")
 
 
 def test_transform_repeats_the_fit_in_any_chunks(run, source, fitted, tmp_path):

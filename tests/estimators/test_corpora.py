@@ -2,8 +2,12 @@
 
 import numpy as np
 import pytest
+import torch
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
+from sktopics._rows import SparseRows
+from sktopics._start.merging import leftovers, merged
 from sktopics._utils.copies import without_floods
 from tests.planted import blocks, nmi
 
@@ -71,6 +75,20 @@ def test_small_subjects_get_topics_beside_a_large_ones_threads(make):
         return ((table >= 27) & (table > 0.9 * table.sum(axis=0)))[1:].sum()
 
     assert n_found() == 4 and n_found(clusters_per_topic=1) < 4
+
+
+def test_stray_threads_are_leftovers_and_a_small_subject_is_not():
+    large = blocks(400, width=100, length=20, noise=0)[0]
+    small = blocks(24, k=1, width=100, length=20, noise=0)[0]
+    threads = blocks(24, k=8, width=100, length=20, noise=0)[0]
+    tfidf = normalize(sparse.block_diag([large, small, threads], format="csr").astype(np.float32))
+    members = np.eye(6, dtype=np.float32)[np.r_[np.arange(400) % 4, [4] * 24, [5] * 24]]
+    arrays = torch.from_numpy(members), torch.from_numpy(tfidf.T @ members)
+    assert leftovers(SparseRows.from_csr(tfidf), *arrays).tolist() == [False] * 5 + [True]
+    for is_weak in (False, True):
+        weak = torch.tensor([False] * 3 + [is_weak] + [False] * 2)
+        groups = merged(SparseRows.from_csr(tfidf), *arrays, 5, weak)
+        assert (groups @ groups.sum(dim=0))[3] == 1 + is_weak
 
 
 @pytest.mark.filterwarnings("ignore:Some topics repeat")

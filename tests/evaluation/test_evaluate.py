@@ -52,6 +52,9 @@ def test_every_column_against_the_protocol_by_hand(corpus, protocol):
         "svm_accuracy": np.mean(predicted == y[test]),
         "svm_nmi": nmi(y[test], predicted),
         "svm_purity": metrics.purity(y[test], predicted),
+        "heading_accuracy": metrics.heading_accuracy(
+            top(on_train), tokens[test], y[test], train_texts=tokens[train], train_labels=y[train]
+        ),
     }
     if protocol == "nstm":
         half = metrics.best_half(top(main, 25), tokens, counting="gensim")

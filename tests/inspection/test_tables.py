@@ -13,11 +13,13 @@ from sklearn.svm import LinearSVC
 import sktopics
 from sktopics.inspection import (
     _modelled,
+    document_table,
     explain_document,
     prevalence,
     relevant_words,
     top_documents,
     topic_table,
+    words_by_group,
 )
 from tests.inspection.planted import SUBJECTS, Given, exact_model, make_texts
 
@@ -54,7 +56,8 @@ def test_topic_numbers_agree_in_every_table(name):
 
 
 def test_topic_table_leaves_empty_documents_out_of_the_shares():
-    table = topic_table(exact_model(), TEXTS, n_words=2, names=["Pets", None], stability=[0.9, 0.1])
+    shown = {"names": ["Pets", None], "stability": [0.9, 0.1]}
+    table = topic_table(exact_model(), TEXTS, n_words=2, method="mean", **shown)
     assert table["words"].tolist() == ["the, cat", "the, ship"]
     assert table["name"].tolist() == ["Pets", "the, ship, sail"]
     assert_allclose(table["share"], [0.75, 0.25])
@@ -132,6 +135,23 @@ def test_top_documents():
     assert top_documents(model, TEXTS, topics=[0], min_words=2)["id"].tolist() == [0, 1, 3]
 
 
+def test_top_documents_list_a_copied_text_once():
+    texts = ["cat purr cat"] * 150 + ["purr the the", "cat ship", "sail"]
+    table = top_documents(exact_model(), texts, n_documents=3, topics=0)
+    assert table["text"].tolist() == ["cat purr cat", "purr the the", "cat ship"]
+
+
+def test_document_table_of_a_model_with_no_measure_of_fit():
+    texts = pd.Series(TEXTS, index=list("edcba"))
+    table = document_table(exact_model(), texts, names={0: "Pets"})
+    assert table.columns.tolist() == ["topic", "name", "proportion", "fit"]
+    assert table.index.equals(texts.index) and table["fit"].isna().all()
+    assert table["topic"].tolist() == [0, 0, pd.NA, 1, 0]
+    assert table["name"].dropna().tolist() == ["Pets", "Pets", "the, ship, sail", "Pets"]
+    assert_allclose(table["proportion"], [1, 0.75, np.nan, 0.75, 1])
+    assert document_table(exact_model(), texts, ids=range(5, 10)).index[0] == 5
+
+
 def test_explanation_of_a_text_or_a_row():
     model, text = exact_model(), "the the cat cat cat purr ship ship"
     table = explain_document(model, text)
@@ -150,7 +170,7 @@ def test_explanation_of_a_text_or_a_row():
 
 def test_prevalence_by_group():
     groups = pd.Series(["b", "b", "b", "a", None], index=[4, 3, 2, 1, 0])
-    table = prevalence(exact_model(), TEXTS, groups).query("topic == 0")
+    table = prevalence(exact_model(), TEXTS, groups, method="mean").query("topic == 0")
     assert table[["group", "documents"]].to_numpy().tolist() == [["a", 1], ["b", 2]]
     assert_allclose(table["share"], [0.25, 0.875])
     assert table["low"].isna().tolist() == [True, False]
@@ -159,9 +179,10 @@ def test_prevalence_by_group():
 
 
 @pytest.mark.parametrize("confidence", [0.8, 0.95])
-def test_intervals_cover_the_true_share_as_often_as_they_claim(confidence):
+def test_intervals_cover_the_true_mean_as_often_as_they_claim(confidence):
     X = np.random.default_rng(0).dirichlet([0.2, 1.8], 2000 * 50)
-    table = prevalence(Given(np.eye(2)).fit(), X, np.arange(len(X)) // 50, confidence=confidence)
+    model, groups = Given(np.eye(2)).fit(), np.arange(len(X)) // 50
+    table = prevalence(model, X, groups, confidence=confidence, method="mean")
     rare = table.query("topic == 0")
     assert abs(((rare["low"] < 0.1) & (rare["high"] > 0.1)).mean() - confidence) < 0.025
 
@@ -184,9 +205,17 @@ def test_periods_suit_the_span_of_the_dates(first, last, starts):
         pd.Timestamp(last),
         None,
     ]
-    table = prevalence(exact_model(), TEXTS, dates).query("topic == 0")
+    table = prevalence(exact_model(), TEXTS, dates, method="mean").query("topic == 0")
     assert table["group"].tolist() == [pd.Timestamp(start) for start in starts]
     assert_allclose(table["share"], [0.875, 0.25])
+
+
+def test_iso_text_is_dates_only_with_freq():
+    days = ["2024-01-05", " 2024-01-20T10:00:00Z", "2024-01-20", "2024-03-01", ""]
+    table = prevalence(exact_model(), TEXTS, days, freq="M").query("topic == 0")
+    assert table["group"].tolist() == [pd.Timestamp("2024-01-01"), pd.Timestamp("2024-03-01")]
+    assert table["documents"].tolist() == [2, 1]
+    assert set(prevalence(exact_model(), TEXTS, days)["group"]) == set(days) - {"2024-01-20"}
 
 
 def test_plain_and_zoned_dates():
@@ -210,6 +239,14 @@ def test_plain_and_zoned_dates():
         (lambda m: top_documents(m, TEXTS, ids=[1]), "ids has 1 values but there are 5"),
         (lambda m: top_documents(m, TEXTS, n_documents=0), "from 1 up"),
         (lambda m: explain_document(m, TEXTS), "one document, not 5"),
+        (lambda m: topic_table(m, TEXTS, method="median"), "'adjusted' or 'mean'"),
+        (lambda m: document_table(m, TEXTS, ids=[1]), "ids has 1 values but there are 5"),
+        (lambda m: words_by_group(m, TEXTS, [1] * 5, contrast=2), "between 0 and 1"),
+        (lambda m: words_by_group(m, TEXTS, [None] * 5), "missing for every"),
+        (lambda m: prevalence(m, TEXTS, method="median"), "'adjusted' or 'mean'"),
+        (lambda m: prevalence(m, TEXTS, n_refits=1), "from 2 up"),
+        (lambda m: prevalence(m, TEXTS, freq="M"), "needs dates"),
+        (lambda m: prevalence(m, TEXTS, ["01/02/2024"] * 5, freq="M"), "'01/02/2024' is not a"),
         (lambda m: prevalence(m, TEXTS, [1, 2]), "by has 2 values"),
         (lambda m: prevalence(m, TEXTS, [None] * 5), "missing for every"),
         (lambda m: prevalence(m, TEXTS, list("abcde"), freq="M"), "needs dates"),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
 
 from sktopics.metrics import _cooccurrence, best_half, coherence
 
@@ -169,3 +170,14 @@ def test_best_half_ranks_by_ten_words_and_counts_twenty_five():
 def test_bad_input(topics, texts, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         coherence(topics, texts, **options)
+
+
+@pytest.mark.parametrize("ngram_range", [(1, 2), (1, 3)])
+def test_an_ngram_stands_where_its_words_do(ngram_range):
+    rng = np.random.default_rng(0)
+    fillers = [" ".join(f"w{i}" for i in rng.integers(50, size=30)) for _ in range(40)]
+    texts = [f"{fillers[i]} {'solar panel' * (i % 2)} {fillers[-i]}" for i in range(40)]
+    terms = list(map(CountVectorizer(ngram_range=ngram_range).build_analyzer(), texts))
+    assert coherence([["solar panel", "solar"]], terms)[0] == pytest.approx(1, abs=1e-6)
+    topics = [["solar", "panel"], ["w1", "w2", "w3"]]
+    np.testing.assert_allclose(coherence(topics, terms), coherence(topics, map(str.split, texts)))

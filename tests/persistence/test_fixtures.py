@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 
 import sktopics
 from sktopics._utils.container import FORMAT_VERSION
+from sktopics.inspection import document_table
 
 from .helpers import make_texts, outputs, topic_step
 from .make_fixtures import FOLDER, models
@@ -57,3 +58,16 @@ def test_format_1_goes_on_without_the_later_departures(path):
     for rows in np.array_split(np.arange(60), 6):
         model.partial_fit(counts[rows])
     assert np.mean(model.transform(counts).argmax(axis=1) == before) > 0.9
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_only_a_file_with_a_threshold_denies_a_topic_to_known_words(path):
+    pipeline = sktopics.load(path)
+    model, vectorizer = topic_step(pipeline)
+    texts = make_texts(60, seed=0)[0]
+    probes = ["", texts[0], " ".join([texts[0].split()[0], *(f"zz{c}q" for c in "abcdefghij")])]
+    is_old = path.parent.name in ("v1", "v2")
+    table = document_table(pipeline, probes)
+    assert table["topic"].isna().tolist() == [True, False, not is_old]
+    assert table["fit"][1] > table["fit"][2] > table["fit"][0] == 0
+    assert model.predict(vectorizer.transform(probes))[0] == -1

@@ -131,3 +131,14 @@ def test_without_matplotlib(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(ImportError, match="pip install matplotlib"):
         TopWordsDisplay.from_estimator(exact_model())
+
+
+def test_shares_of_the_whole_corpus_say_what_they_are():
+    model, texts = planted_model(), TEXTS[:90]
+    (panel,) = PrevalenceDisplay.from_estimator(model, texts).axes_
+    expected = prevalence(model, texts)["share"].sort_values()
+    assert_allclose([bar.get_width() for bar in panel.patches], expected)
+    assert "mainly about" in panel.get_xlabel() and "not refits" in panel.get_xlabel()
+    other = PrevalenceDisplay.from_estimator(model, TEXTS, SUBJECTS, method="mean", n_refits=2)
+    assert other.figure_.get_supxlabel().startswith("Mean proportion")
+    assert other.figure_.get_supxlabel().endswith("and refits")

@@ -95,3 +95,25 @@ def test_columns_without_values_are_left_out():
 def test_errors_name_the_cause(options, message):
     with pytest.raises(ValueError, match=message):
         TopicReport(planted_model(), TEXTS, **options)
+
+
+def test_documents_with_no_topic_are_counted_and_shown_as_text(make):
+    model = make_pipeline(CountVectorizer(), make(3)).fit(TEXTS)
+    assert 'id="no-topic"' not in TopicReport(model, TEXTS).html()
+    texts = [*TEXTS, "", "asdkj <b>qwpoe</b> cat zzkq"]
+    report = TopicReport(model, texts)
+    section = re.search(r'id="no-topic">(.*?)</section>', report.html(), re.DOTALL)[1]
+    assert "2 of the documents" in section and "1 has no word" in section
+    assert "asdkj &lt;b&gt;qwpoe" in section
+    assert sum(topic["documents"] for topic in data_of(report)["topics"]) == 90
+    assert "asdkj" not in TopicReport(model, texts, n_documents=0).html()
+
+
+def test_the_page_says_what_its_shares_and_intervals_are(make):
+    model = make_pipeline(CountVectorizer(), make(4)).fit(TEXTS)
+    options = {"method": "mean", "n_refits": 2}
+    plain, other = (TopicReport(model, TEXTS, groups=SUBJECTS, **o) for o in ({}, options))
+    assert "mainly about" in plain.html() and "mainly about" not in other.html()
+    assert "2 refits" in other.html() and "2 refits" not in plain.html()
+    expected = prevalence(model, TEXTS, SUBJECTS, **options)["high"]
+    assert_allclose(np.transpose(data_of(other)["groups"]["high"]).ravel(), expected, atol=1e-4)

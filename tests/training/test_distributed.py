@@ -32,6 +32,8 @@ def test_ranks_end_with_one_model_as_good_as_a_single_process(job, cls, case):
     first, second = (results[cls, case] for results in job[0])
     np.testing.assert_array_equal(first.components_, second.components_)
     np.testing.assert_array_equal(first.transform(X), second.transform(X))
+    np.testing.assert_array_equal(first.score_samples(X), second.score_samples(X))
+    np.testing.assert_array_equal(first.predict(X), second.predict(X))
     assert first.loss_curve_ == second.loss_curve_
     np.testing.assert_array_equal(first._state.statistics.counts, X.sum(axis=0))
     if case != "streamed":  # that stream meets its subjects one after another
