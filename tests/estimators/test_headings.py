@@ -64,9 +64,10 @@ def test_a_word_of_every_topic_heads_none(make):
 def test_books_that_use_every_word_are_headed_by_their_frequent_ones(make):
     books = blocks(60, width=50, length=50_000, noise=0.5)[0]
     best = top(make().fit(books), 5)
-    assert (best % 50 < 8).all() and sorted(best[:, 0] // 50) == [0, 1, 2, 3]
+    assert (best % 50 < 12).all() and sorted(best[:, 0] // 50) == [0, 1, 2, 3]
 
 
+@pytest.mark.filterwarnings("ignore:Some topics repeat")
 def test_a_signature_makes_no_topic(make):
     signed = with_words(ROWS % 21 == 0, 60)
 

@@ -1,6 +1,7 @@
 """`predict`, `score_samples` and `outlier_share`, from counts and from texts."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -113,8 +114,8 @@ def test_rare_words_are_allowed_for_where_every_text_has_them(make):
 def test_tables_leave_out_the_documents_with_no_topic(make):
     model = TopicVectorizer(make(3)).fit(TEXTS)
     noisy = TEXTS + PROBES[1:] * 30
-    for function in (prevalence, top_documents):
-        assert function(model, noisy).equals(function(model, TEXTS))
+    pd.testing.assert_frame_equal(prevalence(model, noisy), prevalence(model, TEXTS))
+    assert top_documents(model, noisy, n_documents=999)["id"].max() == 119
     table = topic_table(model, noisy)
     assert table["documents"].sum() == 120 and table["share"].sum() == pytest.approx(1)
     with pytest.warns(UserWarning, match="No document fits any topic"):

@@ -12,7 +12,7 @@ YEARS = [1800, 1900] * 180
 # Ships steam only in 1900, when every subject also mentions the telephone. One writer signs.
 SIGNATURE = ["nemo", "nautilus", "mobilis", "mobili", "dakkar"]
 for row, (subject, year) in enumerate(zip(SUBJECTS, YEARS, strict=True)):
-    TEXTS[row] += " telephone" * (year == 1900 and row % 3 == 0)
+    TEXTS[row] += " telephone" * (year == 1900 and row % 7 < 3)
     if subject == "ships" and year == 1900:
         TEXTS[row] += " steam" * (row % 3 == 0) + f" {' '.join(SIGNATURE)}" * (row % 10 < 4)
 
