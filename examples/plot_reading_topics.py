@@ -49,6 +49,10 @@ plotting.DocumentMapDisplay.from_estimator(model, texts, max_documents=600)
 plotting.PrevalenceDisplay.from_estimator(model, texts, subpackages)
 
 # %%
+# The whole corpus, with intervals that also cover the variation between refits.
+plotting.PrevalenceDisplay.from_estimator(model, texts, n_refits=3)
+
+# %%
 # A loss that still falls steeply at the end calls for a larger ``max_iter``.
 plotting.TrainingCurveDisplay.from_estimator(model)
 plt.show()

@@ -16,7 +16,8 @@ from sktopics._utils.matrix import sharpened, with_data
 _COSINE_POWER, _COSINE_CAP = 3, 1.2
 _PASSAGE = 300  # tokens
 _SATURATION = 0.99  # a word that every document uses counts as about five uses in each
-_OWN_POWER = 0.7
+# A word counts for less by its use in all other topics, and again if one of them uses it more.
+_OWN_POWER, _RIVAL_POWER = 0.6, 0.8
 _RARE = 0.06  # words that fewer of a topic's documents use get no full credit for being its own
 _CANDIDATES = 100  # of each topic's words, which are searched for signatures
 
@@ -58,7 +59,8 @@ class Headings:
         # The rate of use that would put a word in that many documents, if uses were independent.
         rates = -np.log1p(-_SATURATION * np.minimum(self.usage / np.maximum(self.mass, 1e-30), 1))
         own = rates / (rates.sum(axis=1, keepdims=True) + _RARE)
-        return (rates * own**_OWN_POWER * statistics.idf[:, None]).T
+        lead = rates / np.maximum(rates.max(axis=1, keepdims=True), 1e-30)
+        return (rates * own**_OWN_POWER * lead**_RIVAL_POWER * statistics.idf[:, None]).T
 
 
 def _chances(counts: csr_array) -> csr_array:
