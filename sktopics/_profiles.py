@@ -23,6 +23,7 @@ _BEST_WORD = 1.8  # times a typical word, so that one telling word cannot outwei
 _GOOD_FIT = 0.6  # of the median training document's fit: always enough for a topic
 _TAIL = 0.8  # real vocabularies have about this much of the tail that Zipf's law gives them
 _BINS = 600
+_PASSAGE = 300  # tokens
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ class Profiles:
         worth = np.minimum(worth * scale, _BEST_WORD)
         evidence = np.zeros(X.shape[0])
         for rows, block in row_blocks(X):
-            weights = with_data(block, np.log1p(block.data) * statistics.idf[block.indices])
+            logs = np.log1p(per_passage(block)[0])
+            weights = with_data(block, logs * statistics.idf[block.indices])
             sums = weights @ worth
             if leave_out:
                 best = sums.argmax(axis=1)
@@ -102,13 +104,23 @@ class Profiles:
         return evidence
 
 
+def per_passage(X: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The entries that a passage of each document would have, and each row's factor for that.
+
+    A long text uses nearly any word once, and is about those that it uses often.
+    """
+    rates = np.minimum(_PASSAGE / np.maximum(X.sum(axis=1), 1), 1)
+    return X.data * rates.repeat(np.diff(X.indptr)), rates
+
+
 def _weights(X: csr_array, n_unknown: np.ndarray | None, statistics: WordStatistics) -> np.ndarray:
     """Each document's total weight, with each unknown word as one use of the rarest known one."""
     rarest = statistics.idf.max()
-    logs = with_data(X, np.log1p(X.data))
+    counts, rates = per_passage(X)
+    logs = with_data(X, np.log1p(counts))
     weights = (logs @ np.where(statistics.seen, statistics.idf, rarest)).astype(float)
     if n_unknown is not None:  # a count of 1, or the usual entry of a row of small weights
-        one_use = np.minimum(logs.sum(axis=1) / np.maximum(np.diff(X.indptr), 1), np.log(2))
+        one_use = np.minimum(logs.sum(axis=1) / np.maximum(np.diff(X.indptr), 1), np.log1p(rates))
         weights += n_unknown * one_use * rarest
     return np.maximum(weights, 1e-30)
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from sktopics._profiles import MEMBER_POWER, Profiles
+from sktopics._profiles import MEMBER_POWER, Profiles, per_passage
 from sktopics._readout.documents import resemblance
 from sktopics._statistics import Total, WordStatistics
 from sktopics._utils.echoes import worth_in_topic
@@ -14,7 +14,6 @@ from sktopics._utils.matrix import sharpened, with_data
 
 # Strays have less say. The cap is low, or the documents of one thread would have most of it.
 _COSINE_POWER, _COSINE_CAP = 3, 1.2
-_PASSAGE = 300  # tokens
 _SATURATION = 0.99  # a word that every document uses counts as about five uses in each
 # A word counts for less by its use in all other topics, and again if one of them uses it more.
 _OWN_POWER, _RIVAL_POWER = 0.6, 0.8
@@ -68,8 +67,7 @@ def _chances(counts: csr_array) -> csr_array:
 
     A short text can give a word only one vote, and a book's votes follow its frequencies.
     """
-    rates = np.minimum(_PASSAGE / np.maximum(counts.sum(axis=1), 1), 1)
-    return with_data(counts, -np.expm1(-counts.data * rates.repeat(np.diff(counts.indptr))))
+    return with_data(counts, -np.expm1(-per_passage(counts)[0]))
 
 
 def _damping(counts: csr_array, largest: np.ndarray, topics: np.ndarray) -> np.ndarray:

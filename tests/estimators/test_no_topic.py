@@ -36,6 +36,12 @@ def test_a_subject_that_training_lacked_gets_no_topic(make):
     assert np.median(model.score_samples(X[:400])) == pytest.approx(1, abs=0.25)
 
 
+def test_a_long_document_keeps_its_topic(make):
+    model = make().fit(X)
+    books = blocks(4, k=5, width=60, length=50_000, noise=0.2)[0]
+    assert model.predict(books).min() == 0
+
+
 def test_a_clean_corpus_loses_no_label_however_many_it_may(make):
     assert make(outlier_share=0.3).fit_predict(blocks()[0]).min() == 0
 
