@@ -4,6 +4,7 @@ Proportions always sum to 1, so they cannot say that a document is about none of
 doc/models.md gives the formula that can.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -20,6 +21,7 @@ MEMBER_POWER = 4  # of the proportions: a document speaks mostly for its largest
 _SLIGHT, _PURITY_POWER = 0.2, 0.2
 _EVENING = 0.75  # how far broad topics' words are raised to the worth of narrow topics'
 _BEST_WORD = 1.8  # times a typical word, so that one telling word cannot outweigh unknown ones
+_TWO_TOPICS = 0.75  # what words are worth if it takes two topics to explain them
 _GOOD_FIT = 0.6  # of the median training document's fit: always enough for a topic
 _TAIL = 0.8  # real vocabularies have about this much of the tail that Zipf's law gives them
 _BINS = 600
@@ -49,18 +51,22 @@ class Profiles:
         self, X: csr_array, n_unknown: np.ndarray | None, statistics: WordStatistics, total: Total
     ) -> Self:
         """Note how documents that are in the sums would fit if they were not, as new ones do."""
-        evidence, fits = self._evidence(X, statistics, leave_out=True), np.zeros_like(self.fits)
+        evidence, fits = self._evidence(X, statistics, (), leave_out=True), np.zeros_like(self.fits)
         for row, unknown in enumerate([None] if n_unknown is None else [None, n_unknown]):
             scores = (evidence / _weights(X, unknown, statistics))[np.diff(X.indptr) > 0]
             fits[row] = np.histogram(scores.clip(0, _BEST_WORD), _BINS, (0, _BEST_WORD))[0]
         return replace(self, fits=self.fits + total(fits))
 
     def scores(
-        self, X: csr_array, n_unknown: np.ndarray | None, statistics: WordStatistics
+        self,
+        X: csr_array,
+        n_unknown: np.ndarray | None,
+        statistics: WordStatistics,
+        ignored: Sequence[int] = (),
     ) -> np.ndarray:
         """Each document's fit: 0 without a known word, and about 1 for a topic's own documents."""
         weights = _weights(X, n_unknown, statistics)
-        return self._evidence(X, statistics, leave_out=False) / weights
+        return self._evidence(X, statistics, ignored, leave_out=False) / weights
 
     def threshold(self, outlier_share: float, statistics: WordStatistics, cut: int | None) -> float:
         """The least fit that earns a topic.
@@ -76,8 +82,10 @@ class Profiles:
         threshold = min(least, _GOOD_FIT * median) * _BEST_WORD / _BINS
         return threshold if cut is None or has_texts else threshold * _known_share(statistics, cut)
 
-    def _evidence(self, X: csr_array, statistics: WordStatistics, *, leave_out: bool) -> np.ndarray:
-        """The best topic's sum, over a document's words, of their weights times their worth."""
+    def _evidence(
+        self, X: csr_array, statistics: WordStatistics, ignored: Sequence[int], *, leave_out: bool
+    ) -> np.ndarray:
+        """The sum, over a document's words, of their weights times their worth where it is best."""
         totals = np.maximum(self.centroids.sum(axis=0), 1e-30)
         shares = self.centroids / totals
         purity = np.square(shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-30))
@@ -86,21 +94,27 @@ class Profiles:
         worth = (np.cbrt(shares + slight) - np.cbrt(slight)) * purity[:, None]
         typical = np.maximum(np.einsum("vk,vk->k", shares, worth), 1e-12)
         scale = typical**-_EVENING * np.median(typical) ** (_EVENING - 1)
+        scale[list(ignored)] = 0
         worth = np.minimum(worth * scale, _BEST_WORD)
         evidence = np.zeros(X.shape[0])
         for rows, block in row_blocks(X):
-            logs = np.log1p(per_passage(block)[0])
-            weights = with_data(block, logs * statistics.idf[block.indices])
-            sums = weights @ worth
-            if leave_out:
+            logs, words = np.log1p(per_passage(block)[0]), block.indices
+            weights = with_data(block, logs * statistics.idf[words])
+            sums, alone, parts = weights @ worth, [], []
+            own = statistics.weigh(block, "log-tfidf").data if leave_out else None
+            for _ in range(min(2, worth.shape[1])):  # the best topic, and the next
                 best = sums.argmax(axis=1)
-                words, topics = block.indices, best.repeat(np.diff(block.indptr))
-                others = self.centroids[words, topics] - statistics.weigh(block, "log-tfidf").data
-                left = np.cbrt(others.clip(0) / totals[topics] + slight) - np.cbrt(slight)
-                left *= purity[words] * scale[topics]
-                left = with_data(block, weights.data * np.minimum(left, _BEST_WORD))
-                sums[np.arange(len(best)), best] = left.sum(axis=1)
-            evidence[rows] = sums.max(axis=1)
+                sums[np.arange(len(best)), best] = -1
+                topics = best.repeat(np.diff(block.indptr))
+                entries = worth[words, topics]
+                if own is not None and not parts:
+                    others = (self.centroids[words, topics] - own).clip(0) / totals[topics]
+                    left = (np.cbrt(others + slight) - np.cbrt(slight)) * purity[words]
+                    entries = np.minimum(left * scale[topics], _BEST_WORD)
+                parts.append(weights.data * entries)
+                alone.append(with_data(block, parts[-1]).sum(axis=1))
+            together = with_data(block, np.max(parts, axis=0)).sum(axis=1)
+            evidence[rows] = np.max([*alone, _TWO_TOPICS * together], axis=0)
         return evidence
 
 

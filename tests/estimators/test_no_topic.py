@@ -42,6 +42,10 @@ def test_a_long_document_keeps_its_topic(make):
     assert model.predict(books).min() == 0
 
 
+def test_a_document_on_two_subjects_keeps_a_topic(make):
+    assert (make().fit(X).predict(X[:-1] + X[1:]) >= 0).mean() > 0.95
+
+
 def test_a_clean_corpus_loses_no_label_however_many_it_may(make):
     assert make(outlier_share=0.3).fit_predict(blocks()[0]).min() == 0
 
