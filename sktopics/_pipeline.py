@@ -53,6 +53,11 @@ class ModelParts:
         return self.vocabulary
 
     @property
+    def names(self) -> list[str | None]:
+        """The name that the model keeps for each topic, or None."""
+        return getattr(self.topic_step, "topic_names_", None) or [None] * self.n_topics
+
+    @property
     def vectorizer(self) -> Any | None:
         """The step that reads texts, if there is one."""
         return next((step for step in self.steps if hasattr(step, "build_analyzer")), None)
@@ -67,6 +72,14 @@ class ModelParts:
             raise ValueError(f"The number of top words must be a positive integer, got {n!r}.")
         order = np.argsort(-np.asarray(self.topic_step.components_), axis=1, kind="stable")
         return self.words[order[:, :n]].tolist()
+
+    def check_takes(self, X: Any) -> None:
+        """Refuse texts if the model has nothing to count their words."""
+        if not self.steps and not is_matrix(X) and isinstance(next(iter(X), None), str):
+            raise ValueError(
+                f"{type(self.topic_step).__name__} takes word counts, not texts. Pass the pipeline "
+                "that holds the vectorizer, or pass vectorizer.transform(texts)."
+            )
 
     def features(self, X: Any) -> Any:
         """Return the matrix that the topic step receives for `X`."""
@@ -176,18 +189,18 @@ class _Columns:
         return _safe_indexing(X, self.columns, axis=1)
 
 
-def _flatten(model: Any) -> Iterator[Any]:
+def running_order(model: Any) -> Iterator[Any]:
     """Yield the steps of `model` in running order, looking through wrappers."""
     if isinstance(model, FrozenEstimator):
-        yield from _flatten(model.estimator)
+        yield from running_order(model.estimator)
     elif hasattr(model, "best_estimator_"):
-        yield from _flatten(model.best_estimator_)
+        yield from running_order(model.best_estimator_)
     elif isinstance(model, Pipeline):
         for _, step in model.steps:
-            yield from _flatten(step)
+            yield from running_order(step)
     elif hasattr(model, "model_") and hasattr(model, "vectorizer_"):
-        yield from _flatten(model.vectorizer_)
-        yield from _flatten(model.model_)
+        yield from running_order(model.vectorizer_)
+        yield from running_order(model.model_)
     elif model is not None and not isinstance(model, str):
         yield model
 
@@ -195,7 +208,7 @@ def _flatten(model: Any) -> Iterator[Any]:
 def _path_to_topics(model: Any) -> list[Any]:
     """Return the steps up to and including the topic step, or nothing if there is none."""
     before: list[Any] = []
-    for step in _flatten(model):
+    for step in running_order(model):
         if hasattr(step, "components_") and hasattr(step, "transform"):
             return [*before, step]
         if isinstance(step, ColumnTransformer):
@@ -213,7 +226,7 @@ def _path_to_topics(model: Any) -> list[Any]:
 def _refuse(model: Any) -> Any:
     if hasattr(model, "cv_results_") and not hasattr(model, "best_estimator_"):
         raise ValueError("The search kept no model. Fit it with refit=True.")
-    for step in _flatten(model):
+    for step in running_order(model):
         if hasattr(step, "fit") and hasattr(step, "__sklearn_tags__"):
             try:
                 check_is_fitted(step)

@@ -100,7 +100,8 @@ class Profiles:
         for rows, block in row_blocks(X):
             logs, words = np.log1p(per_passage(block)[0]), block.indices
             weights = with_data(block, logs * statistics.idf[words])
-            sums, alone, parts = weights @ worth, [], []
+            sums, alone = weights @ worth, []
+            parts: list[np.ndarray] = []
             own = statistics.weigh(block, "log-tfidf").data if leave_out else None
             for _ in range(min(2, worth.shape[1])):  # the best topic, and the next
                 best = sums.argmax(axis=1)

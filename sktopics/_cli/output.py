@@ -11,7 +11,7 @@ from typing import IO, Any
 import pandas as pd
 
 from sktopics.datasets import Documents
-from sktopics.inspection._arguments import topic_labels
+from sktopics.inspection._arguments import topic_words
 from sktopics.inspection._documents import tabulate_documents
 from sktopics.inspection._modelled import ModelledCorpus
 
@@ -61,7 +61,7 @@ def document_table(corpus: ModelledCorpus, documents: Documents) -> pd.DataFrame
     if documents.dates is not None:
         table["date"] = documents.dates
     table = table.join(main[["topic", "proportion"]])
-    table["words"] = main["topic"].map(dict(enumerate(topic_labels(corpus.parts, None, 3))))
+    table["words"] = main["topic"].map(dict(enumerate(topic_words(corpus.parts, 3))))
     table["n_words"] = corpus.lengths.astype(int)
     table["excerpt"] = [" ".join(text[:_PREVIEW].split()) for text in documents.texts]
     return table.join(

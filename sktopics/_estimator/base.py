@@ -30,6 +30,7 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     _state: Fitted
     components_: np.ndarray
     topic_prior_: np.ndarray
+    topic_names_: list[str | None]
     vocabulary_: np.ndarray | None
 
 

@@ -94,6 +94,13 @@ components_ : ndarray of shape (n_components, n_words)
     Each topic's word distribution: positive, and summing to 1.
 topic_prior_ : ndarray of shape (n_components,)
     Each topic's share of the documents that were learned from.
+topic_names_ : list of str or None
+    Each topic's name from :func:`sktopics.editing.rename_topics`, or None.
+topic_origins_ : list of list of int
+    For each topic, the numbers that its sources had before any edit. An added topic has none.
+edits_ : list of dict
+    In order, each ``"edit"`` that changed the topics, with the new numbers that each topic
+    ``"became"``.
 vocabulary_ : ndarray of shape (n_words,) or None
     The word of each column, if known.
 label_classes_ : ndarray

@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from sktopics._estimator.edits import Edits
 from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.inputs import FitInput, seed_columns
 from sktopics._estimator.job import Job
@@ -84,7 +85,9 @@ def _start(job: Job, statistics: WordStatistics, previous: Fitted | None) -> Fit
     trainer.set_losses(previous.trainer.losses if previous else [])
     fixed = spec.shaping(WEIGHTS)
     sums = statistics, empty_tally(job.sizes), Profiles.empty(job.columns.count, n_topics)
-    state = Fitted(job.columns, job.classes, notes, fixed, job.sizes, trainer, *sums)
+    state = Fitted(
+        job.columns, job.classes, notes, fixed, job.sizes, trainer, *sums, Edits.none(n_topics)
+    )
     _adapt(job, state)
     if spec.init == "random":
         network.start_from_seeds()
@@ -149,7 +152,9 @@ def _plan(job: Job, state: Fitted) -> schedule.Plan:
         epochs, scale = min(job.n_entries, 1), schedule.chunk_scale(job.n_documents, job.batch_size)
     elif epochs == "auto":
         kind = {"clustered": spec.init == "clusters", "labelled": spec.label_weight > 0}
-        epochs = schedule.automatic_epochs(n_batches, job.n_documents, spec.n_components, **kind)
+        epochs = schedule.automatic_epochs(
+            n_batches, job.n_documents, state.network.n_topics, **kind
+        )
     n_remembered = _keep(job, state) * float(state.tally[-1].sum())
     votes = epochs and spec.target_weight
     return schedule.Plan(
@@ -172,12 +177,12 @@ def _keep(job: Job, state: Fitted) -> float:
 
 def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
     rng = np.random.default_rng([state.trainer.seed, 5, state.trainer.n_steps])
-    rows = job.sample(rng, _PANEL_ROWS, _PANEL_ENTRIES, 100 * job.spec.n_components)
+    rows = job.sample(rng, _PANEL_ROWS, _PANEL_ENTRIES, 100 * state.network.n_topics)
     labels = None if job.labels is None else job.labels[rows]
     if job.starts and job.spec.init == "random":  # such a network may put all in one topic
         topics = rng.integers(job.spec.n_components, size=len(rows))
     else:
-        topics = state.proportions(job.X[rows]).argmax(axis=1)
+        topics = state.unedited(job.X[rows]).argmax(axis=1)
     panel = Panel(rows, tfidf[rows], labels, topics)
     remembered = _keep(job, state) * state.tally
     return Teacher(panel, job.X.shape[0], remembered, state.network.seeds, job.team)
@@ -185,17 +190,28 @@ def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
 
 def _read_out(job: Job, state: Fitted) -> Fitted:
     """Add the documents, or a sample of many, to the sums that topics are read from."""
-    X, sums = job.X[_readout_rows(job.X, state)], state.sums
-    tfidf, theta = state.statistics.weigh(X, "log-tfidf"), state.proportions(X)
-    shape, running = (job.columns.count, job.spec.n_components), (_keep(job, state), job.team.total)
-    seeds = state.network.seeds.nonzero().T.numpy()
-    if job.spec.readout == "documents":
+    X = job.X if job.starts else job.fresh
+    X = X[_readout_rows(X, state)]
+    return read_out(state, X, state.parts(X), _keep(job, state), job.team.total)
+
+
+def read_out(state: Fitted, X: sparse.csr_array, theta: np.ndarray, *running: Any) -> Fitted:
+    """The same for documents with these proportions of the parts. `running` is as for the sums."""
+    tfidf, sums, readout = (
+        state.statistics.weigh(X, "log-tfidf"),
+        state.sums,
+        state.fixed["readout"],
+    )
+    shape, sources = (X.shape[1], theta.shape[1]), np.arange(state.network.seeds.shape[1])
+    seeded = state.network.seeds.numpy() @ np.equal.outer(sources, state.edits.sources())
+    seeds = np.array(seeded.nonzero())
+    if readout == "documents":
         sums = sums if isinstance(sums, TopicSums) else TopicSums.empty(*shape)
         sums = sums.including(X, tfidf, theta, seeds, *running)
     if len(rows := np.flatnonzero(np.diff(X.indptr))) < X.shape[0]:
         X, tfidf, theta = X[rows], tfidf[rows], theta[rows]
     profiles = state.profiles.including(tfidf, theta, *running)
-    if job.spec.readout == "headings":
+    if readout == "headings":
         sums = sums if isinstance(sums, Headings) else Headings.empty(*shape)
         sums = sums.including(X, tfidf, theta, profiles, state.statistics, seeds, *running)
     return replace(state, profiles=profiles, sums=sums)

@@ -1,6 +1,7 @@
 """All that a fit has learned, what can be read from it, and its form in a file."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from types import SimpleNamespace
 from typing import Any, Self
@@ -8,8 +9,11 @@ from typing import Any, Self
 import numpy as np
 import torch
 from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
 from torch import Tensor
+from torch.nn import functional as F
 
+from sktopics._estimator.edits import Edits
 from sktopics._estimator.inputs import Columns
 from sktopics._estimator.opening import Opening
 from sktopics._estimator.spec import LOSS, WEIGHTS, Parameter, Spec
@@ -45,7 +49,8 @@ class Fitted:
     trainer: Trainer
     statistics: WordStatistics
     tally: np.ndarray  # the teacher's, from which a stream goes on
-    profiles: Profiles
+    profiles: Profiles  # these and the sums have a column for each part that `edits` describes
+    edits: Edits
     sums: Headings | TopicSums | None = None  # the readout's
     opening: Opening | None = None
 
@@ -61,12 +66,15 @@ class Fitted:
 
     def attributes(self) -> Values:
         """All of the estimator's fitted attributes."""
-        sizes = self.profiles.sizes + 1 / self.network.n_topics
+        sizes = self._sizes() @ self.edits.members()
         return {
             **self.facts(),
-            **{name: t.detach().numpy().copy() for name, t in self.network.attributes().items()},
+            **self._weights(),
             "components_": self.components(),
             "topic_prior_": sizes / sizes.sum(),
+            "topic_names_": list(self.edits.names),
+            "topic_origins_": self.edits.origins(),
+            "edits_": deepcopy(self.edits.history),
             "net_": self.trainer,
             "loss_curve_": list(self.trainer.losses),
             "n_iter_": len(self.trainer.losses),
@@ -86,6 +94,15 @@ class Fitted:
         return np.empty((0, self.network.n_topics), np.float32) if result is None else result
 
     def proportions(self, X: csr_array) -> np.ndarray:
+        return self.edits.topics(self.parts(X))
+
+    def parts(self, X: csr_array) -> np.ndarray:
+        parts = self.unedited(X)
+        for gate in self.edits.gates:
+            parts = gate.apply(parts, self.statistics.weigh(X, "log-tfidf"))
+        return parts
+
+    def unedited(self, X: csr_array) -> np.ndarray:
         def theta(x: SparseRows) -> Tensor:
             has_words = x.sum_rows(x.values)[:, None] > 0
             return (self.network.topic_logits(x) * has_words).softmax(dim=1)
@@ -93,7 +110,7 @@ class Fitted:
         return self.apply(theta, X)
 
     def fits(self, X: csr_array, n_unknown: np.ndarray | None = None) -> np.ndarray:
-        return self.profiles.scores(X, n_unknown, self.statistics)
+        return self.profiles.scores(X, n_unknown, self.statistics, self.edits.dropped)
 
     def has_topic(
         self, X: csr_array, fits: np.ndarray, outlier_share: float, vectorizer: Any = None
@@ -103,7 +120,10 @@ class Fitted:
         if vectorizer is not None:
             cut = vocabulary_cut(vectorizer, statistics.n_documents[0], statistics.documents)
         threshold = self.profiles.threshold(outlier_share, statistics, cut)
-        return (fits >= threshold) & (X @ statistics.seen > 0)
+        has_topic = (fits >= threshold) & (X @ statistics.seen > 0)
+        return (
+            has_topic & ~self.edits.is_dropped(self.parts(X)) if self.edits.dropped else has_topic
+        )
 
     @torch.no_grad()
     def components(self) -> np.ndarray:
@@ -117,8 +137,16 @@ class Fitted:
             logits = self.network.word_logits(corners)
             unseen = torch.from_numpy(~self.statistics.seen)
             topics = logits.masked_fill_(unseen, -torch.inf).softmax(dim=1).numpy()
-        # A trace of the whole corpus keeps every entry positive, and unseen words last.
+            topics = self._by_part(topics, self._centroids)
         topics /= np.maximum(topics.sum(axis=1, keepdims=True), 1e-30)
+        if self.edits.history:
+            topics = self._mixtures().T @ topics
+            if isinstance(self.sums, Headings):  # the mean would favour the narrowest member
+                members = self.edits.members()
+                merged = members.sum(axis=0) > 1
+                together = self.sums.regrouped(members).topics(self.statistics)[merged]
+                topics[merged] = normalize(together, "l1") if merged.any() else together
+        # A trace of the whole corpus keeps every entry positive, and unseen words last.
         topics += np.maximum(1e-6 * self.statistics.shares(), 1e-30).astype(np.float32)
         topics /= topics.sum(axis=1, keepdims=True, dtype=np.float64).astype(np.float32)
         return topics
@@ -132,11 +160,54 @@ class Fitted:
         gain = tokens = 0.0
         for _, block in row_blocks(X, max(16, 2**22 // X.shape[1])):
             shown, rows, columns, weights = hold_out_half(block, statistics.seen)
-            theta = torch.from_numpy(self.proportions(shown))
-            logs = self.network.word_logits(theta).add_(undo).log_softmax(dim=1)
+            logs = self._word_logits(self.proportions(shown)).add_(undo).log_softmax(dim=1)
             gain += (weights * (logs.numpy()[rows, columns] - np.log(unigram[columns]))).sum()
             tokens += weights.sum()
         return float(gain / tokens) if tokens else 0.0
+
+    def _word_logits(self, theta: np.ndarray) -> Tensor:
+        """The decoder's prediction. A part that an edit made predicts its own documents' words."""
+        if not self.edits.history:
+            return self.network.word_logits(torch.from_numpy(theta))
+        parts, sources = theta @ self._mixtures().T, self.edits.sources()
+        own = parts @ np.equal.outer(sources, np.arange(self.network.n_topics)).astype(np.float32)
+        chances = self.network.word_logits(F.normalize(torch.from_numpy(own), p=1)).softmax(dim=1)
+        chances *= torch.from_numpy(own.sum(axis=1, keepdims=True))
+        smoothed = 0.9 * self._centroids(sources < 0) + 0.1 * self.statistics.shares()
+        return chances.add_(torch.from_numpy(parts[:, sources < 0] @ smoothed)).log_()
+
+    def _sizes(self) -> np.ndarray:
+        return self.profiles.sizes + 1 / len(self.edits.owners)
+
+    def _mixtures(self) -> np.ndarray:
+        """Parts x topics: each part's share of its topic."""
+        sizes = self.edits.members() * self._sizes()[:, None]
+        return (sizes / sizes.sum(axis=0)).astype(np.float32)
+
+    def _centroids(self, parts: np.ndarray) -> np.ndarray:
+        """These parts x words, with rows that sum to 1."""
+        centroids = self.profiles.centroids[:, parts]
+        return (centroids / np.maximum(centroids.sum(axis=0), 1e-30)).T
+
+    def _by_part(self, rows: np.ndarray, make: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """A row for each part: the network's, or one made for those that the network lacks."""
+        sources = self.edits.sources()
+        rows = rows[sources.clip(0)]
+        if self.edits.gates:
+            rows[sources < 0] = make(sources < 0)
+        return rows
+
+    @torch.no_grad()
+    def _weights(self) -> Arrays:
+        network = self.network
+        weights = {name: t.detach().numpy().copy() for name, t in network.attributes().items()}
+        if self.edits.history and (name := network.topic_attribute):
+            rows = self._by_part(
+                weights[name],
+                lambda new: network.place_topics(torch.from_numpy(self._centroids(new))).numpy(),
+            )
+            weights[name] = self._mixtures().T @ rows
+        return weights
 
     def pack(self, declared: dict[str, Parameter]) -> tuple[Values, Arrays]:
         """The state but for its facts. A file has the tables of words among its parameters."""
@@ -149,6 +220,9 @@ class Fitted:
         arrays |= {"tally": self.tally, **(self.opening.pack() if self.opening else {})}
         fixed = {name: v for name, v in self.fixed.items() if not declared[name].lookup}
         values = {"fixed": fixed, "architecture": self.sizes, "training": training}
+        if self.edits.is_edited:
+            values["edits"], gates = self.edits.pack()
+            arrays |= gates
         return {**values, "seed": trainer.seed, "learning_rate": float(trainer.lr)}, arrays
 
     @classmethod
@@ -167,7 +241,10 @@ class Fitted:
         trainer = Trainer.around(network, rate, seed, fixed["lazy_updates"])
         set_state(trainer, values["training"], arrays)
         statistics = _filled("statistics", WordStatistics.empty(network.n_words), arrays)
-        shape = network.n_words, network.n_topics
+        edits = Edits.none(network.n_topics)
+        if "edits" in values:
+            edits = Edits.unpack(values["edits"], arrays, sizes)
+        shape = network.n_words, len(edits.owners)
         profiles, sums = _filled("profiles", Profiles.empty(*shape), arrays), None
         if fixed["readout"] != "decoder":
             empty = Headings.empty if fixed["readout"] == "headings" else TopicSums.empty
@@ -178,7 +255,7 @@ class Fitted:
                 raise ValueError("The array 'tally' has a wrong shape or negative entries.")
             tally[...] = arrays["tally"]
         opening = Opening.unpack(arrays, count, sizes["n_classes"])
-        learned = trainer, statistics, tally, profiles, sums, opening
+        learned = trainer, statistics, tally, profiles, edits, sums, opening
         state = cls(columns, classes, notes, fixed, sizes, *learned)
         if not profiles.centroids.any():  # an earlier format kept none beside a decoder's words
             centroids = state.components().T * np.float32(statistics.weights.sum() / shape[1])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sktopics._estimator.edits import ADDED
 from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.inputs import FitInput, number_labels
 from sktopics._estimator.memory import check_memory
@@ -52,7 +53,9 @@ class Job:
         self.before = previous.statistics if previous else WordStatistics.empty(self.columns.count)
         self.starts = previous is None
         self.opening: Opening | None = None
-        if one_pass and spec.init == "clusters":
+        if previous and previous.edits.is_edited:  # its topics must not be placed afresh
+            self._leave_out_added(previous)
+        elif one_pass and spec.init == "clusters":
             self._open_stream(previous.opening if previous else None)
         if self.starts and not one_pass:
             self._warn_of_spare_topics()
@@ -76,6 +79,13 @@ class Job:
         self.X, self.labels = X, labels
         self.n_documents, self.n_entries = map(int, team.total(np.array([X.shape[0], X.nnz])))
         self.batch_size = schedule.batch_size(spec.batch_size, self.n_documents / team.size)
+
+    def _leave_out_added(self, previous: Fitted) -> None:
+        """The network has no topic for an added one's documents, and must not give them one."""
+        sources = previous.edits.sources()
+        if (sources == ADDED).any():
+            rows = np.flatnonzero(sources[previous.parts(self.X).argmax(axis=1)] != ADDED)
+            self._take(self.X[rows], None if self.labels is None else self.labels[rows])
 
     def _open_stream(self, opening: Opening | None) -> None:
         """Add the chunk to a young stream's documents, and start from them all when it is time."""

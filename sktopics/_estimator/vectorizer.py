@@ -137,6 +137,18 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         return self.model_.components_
 
     @property
+    def topic_names_(self) -> list[str | None]:
+        """The fitted model's name for each topic, or None."""
+        check_is_fitted(self)
+        return self.model_.topic_names_
+
+    @property
+    def topic_origins_(self) -> list[list[int]]:
+        """For each topic, the numbers that its sources had before any edit."""
+        check_is_fitted(self)
+        return self.model_.topic_origins_
+
+    @property
     def vocabulary_(self) -> np.ndarray | None:
         """The word of each column of `components_`, or None if the vectorizer hashes them."""
         check_is_fitted(self)

@@ -49,6 +49,7 @@ _PUBLISHED = {
 class NSTMNetwork(TopicNetwork):
     widths = "hidden_size"
     notes = ("missing_embeddings_share_",)
+    topic_attribute = "topic_embeddings_"
     running_mean: Tensor
     running_var: Tensor
 
@@ -201,6 +202,10 @@ class NSTMNetwork(TopicNetwork):
 
     def attributes(self) -> dict[str, Tensor]:
         return {"topic_embeddings_": self.topic_vectors, "word_embeddings_": self.word_vectors}
+
+    def place_topics(self, shares: Tensor) -> Tensor:
+        centres = (shares - self.background.softmax(dim=0)) @ F.normalize(self.word_vectors)
+        return F.normalize(centres) * self.topic_vectors.norm(dim=1).mean()
 
 
 @parameterised

@@ -27,6 +27,7 @@ class TopicNetwork(nn.Module):
 
     widths: ClassVar[str] = "the layers' widths"  # what to lower for a network beyond the memory
     notes: ClassVar[tuple[str, ...]] = ()  # the attributes that `prepare` returns, and files keep
+    topic_attribute: ClassVar[str | None] = None  # the one of `attributes` with a row a topic
 
     settings: SimpleNamespace
     background: Tensor  # added to every topic's word logits
@@ -101,6 +102,10 @@ class TopicNetwork(nn.Module):
     def attributes(self) -> dict[str, Tensor]:
         """Weights that the estimator shows as fitted attributes."""
         return {}
+
+    def place_topics(self, shares: Tensor) -> Tensor:
+        """Rows of `topic_attribute` for topics that an edit made, from their word shares."""
+        raise NotImplementedError
 
     def linked(self, scores: Tensor) -> Tensor:
         """The logits whose softmax is the proportions.

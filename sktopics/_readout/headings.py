@@ -53,6 +53,10 @@ class Headings:
         usage = total(new.usage * damping.T) + keep * self.usage
         return type(self)(usage, total(new.mass) + keep * self.mass)
 
+    def regrouped(self, members: np.ndarray) -> Self:
+        """The sums of these groups of topics, which are the columns of `members`."""
+        return type(self)(self.usage @ members, self.mass @ members)
+
     def topics(self, statistics: WordStatistics) -> np.ndarray:
         """Topics x words, unnormalised."""
         # The rate of use that would put a word in that many documents, if uses were independent.

@@ -78,6 +78,10 @@ class Teacher:
         """Documents x topics, for these rows of the call's corpus. Zeros mean no opinion."""
         return self._scores(tfidf, self.votes[self.seats[documents]], labels)
 
+    def profiles(self) -> Tensor:
+        """Words x topics: `tfidf @ profiles` is the fit of documents that did not vote."""
+        return self.tally[: self.n_words].sqrt() * self.weights[:, None] * self.scale
+
     def _count(self, votes: Tensor) -> None:
         classes = votes.new_zeros(len(self.remembered) - self.n_words - 1, votes.shape[1])
         if self.labels is not None:

@@ -20,6 +20,8 @@ def one_each(values: Any, count: int, name: str, of: str) -> list[Any]:
 
 def by_topic(values: Any, n_topics: int, name: str) -> list[Any]:
     """Return a value or None for each topic. A mapping or a Series places its values by key."""
+    if isinstance(values, pd.DataFrame) and "name" in values and name == "names":
+        values = (values.set_index("topic") if "topic" in values else values)["name"]
     if isinstance(values, pd.Series) and not any(str(key).isdecimal() for key in values.index):
         values = values.tolist()  # Such an index numbers no topics, so the order counts.
     if not isinstance(values, Mapping | pd.Series):
@@ -49,13 +51,21 @@ def choose_topics(topics: Any, n_topics: int) -> list[int]:
     return [int(k) for k in chosen]
 
 
+def topic_names(parts: ModelParts, names: Any) -> list[str | None]:
+    """Return the caller's name for each topic, or else the model's, or None."""
+    given = parts.names if names is None else by_topic(names, parts.n_topics, "names")
+    return [str(name) if name else own for name, own in zip(given, parts.names, strict=True)]
+
+
+def topic_words(parts: ModelParts, n_words: int) -> list[str]:
+    """Return each topic's top words as one text."""
+    return [", ".join(words) for words in parts.top_words(n_words)]
+
+
 def topic_labels(parts: ModelParts, names: Any, n_words: int) -> list[str]:
-    """Return the caller's name for each topic, or else its top words."""
-    words = [", ".join(words) for words in parts.top_words(n_words)]
-    if names is None:
-        return words
-    given = by_topic(names, parts.n_topics, "names")
-    return [str(name or fallback) for name, fallback in zip(given, words, strict=True)]
+    """Return each topic's name, or else its top words."""
+    pairs = zip(topic_names(parts, names), topic_words(parts, n_words), strict=True)
+    return [name or words for name, words in pairs]
 
 
 def shorten(value: Any, limit: int = 80) -> str:

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from sktopics._pipeline import split_model
 from sktopics._utils.copies import first_distinct
 from sktopics.inspection._arguments import (
-    by_topic,
     check_count,
     choose_topics,
     one_each,
     topic_labels,
+    topic_names,
 )
 from sktopics.inspection._modelled import ModelledCorpus, read_corpus, run_model
 
@@ -56,10 +56,7 @@ def tabulate_documents(corpus: ModelledCorpus, names: Any) -> pd.DataFrame:
     """Build the table of :func:`document_table`."""
     parts, largest = corpus.parts, corpus.proportions.argmax(axis=1)
     if parts.vocabulary is None:  # such as a model of hashed words
-        given = (
-            [None] * parts.n_topics if names is None else by_topic(names, parts.n_topics, "names")
-        )
-        labels = [str(name or f"Topic {k}") for k, name in enumerate(given)]
+        labels = [name or f"Topic {k}" for k, name in enumerate(topic_names(parts, names))]
     else:
         labels = topic_labels(parts, names, 3)
     columns = {

@@ -102,11 +102,7 @@ def run_model(parts: ModelParts, X: Any, n_unknown: np.ndarray | None = None) ->
     if not n_documents:
         raise ValueError("X holds no documents.")
     is_text = isinstance(X, list) and isinstance(X[0], str)
-    if is_text and not parts.steps:
-        raise ValueError(
-            f"{type(parts.topic_step).__name__} takes word counts, not texts. Pass the pipeline "
-            "that holds the vectorizer, or pass vectorizer.transform(texts)."
-        )
+    parts.check_takes(X)
     blocks, proportions = [], np.empty((n_documents, parts.n_topics), dtype=np.float32)
     fits, has_topic = np.full(n_documents, np.nan), np.empty(n_documents, bool)
     for rows in gen_batches(n_documents, _CHUNK):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sktopics.inspection._arguments import by_topic, check_count, topic_labels
+from sktopics.inspection._arguments import by_topic, check_count, topic_labels, topic_words
 from sktopics.inspection._modelled import ModelledCorpus, read_corpus
 from sktopics.inspection._shares import check_method
 from sktopics.metrics import coherence
@@ -37,7 +37,7 @@ def topic_table(
         The number of top words to list.
     names : sequence of str, mapping or Series, default=None
         Names to show beside the words: one for each topic, or some by topic number. A topic
-        without one goes by its top words.
+        without one goes by the name that the model keeps for it, or else by its top words.
     stability : array-like of shape (n_topics,), mapping or Series, default=None
         Stability scores to show, placed likewise.
     method : {"adjusted", "mean"}, default="adjusted"
@@ -52,7 +52,7 @@ def topic_table(
         Indexed by topic number, with the columns `words`; `share`;
         `documents`, the number in which it is the largest topic; and `coherence`, the NPMI of its
         top ten words with each document of `X` as one window. `name` and `stability` are there
-        if given. Documents that have no topic count toward neither `share` nor `documents`.
+        if there are any. Documents that have no topic count toward neither `share` nor `documents`.
 
     Examples
     --------
@@ -80,7 +80,7 @@ def tabulate_topics(
     largest = corpus.proportions.argmax(axis=1)[corpus.has_topic]
     table = pd.DataFrame(
         {
-            "words": topic_labels(parts, None, n_words),
+            "words": topic_words(parts, n_words),
             "share": corpus.shares(method),
             "documents": np.bincount(largest, minlength=parts.n_topics),
             "coherence": (
@@ -90,7 +90,7 @@ def tabulate_topics(
             ),
         }
     ).rename_axis("topic")
-    if names is not None:
+    if names is not None or any(parts.names):
         table.insert(0, "name", topic_labels(parts, names, 3))
     if stability is not None:
         scores = by_topic(stability, parts.n_topics, "stability")

@@ -69,7 +69,7 @@ class TopWordsDisplay:
             for topic in choose_topics(topics, parts.n_topics)
             for column in np.argsort(-weights[topic], kind="stable")[:n_words]
         ]
-        if names is not None:
+        if names is not None or any(parts.names):
             names = topic_labels(parts, names, 2)
         table = pd.DataFrame(rows, columns=["topic", "word", "probability"])
         return cls(table, names=names).plot(ax)

@@ -1,0 +1,76 @@
+"""Find the new topics among some documents, with the clustering and the voting of a fit."""
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from sktopics._estimator.edits import Gate
+from sktopics._estimator.fitted import Fitted
+from sktopics._start.start import Start
+from sktopics._training.teacher import Panel, Teacher
+from sktopics._training.team import Team
+
+_ROUNDS, _CLUSTERS_PER_TOPIC = 20, 3
+# A topic of few documents has met few of its words, so it scores low on new ones. This offsets that.
+_FEW_POWER, _MOST_RATIO = 0.04, 30
+_STRANGEST = 0.3  # the share of the documents, by their fit, that the new topics grow from
+
+
+class _Voting(Teacher):
+    """Only the last `n_new` topics learn, and none has a handicap for being small."""
+
+    def __init__(self, tfidf: csr_array, votes: np.ndarray, old: np.ndarray, n_new: int) -> None:
+        self.n_old, team = old.shape[1], Team(torch.device("cpu"), together=False)
+        panel = Panel(np.arange(len(votes)), tfidf, None, votes)
+        no_seeds = torch.zeros(tfidf.shape[1], 0, dtype=torch.float32)
+        super().__init__(panel, len(votes), np.pad(old, ((0, 0), (0, n_new))), no_seeds, team)
+        self.advance(_ROUNDS)
+
+    def _count(self, votes: Tensor) -> None:
+        votes[:, : self.n_old] = 0
+        super()._count(votes)
+        self.handicap.zero_()
+        if self.n_old:
+            sizes = self.tally[-1].clamp_min(1)
+            ratios = sizes[: self.n_old].median() / sizes[self.n_old :]
+            self.scale[self.n_old :] *= ratios.clamp(1, _MOST_RATIO) ** _FEW_POWER
+
+    def largest_first(self) -> np.ndarray:
+        """The profiles, words x topics, with the new topics by size."""
+        new = self.n_old + self.tally[-1, self.n_old :].argsort(descending=True, stable=True)
+        return self.profiles()[:, [*range(self.n_old), *new.tolist()]].numpy()
+
+
+def splitting_gate(state: Fitted, X: csr_array, n_new: int, replaced: list[int]) -> Gate:
+    """`X` holds the documents of the topic that has the `replaced` parts."""
+    tfidf, nothing = state.statistics.weigh(X, "log-tfidf"), _tally(state)[:, :0]
+    voting = _Voting(tfidf, _clusters(state, X, n_new), nothing, n_new)
+    return Gate(voting.largest_first(), n_new, replaced)
+
+
+def adding_gate(state: Fitted, X: csr_array, n_new: int) -> Gate:
+    """The documents that fit worst start the new topics, and all then vote for old or new."""
+    tfidf, old = state.statistics.weigh(X, "log-tfidf"), _tally(state)
+    order = np.argsort(state.profiles.scores(X, None, state.statistics), kind="stable")
+    rows, votes = order[: max(int(_STRANGEST * len(order)), 2 * n_new)], np.zeros(len(order), int)
+    votes[rows] = old.shape[1] + _clusters(state, X[rows], n_new)
+    return Gate(_Voting(tfidf, votes, old, n_new).largest_first(), n_new, [])
+
+
+def _tally(state: Fitted) -> np.ndarray:
+    """The parts' documents so far, as the teacher keeps them."""
+    return np.vstack([state.profiles.centroids, state.profiles.sizes], dtype=np.float32)
+
+
+def _clusters(state: Fitted, X: csr_array, n_clusters: int) -> np.ndarray:
+    if n_clusters == 1:
+        return np.zeros(X.shape[0], int)
+    generator = torch.Generator().manual_seed(state.trainer.seed % 2**63)
+    no_seeds, no_labels = np.zeros((2, 0), int), np.full(X.shape[0], -1)
+    start = Start(
+        X, state.statistics, n_clusters, _CLUSTERS_PER_TOPIC, no_seeds, no_labels, generator
+    )
+    clusters = start.clusters("log-tfidf")
+    tfidf = state.statistics.weigh(X, "log-tfidf")[:, clusters.words.numpy()]
+    return (tfidf @ clusters.profiles.numpy()).argmax(axis=1)

@@ -1,0 +1,187 @@
+"""Edits that make new topics from documents."""
+
+import warnings
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sktopics._estimator.edits import Gate
+from sktopics._estimator.fit import read_out
+from sktopics._estimator.fitted import Fitted
+from sktopics._pipeline import split_model
+from sktopics._profiles import Profiles
+from sktopics._readout.documents import TopicSums
+from sktopics._statistics import WordStatistics
+from sktopics._utils.copies import without_floods
+from sktopics._utils.matrix import sample_rows
+from sktopics.editing._gates import adding_gate, splitting_gate
+from sktopics.editing._wrapping import check_topics, state_of, with_state
+from sktopics.inspection._arguments import check_count
+
+Model = TypeVar("Model")
+
+_MOST_ROWS, _MOST_ENTRIES = 60_000, 4_000_000
+_MUCH_UNKNOWN = 0.4  # of the distinct words of a text. A vocabulary's own texts lack up to a third
+_WELL = 0.8  # of a document's new fit: an old one as high as this shows no new subject
+
+
+def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
+    """Cut a topic into narrower ones, by clustering the documents that it leads.
+
+    The largest keeps the topic's number and name, and the others go at the end. Their proportions
+    add up to the old topic's, and every other proportion stays as it was.
+
+    Parameters
+    ----------
+    model : fitted estimator
+        As in :func:`merge_topics`.
+    topic : int
+        Its number.
+    X : sequence of str, or matrix of shape (n_documents, n_words)
+        Documents, as `model` takes them. Those of other topics are ignored.
+    n_topics : int, default=2
+        How many topics it becomes.
+
+    Returns
+    -------
+    estimator
+        A new model of the same kind.
+
+    Examples
+    --------
+    >>> from sktopics import S2WTMTransformer, TopicVectorizer
+    >>> texts = ["cat purrs", "cat naps", "cat purrs, naps", "ship sails", "ship sinks"] * 4
+    >>> model = TopicVectorizer(S2WTMTransformer(1, random_state=0)).fit(texts)
+    >>> split_topic(model, 0, texts).top_words(1)
+    [['cat'], ['ship']]
+    """
+    state = state_of(model)
+    (topic,) = check_topics([topic], len(state.edits.names))
+    check_count(n_topics, "n_topics", 2)
+    counts = _read(model, X)[0]
+    counts = counts[np.flatnonzero(counts @ state.statistics.seen)]
+    counts = _sample(counts[state.proportions(counts).argmax(axis=1) == topic], model)
+    if counts.shape[0] < 2 * n_topics:
+        raise ValueError(
+            f"Topic {topic} leads {counts.shape[0]} of these documents, too few to split it in "
+            f"{n_topics}. Pass the documents that the model was fitted on, or lower n_topics."
+        )
+    replaced = [part for part, owner in enumerate(state.edits.owners) if owner == topic]
+    gate = splitting_gate(state, counts, n_topics, replaced)
+    return with_state(model, _grown(state, gate, counts))
+
+
+def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
+    """Add topics, at the end, for the documents that the present ones do not describe.
+
+    Documents on the old subjects keep their topics. The vocabulary stays as it is.
+
+    Parameters
+    ----------
+    model : fitted estimator
+        As in :func:`merge_topics`.
+    X : sequence of str, or matrix of shape (n_documents, n_words)
+        Documents, as `model` takes them, of which some dozens or more are on a new subject. The
+        rest may be on the old ones.
+    n_topics : int, default=1
+        How many topics to add.
+
+    Returns
+    -------
+    estimator
+        A new model of the same kind.
+
+    Warns
+    -----
+    UserWarning
+        If the vocabulary lacks much of the new texts, or if they hold no new subject.
+
+    Examples
+    --------
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sktopics import S2WTMTransformer, TopicVectorizer
+    >>> old, new = ["cat purrs", "cat naps"] * 5, ["ship sails", "ship sinks"] * 5
+    >>> words = CountVectorizer(vocabulary="cat purrs naps ship sails sinks".split())
+    >>> model = TopicVectorizer(S2WTMTransformer(1, random_state=0), words).fit(old)
+    >>> add_topics(model, old + new).predict(["a cat", "a ship"]).tolist()
+    [0, 1]
+    """
+    before = state_of(model)
+    check_count(n_topics, "n_topics")
+    everything, n_unknown = _read(model, X)
+    counts = _sample(everything[np.flatnonzero(np.diff(everything.indptr))], model)
+    if counts.shape[0] < 2 * n_topics:
+        raise ValueError(
+            f"{counts.shape[0]} of these documents hold a word that the model knows, too few for "
+            f"{n_topics} new topic(s). Pass more, or fit a new model if their words are all new."
+        )
+    state = replace(before, statistics=_meeting(before, counts))
+    state = _grown(state, adding_gate(state, counts, n_topics), counts)
+    is_new = state.proportions(everything).argmax(axis=1) >= len(before.edits.names)
+    if n_unknown is not None:  # a text with no known word may well be on the new subject
+        is_lost = is_new | (np.diff(everything.indptr) == 0)
+        lacking = n_unknown[is_lost].sum()
+        if (share := lacking / max(lacking + everything[is_lost].nnz, 1)) > _MUCH_UNKNOWN:
+            warnings.warn(
+                f"The vocabulary lacks {share:.0%} of the words of the new texts, and an edit "
+                "cannot add any. The new topics use the rest. For better ones, fit a new model on "
+                "the old and new texts together.",
+                stacklevel=2,
+            )
+    led = everything[is_new]
+    if not is_new.any() or np.median(before.fits(led)) > _WELL * np.median(state.fits(led)):
+        warnings.warn(
+            "These documents seem to hold no new subject: those of the new topics fit the old ones "
+            "about as well. To divide a topic, use split_topic.",
+            stacklevel=2,
+        )
+    return with_state(model, state)
+
+
+def _read(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
+    """What the topic step receives, and the texts' numbers of unknown words."""
+    parts = split_model(model)
+    X = X if hasattr(X, "shape") or isinstance(X, str) else list(X)
+    parts.check_takes(X)
+    output, n_unknown = parts.vectorize(X)
+    return parts.topic_step._check_new(parts.features(output)), n_unknown
+
+
+def _sample(X: csr_array, model: Any) -> csr_array:
+    if X.shape[0] and (most := split_model(model).topic_step.max_copies):
+        X = X[without_floods(X, None, most)]
+    return X[sample_rows(X, np.random.default_rng(0), _MOST_ROWS, _MOST_ENTRIES)]
+
+
+def _meeting(state: Fitted, X: csr_array) -> WordStatistics:
+    """Totals that know the words of `X`. Known words keep theirs, or old topics would shift."""
+    old = state.statistics
+    new, _ = old.including(X, state.fixed["weighting"], lambda sums: sums)
+    totals = ("documents", "counts", "weights")
+    return replace(old, **{n: np.where(old.seen, getattr(old, n), getattr(new, n)) for n in totals})
+
+
+def _grown(state: Fitted, gate: Gate, X: csr_array) -> Fitted:
+    """Pass the state through the gate. The new parts' sums come from `X`."""
+    edits = state.edits.including(gate)
+    blank = Profiles.empty(X.shape[1], len(edits.owners))
+    grown = replace(state, edits=edits, profiles=blank, sums=None)
+    read = read_out(grown, X, grown.parts(X), 0.0, lambda sums: sums)
+    scale, n_new = 1.0, gate.n_new
+    if gate.replaced:  # the parts together are as large as the topic was, however many are in `X`
+        scale = state.profiles.sizes[gate.replaced].sum() / read.profiles.sizes[-n_new:].sum()
+
+    def joined(old: Any, new: Any) -> Any:
+        columns = {}
+        for name in (item.name for item in fields(old) if item.name not in ("fits", "overall")):
+            kept = np.delete(getattr(old, name), gate.replaced, axis=-1)
+            made = scale * getattr(new, name)[..., -n_new:]
+            columns[name] = np.concatenate([kept, made], axis=-1, dtype=kept.dtype)
+        return replace(old, **columns)
+
+    sums = state.sums and joined(state.sums, read.sums)
+    if isinstance(sums, TopicSums) and isinstance(read.sums, TopicSums) and not gate.replaced:
+        sums = replace(sums, overall=sums.overall + read.sums.overall)
+    return replace(grown, profiles=joined(state.profiles, read.profiles), sums=sums)
