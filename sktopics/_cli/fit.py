@@ -1,52 +1,32 @@
 """`sktopics fit`: from a file of documents to a model, two tables and a report."""
 
 from argparse import Namespace
-from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 from tqdm import tqdm
 
-import sktopics
-from sktopics._cli.inputs import make_model, make_vectorizer, read_all, split_words
-from sktopics._cli.output import (
-    check_outputs,
-    document_table,
-    open_csv,
-    print_topics,
-    say,
-    write_csv,
-)
+from sktopics._cli.inputs import make_model, make_vectorizer, read_with_groups, split_words
+from sktopics._cli.output import check_outputs, say
+from sktopics._cli.results import result_paths, write_results
 from sktopics._pipeline import split_model
 from sktopics._unknown import vectorize
-from sktopics._utils.files import atomic_path
 from sktopics.embeddings import WordVectors
 from sktopics.evaluation import sweep_topics, topic_stability
-from sktopics.inspection import topic_table
 from sktopics.inspection._modelled import run_model
 from sktopics.inspection._refitted import with_refits
-from sktopics.report import TopicReport
 
-_RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")
 _N_REFITS = 10
 
 
 def run(options: Namespace) -> None:
     """Run the command."""
-    paths = [options.out / name for name in _RESULTS]
-    check_outputs(paths, options, [options.file, options.stop_words])
+    check_outputs(result_paths(options), options, [options.file, options.stop_words])
     model = make_model(options.model, options)
     if options.embeddings and "embeddings" not in model.get_params():
         raise ValueError("Only NSTM uses word vectors. Add --model nstm, or drop --embeddings.")
-    documents = read_all(
-        options.file,
-        options,
-        group_column=options.group_column,
-        date_column=options.date_column,
-        date_format=options.date_format,
-    )
+    documents = read_with_groups(options)
     vectorizer = make_vectorizer(options, len(documents))
     counts, n_unknown = _count_words(vectorizer, documents.texts, options)
 
@@ -55,7 +35,8 @@ def run(options: Namespace) -> None:
         model.set_params(seed_words=_seed_words(options.seed_words, vectorizer))
     if options.embeddings:
         model.set_params(embeddings=WordVectors.from_file(options.embeddings))
-    words, notes, stability = vectorizer.get_feature_names_out(), {}, None
+    words, stability = vectorizer.get_feature_names_out(), None
+    notes = {"language": options.language}
     refits = {
         "vocabulary": words,
         "n_jobs": options.jobs,
@@ -66,7 +47,7 @@ def run(options: Namespace) -> None:
         say(options, "Trying numbers of topics on two halves of the documents.")
         sweep = sweep_topics(model, counts, **refits)
         say(options, str(sweep))
-        n_topics, notes = sweep.suggestion, {"number of topics": sweep.reason}
+        n_topics, notes["number of topics"] = sweep.suggestion, sweep.reason
     else:
         n_topics = choose_topic_count(options, counts)
     model.set_params(n_components=n_topics).fit(counts, vocabulary=words, n_unknown=n_unknown)
@@ -78,38 +59,7 @@ def run(options: Namespace) -> None:
     running = {name: value for name, value in refits.items() if name != "vocabulary"}
     corpus = with_refits(corpus, _N_REFITS * options.refit_intervals, **running)
 
-    say(options, "Writing the results.")
-    topics = topic_table(pipeline, corpus, stability=stability)
-    name = options.file.absolute().name
-    report = TopicReport(
-        pipeline,
-        corpus,
-        title=options.title or f"Topics in {Path(name.removesuffix('.gz')).stem}",
-        texts=documents.texts,
-        ids=documents.ids,
-        groups=documents.groups,
-        dates=documents.dates,
-        stability=stability,
-        settings={
-            "source": name,
-            "text column": ", ".join(documents.text_columns),
-            "language": options.language,
-            **notes,
-        },
-    )
-    options.out.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:  # No earlier result is replaced until all four are written.
-        scratch = [stack.enter_context(atomic_path(path)) for path in paths]
-        sktopics.save(pipeline, scratch[0])
-        with open_csv(scratch[1]) as file:
-            write_csv(topics.reset_index(), file)
-        with open_csv(scratch[2]) as file:
-            write_csv(document_table(corpus, documents), file)
-        report.write_html(scratch[3])
-    print_topics(topics)
-    if n_unplaced := int((~corpus.has_topic).sum()):
-        say(options, f"The shares leave out {n_unplaced:,} document(s) that fit no topic.")
-    say(options, f"Wrote {', '.join(_RESULTS)}. Open {paths[3]} in a browser.")
+    write_results(options, pipeline, corpus, documents, notes, stability)
 
 
 def choose_topic_count(options: Namespace, counts: Any) -> int:

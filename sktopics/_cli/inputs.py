@@ -3,12 +3,15 @@
 import re
 import warnings
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
+import sktopics
 from sktopics._cli.output import say
 from sktopics._models import model_class
+from sktopics._pipeline import split_model
 from sktopics.datasets import Documents, LemmaAnalyzer, read_documents
 
 # Words of conversation and of web addresses that scikit-learn's list lets through.
@@ -42,6 +45,29 @@ def read_all(path: Any, options: Namespace, **columns: Any) -> Documents:
     size = f"{len(documents):,} document{'s' * (len(documents) > 1)}"
     say(options, f"Read {size} from {path} ({describe_source(documents)}).")
     return documents
+
+
+def read_with_groups(options: Namespace) -> Documents:
+    """Read the file of `fit` or `edit`, with any groups and dates."""
+    columns = ("group_column", "date_column", "date_format")
+    return read_all(options.file, options, **{name: getattr(options, name) for name in columns})
+
+
+def model_path(options: Namespace) -> Path:
+    return options.model / "model.sktopics" if options.model.is_dir() else options.model
+
+
+def load_text_model(path: Path) -> Any:
+    """Load a model that takes texts."""
+    model = sktopics.load(path)
+    vectorizer = split_model(model).vectorizer
+    if vectorizer is None:
+        raise ValueError(
+            f"The model in {path} takes word counts. Save it with its vectorizer, in a pipeline."
+        )
+    if vectorizer.input != "content":
+        raise ValueError(f"The model in {path} opens files by name. It needs input='content'.")
+    return model
 
 
 def make_vectorizer(options: Namespace, n_documents: int) -> CountVectorizer:

@@ -17,6 +17,7 @@ from sktopics.inspection._modelled import ModelledCorpus
 
 # Where a spreadsheet would start a formula. One that splits on semicolons starts cells there too.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
+_GUARDED = re.compile(r"(^|[;\t\r\n])'(?=[\s\"]*[=+\-@])")
 _PREVIEW = 200
 
 
@@ -44,12 +45,13 @@ def check_outputs(paths: Sequence[Path], options: Namespace, inputs: Sequence[An
 
 
 def print_topics(table: pd.DataFrame) -> None:
-    """Print a topic table's numbers, shares, any stability scores, and words."""
+    """Print a topic table's numbers, shares, any stability scores and names, and words."""
     scored = "stability" in table
     print(f"topic  share  {'stability  ' if scored else ''}words")
     for topic, row in table.iterrows():
         stability = f"{row['stability']:>9.2f}  " if scored else ""
-        print(f"{topic:>5}  {row['share']:>5.1%}  {stability}{row['words']}")
+        name = f"{row['name']}: " if pd.notna(row.get("name")) else ""
+        print(f"{topic:>5}  {row['share']:>5.1%}  {stability}{name}{row['words']}")
 
 
 def document_table(corpus: ModelledCorpus, documents: Documents) -> pd.DataFrame:
@@ -78,6 +80,11 @@ def write_csv(table: pd.DataFrame, file: IO[bytes], *, header: bool = True) -> N
 
 def _as_text(value: str) -> str:
     return _FORMULA.sub(r"\1'", value)
+
+
+def from_text(cell: str) -> str:
+    """Undo `_as_text`."""
+    return _GUARDED.sub(r"\1", cell)
 
 
 def open_csv(path: Path) -> IO[bytes]:

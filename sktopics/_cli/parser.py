@@ -1,6 +1,7 @@
 """The commands' options. This module imports nothing heavy."""
 
 import argparse
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -9,6 +10,7 @@ from sktopics._models import MODELS
 from sktopics._version import __version__
 
 _FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, one document a line, or a folder of text files"
+_MODEL = "a model.sktopics file, or the folder of a fit"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -37,18 +39,39 @@ def _topic_count(text: str) -> int | str:
         raise argparse.ArgumentTypeError(message) from None
 
 
+def _numbers(text: str) -> list[int]:
+    if not re.fullmatch(r"\s*\d+([\s,;+]+\d+)*[\s,;]*", text):
+        raise argparse.ArgumentTypeError(f"expected topic numbers such as 1,4, got {text!r}")
+    return [int(number) for number in re.findall(r"\d+", text)]
+
+
+def _named(text: str) -> tuple[int, str]:
+    if not (found := re.fullmatch(r"\s*(\d+)\s*=(.*)", text, re.DOTALL)):
+        raise argparse.ArgumentTypeError(f'expected the form "3=Billing", got {text!r}')
+    return int(found[1]), found[2].strip()
+
+
+def _pieces(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d+)\s*(?:=\s*(\d+)\s*)?", text)) or int(found[2] or 2) < 2:
+        raise argparse.ArgumentTypeError(
+            f"expected one topic, such as 2, or 2=3 for three pieces, got {text!r}"
+        )
+    return int(found[1]), int(found[2] or 2)
+
+
 def _path(text: str) -> Path:
     return Path(text).expanduser()
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """Return the parser of all four commands."""
+    """Return the parser of all commands."""
     parser = _Parser(prog="sktopics", description="Find the topics in a collection of documents.")
     parser.add_argument("--version", action="version", version=f"sktopics {__version__}")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
     for name, summary, add_options in (
         ("demo", "fit both models on SciPy's docstrings, with no download", _demo),
         ("fit", "find the topics of a file, and write a model, two tables and a report", _fit),
+        ("edit", "name, merge, drop, split or add a saved model's topics", _edit),
         ("transform", "label new documents with a saved model", _transform),
         ("evaluate", "compare models on a named corpus or a file", _evaluate),
     ):
@@ -103,7 +126,38 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
     add("--random-state", type=_whole_number(0), default=0, metavar="N", help="(default: 0)")
     _add_training(add)
     _add_words(command)
+    _add_columns(command)
 
+
+def _edit(add: Any, command: argparse.ArgumentParser) -> None:
+    add("model", type=_path, metavar="MODEL", help=_MODEL)
+    add("file", type=_path, metavar="FILE", help=f"the documents: {_FILE}")
+    add("--out", type=_path, required=True, metavar="DIR", help="a new folder for the results")
+    add("--title", metavar="TEXT", help="the report's heading")
+    add = command.add_argument_group(
+        "edits", "Every number means the topic as it was before this command."
+    ).add_argument
+    for flag, kind, example, meaning in (
+        ("--name", _named, "3=Billing", "name a topic"),
+        ("--merge", _numbers, "1,4", "make one topic of these"),
+        ("--drop", _numbers, "7", "remove a topic, or several"),
+        ("--split", _pieces, "2=3", "cut topic 2 in three, or without =3 in two"),
+    ):
+        repeated = {"action": "append", "default": [], "help": f"{meaning}; it can be repeated"}
+        add(flag, type=kind, metavar=example, **repeated)
+    add("--reduce", type=_whole_number(1), metavar="N", help="merge alike topics until N are left")
+    add("--add", type=_whole_number(1), metavar="N", help="add N topics for new subjects in FILE")
+    add(
+        "--names",
+        type=_path,
+        metavar="TABLE",
+        help="take names from its columns topic and name (default: the topics.csv beside MODEL, "
+        "if it has a name column)",
+    )
+    _add_columns(command)
+
+
+def _add_columns(command: argparse.ArgumentParser) -> None:
     add = _add_reading(command)
     add("--id-column", metavar="NAME", help="(default: a column called id, or the row number)")
     add("--group-column", metavar="NAME", help="compare the topics across this column's values")
@@ -112,7 +166,7 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
 
 
 def _transform(add: Any, command: argparse.ArgumentParser) -> None:
-    add("model", type=_path, metavar="MODEL", help="a model.sktopics file, or the folder of a fit")
+    add("model", type=_path, metavar="MODEL", help=_MODEL)
     add("file", type=_path, metavar="FILE", help=_FILE)
     add("--out", type=_path, metavar="CSV", help="the table to write (default: standard output)")
     add(

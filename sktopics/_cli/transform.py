@@ -9,8 +9,7 @@ from typing import IO
 
 from tqdm import tqdm
 
-import sktopics
-from sktopics._cli.inputs import describe_source, reading_options
+from sktopics._cli.inputs import describe_source, load_text_model, model_path, reading_options
 from sktopics._cli.output import check_outputs, document_table, open_csv, say, write_csv
 from sktopics._pipeline import split_model
 from sktopics._utils.files import atomic_path
@@ -20,16 +19,10 @@ from sktopics.inspection._modelled import run_model
 
 def run(options: Namespace) -> None:
     """Run the command."""
-    path = options.model / "model.sktopics" if options.model.is_dir() else options.model
+    path = model_path(options)
     if options.out:
         check_outputs([options.out], options, [options.file, path])
-    parts = split_model(sktopics.load(path))
-    if parts.vectorizer is None:
-        raise ValueError(
-            f"The model in {path} takes word counts. Save it with its vectorizer, in a pipeline."
-        )
-    if parts.vectorizer.input != "content":
-        raise ValueError(f"The model in {path} opens files by name. It needs input='content'.")
+    parts = split_model(load_text_model(path))
     chunks = iter_documents(options.file, options.chunk_size, **reading_options(options))
     n_done = n_unplaced = 0
     with ExitStack() as stack:
@@ -49,8 +42,7 @@ def run(options: Namespace) -> None:
     if n_unplaced > n_done / 2:
         warnings.warn(
             f"{n_unplaced:,} of {n_done:,} documents fit no topic, or hold no word that the model "
-            "knows. "
-            "Check --text-column and the documents' language.",
+            "knows. Check --text-column and the documents' language.",
             stacklevel=1,
         )
     without = f" {n_unplaced:,} have no topic." if n_unplaced else ""

@@ -12,7 +12,7 @@ from sktopics._training.teacher import Panel, Teacher
 from sktopics._training.team import Team
 
 _ROUNDS, _CLUSTERS_PER_TOPIC = 20, 3
-# A topic of few documents has met few of its words, so it scores low on new ones. This offsets that.
+# A topic of few documents has met few of its words, so its scores are raised a little.
 _FEW_POWER, _MOST_RATIO = 0.04, 30
 _STRANGEST = 0.3  # the share of the documents, by their fit, that the new topics grow from
 

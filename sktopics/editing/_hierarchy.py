@@ -4,18 +4,21 @@ from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
-from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import normalize
 
 from sktopics._estimator.base import BaseTopicModel
 from sktopics._pipeline import split_model
 
+_MOST_ALIKE = 0.9  # so that the first pair joins a little above 0, and the last at up to 1
+
 
 def topic_hierarchy(model: Any) -> np.ndarray:
     """Nest the topics, from the most alike pair up to one group of all.
 
-    A topic is the square root of its documents' word distribution, less the mean over all topics,
-    at unit length. Ward's rule then joins them. LDA and NMF give their `components_` instead.
+    Two topics' likeness is the overlap of their documents' words (the Bhattacharyya coefficient),
+    over the product of each one's mean overlap with the rest, so that a broad topic is not like
+    every other. Groups join by their mean likeness, so a topic like no other stays alone for long.
+    LDA and NMF give their `components_` for the words.
 
     Parameters
     ----------
@@ -42,9 +45,11 @@ def topic_hierarchy(model: Any) -> np.ndarray:
         shares = normalize((state.profiles.centroids @ state.edits.members()).T, "l1")
     else:
         shares = parts.topic_word()
-    roots = np.sqrt(shares)
-    distances = euclidean_distances(normalize(roots - roots.mean(axis=0)))
-    return linkage(distances[np.triu_indices(len(roots), 1)], "ward")
+    roots = np.sqrt(shares, dtype=float)
+    overlaps = roots @ roots.T + 1e-9
+    usual = overlaps.sum(axis=1) - overlaps.diagonal()
+    likeness = (overlaps / usual / usual[:, None])[np.triu_indices(len(roots), 1)]
+    return linkage(1 - _MOST_ALIKE * likeness / likeness.max(), "average")
 
 
 def cut(tree: np.ndarray, n_groups: int) -> np.ndarray:
@@ -55,3 +60,8 @@ def cut(tree: np.ndarray, n_groups: int) -> np.ndarray:
         members = np.flatnonzero(np.isin(nodes, pair))
         nodes[members], firsts[members] = n_leaves + step, members[0]
     return np.unique(firsts, return_inverse=True)[1]
+
+
+def n_themes(n_topics: int) -> int:
+    """How many groups to show: three for five topics, and a dozen for a hundred or more."""
+    return min(round(1.3 * n_topics**0.5), 12, n_topics)

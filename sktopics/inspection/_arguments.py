@@ -1,6 +1,8 @@
 """The arguments that tables, plots and the report have in common."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from itertools import takewhile
 from numbers import Integral
 from typing import Any
 
@@ -72,3 +74,20 @@ def shorten(value: Any, limit: int = 80) -> str:
     """Return `value` as text of at most `limit` characters."""
     text = str(value)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def told_apart(values: Any, limit: int) -> list[str]:
+    """Return the values as texts of about `limit` characters, which differ wherever they do."""
+    texts = [str(value) for value in values]
+    head, tail = limit // 2, (limit - 1) // 2
+    cut = {text: text if len(text) <= limit else f"{text[:head]}…{text[-tail:]}" for text in texts}
+    alike = defaultdict(list)
+    for text, short in cut.items():
+        alike[short].append(text)
+    for group in (group for group in alike.values() if len(group) > 1):
+        same = takewhile(lambda letters: len({*letters}) == 1, zip(*group, strict=False))
+        start = max(len(list(same)) - 4, head)
+        middles = [f"{text[:head]}…{text[start : start + tail]}…" for text in group]
+        numbered = [f"{middle} ({n + 1})" for n, middle in enumerate(middles)]
+        cut |= zip(group, middles if len(set(middles)) == len(group) else numbered, strict=True)
+    return [cut[text] for text in texts]

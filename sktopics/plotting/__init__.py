@@ -1,5 +1,6 @@
 """Figures of a fitted topic model, in the style of scikit-learn's displays. Needs matplotlib."""
 
+from sktopics.plotting._hierarchy import TopicHierarchyDisplay
 from sktopics.plotting._maps import DocumentMapDisplay, TopicMapDisplay
 from sktopics.plotting._prevalence import PrevalenceDisplay
 from sktopics.plotting._scores import ModelComparisonDisplay, TrainingCurveDisplay
@@ -11,6 +12,7 @@ __all__ = [
     "ModelComparisonDisplay",
     "PrevalenceDisplay",
     "TopWordsDisplay",
+    "TopicHierarchyDisplay",
     "TopicMapDisplay",
     "TopicSweepDisplay",
     "TrainingCurveDisplay",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sktopics._utils.optional import require
-from sktopics.inspection._arguments import shorten
+from sktopics.inspection._arguments import shorten, told_apart
 
 
 def pyplot() -> Any:
@@ -48,6 +48,11 @@ def colour(topic: int, lightness: float | None = None) -> tuple[float, float, fl
 def literal(value: Any, limit: int = 28) -> str:
     """Return `value` as a short label that matplotlib does not read as mathematics."""
     return shorten(" ".join(str(value).split()), limit).replace("$", r"\$")
+
+
+def distinct_literals(values: Any) -> list[str]:
+    """The same for labels that must not be cut until they are alike."""
+    return [literal(text, 60) for text in told_apart(values, 28)]
 
 
 def tidy(ax: Any) -> None:

@@ -10,7 +10,15 @@ from sktopics._pipeline import split_model
 from sktopics.inspection import prevalence
 from sktopics.inspection._arguments import choose_topics, topic_labels
 from sktopics.inspection._groups import is_dates
-from sktopics.plotting._figures import colour, literal, one_panel, panels, pyplot, tidy
+from sktopics.plotting._figures import (
+    colour,
+    distinct_literals,
+    literal,
+    one_panel,
+    panels,
+    pyplot,
+    tidy,
+)
 
 _MEASURES = {"adjusted": "Share of documents mainly about the topic", "mean": "Mean proportion"}
 _COVERED = {
@@ -21,6 +29,14 @@ _COVERED = {
 
 def _percent(value: float, position: Any) -> str:
     return f"{100 * value:.3g}%"
+
+
+def _with_gaps(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add a blank row wherever periods are missing, so that no line crosses them."""
+    starts = pd.to_datetime(rows["group"])
+    steps = starts.diff()
+    blanks = pd.DataFrame({"group": (starts - steps / 2)[steps > 1.5 * steps.min()]})
+    return pd.concat([rows.assign(group=starts), blanks]).sort_values("group")
 
 
 class PrevalenceDisplay:
@@ -143,6 +159,7 @@ class PrevalenceDisplay:
         from matplotlib import dates, ticker
 
         for i, (topic, rows) in enumerate(self.table.groupby("topic", sort=False)):
+            rows = _with_gaps(rows) if is_time else rows
             panel, share = self.axes_[i], rows["share"]
             if is_time:
                 low, high = rows["low"].fillna(share), rows["high"].fillna(share)
@@ -159,7 +176,9 @@ class PrevalenceDisplay:
                 panel.barh(places, share, color=colour(topic, 0.72))
                 panel.hlines(places, rows["low"], rows["high"], color="0.15", lw=1.2)
                 first = i % n_columns == 0
-                panel.set_yticks(places, [literal(g) if first else "" for g in rows["group"]])
+                panel.set_yticks(
+                    places, distinct_literals(rows["group"]) if first else [""] * len(rows)
+                )
                 panel.set(xlim=(0, None), ylim=(len(rows) - 0.4, -0.6))
             (panel.yaxis if is_time else panel.xaxis).set(
                 major_locator=ticker.MaxNLocator(4, steps=[1, 2, 5, 10]),
@@ -179,7 +198,7 @@ class PrevalenceDisplay:
         panel = one_panel(ax, (4.5 + 0.25 * len(groups), 2.2 + 0.16 * len(topics)))
         norm = pyplot().matplotlib.colors.PowerNorm(0.6, vmin=0)
         image = panel.imshow(shares, cmap="Blues", norm=norm, aspect="auto", interpolation="none")
-        labels = groups.dt.strftime("%Y-%m-%d") if is_dates(groups) else map(literal, groups)
+        labels = groups.dt.strftime("%Y-%m-%d") if is_dates(groups) else distinct_literals(groups)
         panel.set_xticks(range(len(groups)), list(labels), rotation=90)
         panel.set_yticks(range(len(topics)), [literal(title) for title in titles])
         panel.tick_params(labelsize=9, length=0, labeltop=True, labelbottom=len(topics) > 40)

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from sktopics._utils.files import atomic_path
-from sktopics.inspection._arguments import check_count, one_each
+from sktopics.inspection._arguments import check_count, one_each, told_apart
 from sktopics.inspection._documents import document_ids
 from sktopics.inspection._modelled import read_corpus
 from sktopics.inspection._refitted import with_refits
@@ -21,6 +21,8 @@ from sktopics.report._summary import (
     describe_settings,
     describe_topics,
 )
+from sktopics.report._themes import describe_themes
+from sktopics.report._words import other_spellings
 
 
 class TopicReport:
@@ -93,12 +95,18 @@ class TopicReport:
         examples = example_documents(corpus, texts, ids, n_documents)
         for topic, documents in zip(topics, examples, strict=True):
             topic["examples"] = documents
+        unplaced = unplaced_documents(corpus, texts, ids, n_documents)
+        quoted = [example for documents in (*examples, unplaced) for example in documents]
+        for example, short in zip(quoted, told_apart([e["id"] for e in quoted], 80), strict=True):
+            example["id"] = short
         self._context: dict[str, Any] = {
             "title": title,
             "topics": topics,
+            "themes": describe_themes(corpus.parts, corpus.shares(method)),
+            "spellings": other_spellings(corpus.parts.vectorizer, texts or [], topics),
             "method": method,
             "n_refits": len(corpus.refits),
-            "unplaced": unplaced_documents(corpus, texts, ids, n_documents),
+            "unplaced": unplaced,
             "quality": describe_quality(corpus, topics),
             "groups": None if groups is None else describe_groups(corpus, groups, method),
             "periods": None if dates is None else describe_periods(corpus, dates, method),

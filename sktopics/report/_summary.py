@@ -8,17 +8,15 @@ import pandas as pd
 
 from sktopics._pipeline import ModelParts
 from sktopics._version import __version__
-from sktopics.inspection._arguments import shorten, topic_labels
+from sktopics.inspection._arguments import shorten, told_apart, topic_labels, topic_names
 from sktopics.inspection._groups import as_dates, as_series, to_periods
 from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
 from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.inspection._prevalence import tabulate_prevalence
-from sktopics.inspection._topics import most_relevant, probability_and_lift, tabulate_topics
+from sktopics.inspection._topics import tabulate_topics
 from sktopics.metrics import topic_diversity
+from sktopics.report._words import describe_words
 
-_SHOWN_WORDS = 15
-_SEARCHED_WORDS = 100
-_SLIDER_STEPS = np.linspace(0, 1, 11)
 _MOST_GROUPS = 30
 _PERIOD_NAMES = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 
@@ -36,29 +34,22 @@ def describe_topics(
     whole = tabulate_prevalence(corpus, pd.Series(0, range(len(corpus.lengths))), 0.95, method)
     distances = topic_distances(parts)
     centres, cell = snap_to_cells(embed(distances), cells_per_point=1.7)
-    probabilities, lifts = probability_and_lift(corpus)
-    labels = topic_labels(parts, names, 3)
+    labels, given = told_apart(topic_labels(parts, names, 3), 80), topic_names(parts, names)
     hues = np.degrees(np.arctan2(*(centres - 0.5).T)) % 360  # Neighbours look related.
     topics = []
-    for k, (probability, lift) in enumerate(zip(probabilities, lifts, strict=True)):
-        rankings = [most_relevant(probability, lift, w, _SHOWN_WORDS)[0] for w in _SLIDER_STEPS]
-        common = most_relevant(probability, lift, 1, _SEARCHED_WORDS)[0]
-        columns = list(dict.fromkeys(np.concatenate([common, *rankings])))
-        words = [shorten(word, 40) for word in parts.words[columns]]
+    for k, words in enumerate(describe_words(corpus)):
         topics.append(
             {
                 "number": k,
-                "name": shorten(labels[k]),
-                "rest": ", ".join(words[3 if names is None else 0 : 10]),
+                "name": labels[k],
+                "named": bool(given[k]),
+                "rest": ", ".join(words["words"][0 if given[k] else 3 : 10]),
                 "share": _rounded(table["share"][k]),
                 "interval": [_rounded(whole[end][k]) for end in ("low", "high")],
                 "documents": int(table["documents"][k]),
                 "coherence": _rounded(table["coherence"][k]),
                 "stability": None if stability is None else _rounded(table["stability"][k]),
-                "words": words,
-                "probability": [_rounded(value) for value in probability[columns]],
-                "overall": [_rounded(value) for value in probability[columns] / lift[columns]],
-                "rankings": [[columns.index(column) for column in best] for best in rankings],
+                **words,
                 "nearest": [int(other) for other in np.argsort(distances[k]) if other != k][:3],
                 "cell": [round(float(value), 4) for value in (*centres[k], *cell)],
                 "hue": round(hues[k]),
@@ -93,12 +84,12 @@ def describe_groups(corpus: ModelledCorpus, groups: Any, method: str) -> dict[st
     shares = _shares(corpus, series.where(series.isin(sizes.index[:_MOST_GROUPS])), method)
     if shares is None:
         return None
-    labels = [shorten(f"{g:.12g}" if isinstance(g, float) else g, 40) for g in shares["labels"]]
+    labels = told_apart((f"{g:.12g}" if isinstance(g, float) else g for g in shares["labels"]), 48)
     return {**shares, "labels": labels, "left_out": max(len(sizes) - _MOST_GROUPS, 0)}
 
 
 def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[str, Any] | None:
-    """Return the topics' shares in each period that has documents."""
+    """Return the topics' shares in each period. One with no documents has None."""
     series = as_series(dates, len(corpus.lengths), "dates")
     if series.isna().all():
         return None
@@ -107,12 +98,19 @@ def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[st
     shares = _shares(corpus, periods, method)
     if shares is None:
         return None
-    starts = shares["labels"]
+    known = pd.DatetimeIndex(shares["labels"])
+    every_day = pd.Series(pd.date_range(known[0], known[-1], unit="s"))
+    starts = pd.DatetimeIndex(to_periods(every_day, freq[-1])[0].unique())[:: int(freq[:-1] or 1)]
+    places = known.get_indexer(starts)
+
+    def spread(values: list[Any], blank: Any = None) -> list[Any]:
+        return [blank if place < 0 else values[place] for place in places]
+
     return {
-        **shares,
+        **{column: list(map(spread, shares[column])) for column in ("share", "low", "high")},
+        "documents": spread(shares["documents"], 0),
         "labels": [str(start.to_period("D" if freq == "W" else freq[-1])) for start in starts],
         "span": f"from {series.dropna().min():%Y-%m-%d} to {series.dropna().max():%Y-%m-%d}",
-        "days": [start.toordinal() for start in starts],
         "unit": _PERIOD_NAMES.get(freq, f"period of {freq[:-1]} years"),
     }
 
@@ -135,6 +133,8 @@ def describe_settings(parts: ModelParts, extra: Mapping[str, Any] | None) -> lis
     """Return a heading and its settings for the report itself and for each step of the model."""
     facts = {**(extra or {}), "sktopics version": __version__}
     sections = [("This report", {shorten(k): shorten(v, 500) for k, v in facts.items()})]
+    if edits := getattr(parts.topic_step, "edits_", None):
+        sections[0][1]["edits since the fit"] = shorten(", ".join(e["edit"] for e in edits), 500)
     for step in (*parts.steps, parts.topic_step):
         if hasattr(step, "get_params"):
             parameters = step.get_params(deep=False)

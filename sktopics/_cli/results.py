@@ -1,0 +1,60 @@
+"""The four files that `fit` and `edit` write."""
+
+from argparse import Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import sktopics
+from sktopics._cli.output import document_table, open_csv, print_topics, say, write_csv
+from sktopics._utils.files import atomic_path
+from sktopics.datasets import Documents
+from sktopics.inspection import topic_table
+from sktopics.inspection._modelled import ModelledCorpus
+from sktopics.report import TopicReport
+
+_RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")
+
+
+def result_paths(options: Namespace) -> list[Path]:
+    return [options.out / name for name in _RESULTS]
+
+
+def write_results(
+    options: Namespace,
+    model: Any,
+    corpus: ModelledCorpus,
+    documents: Documents,
+    notes: dict[str, str],
+    stability: Any = None,
+) -> None:
+    """Write them all or none, and print the topics. `notes` go among the report's settings."""
+    say(options, "Writing the results.")
+    topics = topic_table(model, corpus, stability=stability)
+    if "name" in topics:  # last, and blank where there is none, as `edit` reads it back
+        topics = topics.drop(columns="name").assign(name=corpus.parts.names)
+    source, paths = options.file.absolute().name, result_paths(options)
+    report = TopicReport(
+        model,
+        corpus,
+        title=options.title or f"Topics in {Path(source.removesuffix('.gz')).stem}",
+        texts=documents.texts,
+        ids=documents.ids,
+        groups=documents.groups,
+        dates=documents.dates,
+        stability=stability,
+        settings={"source": source, "text column": ", ".join(documents.text_columns), **notes},
+    )
+    options.out.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:  # No earlier result is replaced until all four are written.
+        scratch = [stack.enter_context(atomic_path(path)) for path in paths]
+        sktopics.save(model, scratch[0])
+        with open_csv(scratch[1]) as file:
+            write_csv(topics.reset_index(), file)
+        with open_csv(scratch[2]) as file:
+            write_csv(document_table(corpus, documents), file)
+        report.write_html(scratch[3])
+    print_topics(topics)
+    if n_unplaced := int((~corpus.has_topic).sum()):
+        say(options, f"The shares leave out {n_unplaced:,} document(s) that fit no topic.")
+    say(options, f"Wrote {', '.join(_RESULTS)}. Open {paths[3]} in a browser.")

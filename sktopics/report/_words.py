@@ -1,0 +1,66 @@
+"""The words that the page lists, ranks and searches for each topic."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from sktopics._utils.matrix import sharpened
+from sktopics.inspection._arguments import shorten
+from sktopics.inspection._modelled import ModelledCorpus
+
+TOKEN = re.compile(r"[\w\u0300-\u036f\u0900-\u0963]+")  # \w lacks accents and vowel signs.
+_SHOWN, _SEARCHED = 15, 100
+_SLIDER_STEPS = np.linspace(0, 1, 11)
+_MEMBER_POWER = 4
+_PRIOR_DOCUMENTS = 5  # added to a word's own, so that the most distinctive are not the rarest
+_SAMPLED_TEXTS, _SAMPLED_LENGTH = 3000, 2000
+
+
+def describe_words(corpus: ModelledCorpus) -> list[dict[str, Any]]:
+    """Return each topic's words, the model's best first, and their order at every slider step.
+
+    The slider follows the documents, since `components_` is already tilted toward distinctive
+    words. Its choice is among the model's best and the commonest, which keeps out signatures.
+    """
+    present = corpus.tidy_counts[corpus.counted] > 0
+    members = sharpened(corpus.proportions[corpus.counted], _MEMBER_POWER)
+    inside = (present.T @ members / np.maximum(members.sum(axis=0), 1e-30)).T
+    documents, topics = present.sum(axis=0), []
+    for weights, used in zip(corpus.parts.topic_word(), inside, strict=True):
+        best = np.argsort(-weights, kind="stable")[:_SEARCHED]
+        best = best[weights[best] > 1e-4 * weights.max()]
+        common = np.argsort(-used, kind="stable")[:_SHOWN]
+        columns = np.array(list(dict.fromkeys([*best, *common[used[common] > 0]])))
+        own = np.maximum(used[columns].astype(float), 1e-30)
+        lifts = own / (documents[columns] + _PRIOR_DOCUMENTS)
+        scores = np.outer(_SLIDER_STEPS, np.log(own)) + np.outer(1 - _SLIDER_STEPS, np.log(lifts))
+        topics.append(
+            {
+                "words": [shorten(word, 40) for word in corpus.parts.words[columns]],
+                "own": [float(f"{value:.3g}") for value in own.round(6)],
+                "overall": [float(f"{n / len(members):.3g}") for n in documents[columns]],
+                "rankings": np.argsort(-scores, axis=1, kind="stable")[:, :_SHOWN].tolist(),
+            }
+        )
+    return topics
+
+
+def word_forms(vectorizer: Any) -> Callable[[str], set[str]]:
+    """Return a function from a token to what the model may call it, such as its lemma."""
+    reads_text = getattr(vectorizer, "input", None) == "content"
+    analyze = vectorizer.build_analyzer() if reads_text else str.split
+    return cache(lambda token: {str(form).lower() for form in (token, *analyze(token))})
+
+
+def other_spellings(
+    vectorizer: Any, texts: Sequence[Any], topics: list[dict[str, Any]]
+) -> list[list[str]]:
+    """Return pairs of a token of the texts and the searched word that it is a form of."""
+    searched = {word.lower() for topic in topics for word in topic["words"]}
+    some = (str(text)[:_SAMPLED_LENGTH] for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1])
+    tokens, forms = set(TOKEN.findall(" ".join(some).lower())), word_forms(vectorizer)
+    pairs = ([token, word] for token in tokens for word in forms(token) & searched)
+    return sorted(pair for pair in pairs if pair[1] not in (pair[0], pair[0].removesuffix("s")))
