@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from sktopics._estimator import rules
+from sktopics._estimator import packing, rules
 from sktopics._estimator.fit import fit
 from sktopics._estimator.fitted import Arrays, Fitted, Values
 from sktopics._estimator.inputs import FitInput, check_counts, check_training_counts, check_unknown
@@ -315,10 +315,10 @@ class BaseTopicModel(_Transformer):
             )
 
     def _pack(self) -> tuple[Values, Arrays]:
-        return self._state.pack(self._declared)
+        return packing.pack(self._state, self._declared)
 
     def _unpack(self, facts: Values, values: Values, arrays: Arrays) -> None:
-        self._adopt(Fitted.unpack(Spec.of(self, check=False), facts, values, arrays))
+        self._adopt(packing.unpack(Spec.of(self, check=False), facts, values, arrays))
 
     @classmethod
     def _published(cls, corpus: str | None) -> dict[str, Any]:

@@ -12,7 +12,7 @@ _EXCERPT, _SEARCHED = 420, 30_000  # characters
 _MOST_STARTS = 200
 _SIGNATURE_LINES = 12
 # The quoting marks of e-mail, and ruled lines.
-_CLUTTER = re.compile(r"^(?:[ \t]*[|:]?>)+|([-=_*~#^])\1{3,}", re.MULTILINE)
+_CLUTTER = re.compile(r"^(?:[ \t]*(?:[|>]|:(?![-)(])))+|([-=_*~#^])\1{3,}", re.MULTILINE)
 _RULE = re.compile(r"\s*(--|[-=_*~#+]{8,})\s*")
 
 

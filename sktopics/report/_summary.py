@@ -143,7 +143,7 @@ def describe_settings(parts: ModelParts, extra: Mapping[str, Any] | None) -> lis
 
 
 def _show(value: Any) -> str:
-    if getattr(value, "ndim", 0) and hasattr(value, "shape"):
+    if isinstance(getattr(value, "shape", None), tuple) and value.shape:
         return f"array of shape {value.shape}"
     if isinstance(value, list | tuple | set | frozenset | dict) and len(value) > 20:
         return f"{len(value):,} items"

@@ -11,7 +11,7 @@ from sktopics.editing import reduce_topics, topic_hierarchy
 from sktopics.editing._hierarchy import cut, n_themes
 from sktopics.inspection._arguments import shorten
 
-_FEWEST_TOPICS, _N_WORDS = 5, 4
+_FEWEST_TOPICS, _N_WORDS = 10, 5
 
 
 def describe_themes(parts: ModelParts, shares: np.ndarray) -> list[dict[str, Any]]:
@@ -20,17 +20,29 @@ def describe_themes(parts: ModelParts, shares: np.ndarray) -> list[dict[str, Any
         return []
     tree, count = topic_hierarchy(parts), n_themes(parts.n_topics)
     groups, order = cut(tree, count), leaves_list(tree)
-    members = np.equal.outer(range(count), groups)
+    # A broad theme's own top words would be those of its most uniform branch, so each has its say.
+    branches = cut(tree, min(3 * count, parts.n_topics))
+    sizes, words = np.bincount(branches, shares) + 1e-9, _top_words(parts, branches, shares)
+    themes = []
+    for theme in np.argsort(-np.bincount(groups, shares), kind="stable"):
+        own = np.unique(branches[groups == theme])
+        claims = sizes[own, None] / np.arange(1, 2 * words.shape[1], 2)
+        best = dict.fromkeys(words[own].ravel()[np.argsort(-claims, axis=None, kind="stable")])
+        themes.append(
+            {
+                "words": ", ".join(shorten(word, 40) for word in list(best)[:_N_WORDS]),
+                "share": float(shares[groups == theme].sum()),
+                "topics": order[groups[order] == theme].tolist(),
+            }
+        )
+    return themes
+
+
+def _top_words(parts: ModelParts, groups: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Groups x words, for a cut through the hierarchy."""
+    count = groups.max() + 1
     if isinstance(parts.topic_step, BaseTopicModel):
         weights = reduce_topics(parts.topic_step, count).components_
     else:
-        weights = (members * (shares + 1e-9)) @ parts.topic_word()
-    best = parts.words[np.argsort(-weights, axis=1, kind="stable")[:, :_N_WORDS]]
-    return [
-        {
-            "words": ", ".join(shorten(word, 40) for word in best[theme]),
-            "share": float(members[theme] @ shares),
-            "topics": order[groups[order] == theme].tolist(),
-        }
-        for theme in np.argsort(-(members @ shares), kind="stable")
-    ]
+        weights = (np.equal.outer(range(count), groups) * (shares + 1e-9)) @ parts.topic_word()
+    return parts.words[np.argsort(-weights, axis=1, kind="stable")[:, :_N_WORDS]]

@@ -15,7 +15,7 @@ TOKEN = re.compile(r"[\w\u0300-\u036f\u0900-\u0963]+")  # \w lacks accents and v
 _SHOWN, _SEARCHED = 15, 100
 _SLIDER_STEPS = np.linspace(0, 1, 11)
 _MEMBER_POWER = 4
-_PRIOR_DOCUMENTS = 5  # added to a word's own, so that the most distinctive are not the rarest
+_PRIOR_SHARE = 0.1  # of the topic's documents, added to a word's, or the rarest would lead
 _SAMPLED_TEXTS, _SAMPLED_LENGTH = 3000, 2000
 
 
@@ -27,15 +27,16 @@ def describe_words(corpus: ModelledCorpus) -> list[dict[str, Any]]:
     """
     present = corpus.tidy_counts[corpus.counted] > 0
     members = sharpened(corpus.proportions[corpus.counted], _MEMBER_POWER)
-    inside = (present.T @ members / np.maximum(members.sum(axis=0), 1e-30)).T
+    sizes = np.maximum(members.sum(axis=0), 1e-30)
+    inside = (present.T @ members / sizes).T
     documents, topics = present.sum(axis=0), []
-    for weights, used in zip(corpus.parts.topic_word(), inside, strict=True):
+    for weights, used, size in zip(corpus.parts.topic_word(), inside, sizes, strict=True):
         best = np.argsort(-weights, kind="stable")[:_SEARCHED]
         best = best[weights[best] > 1e-4 * weights.max()]
         common = np.argsort(-used, kind="stable")[:_SHOWN]
         columns = np.array(list(dict.fromkeys([*best, *common[used[common] > 0]])))
         own = np.maximum(used[columns].astype(float), 1e-30)
-        lifts = own / (documents[columns] + _PRIOR_DOCUMENTS)
+        lifts = own / (documents[columns] + _PRIOR_SHARE * size + 1)
         scores = np.outer(_SLIDER_STEPS, np.log(own)) + np.outer(1 - _SLIDER_STEPS, np.log(lifts))
         topics.append(
             {

@@ -45,18 +45,6 @@ def fitted(source):
     return out
 
 
-@pytest.fixture
-def run(capsys):
-    def run(*arguments, status=0):
-        try:
-            assert main([str(argument) for argument in arguments]) == status
-        except SystemExit as stop:
-            assert stop.code == status
-        return capsys.readouterr()
-
-    return run
-
-
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 

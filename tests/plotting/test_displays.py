@@ -5,13 +5,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.cluster.hierarchy import dendrogram
 from scipy.spatial.distance import cdist
 
+from sktopics import TopicVectorizer
+from sktopics.editing import merge_topics, rename_topics
 from sktopics.inspection import prevalence, relevant_words
 from sktopics.plotting import (
     DocumentMapDisplay,
     ModelComparisonDisplay,
     PrevalenceDisplay,
+    TopicHierarchyDisplay,
     TopicMapDisplay,
     TopWordsDisplay,
     TrainingCurveDisplay,
@@ -142,3 +146,40 @@ def test_shares_of_the_whole_corpus_say_what_they_are():
     other = PrevalenceDisplay.from_estimator(model, TEXTS, SUBJECTS, method="mean", n_refits=2)
     assert other.figure_.get_supxlabel().startswith("Mean proportion")
     assert other.figure_.get_supxlabel().endswith("and refits")
+
+
+def test_a_line_breaks_where_periods_are_missing_and_long_groups_differ():
+    dates = pd.to_datetime(["2024-01-05", "2024-02-05", "2024-06-05"] * 40)
+    display = PrevalenceDisplay.from_estimator(planted_model(), TEXTS, dates, freq="M")
+    assert np.isnan(display.axes_[0].lines[0].get_ydata()).tolist() == [False, False, True, False]
+    groups = [f"{'office ' * 9}{n % 3}" for n in range(120)]
+    panel = PrevalenceDisplay.from_estimator(planted_model(), TEXTS, groups).axes_[0]
+    assert [label.get_text()[-1] for label in panel.get_yticklabels()] == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize("n_topics", [1, 2, 100])
+def test_the_dendrogram_is_scipys(n_topics):
+    model, _, words = random_model(n_topics, 100)
+    display = TopicHierarchyDisplay.from_estimator(model, vocabulary=words)
+    labels = display.ax_.get_yticklabels()
+    assert_legible(display.figure_, labels)
+    assert len(display.ax_.lines) == len(labels) - 1 == n_topics - 1
+    if n_topics > 1:
+        expected = dendrogram(display.linkage, no_plot=True)
+        assert [int(label.get_text().split(":")[0]) for label in labels] == expected["leaves"]
+        drawn = sorted(
+            np.r_[line.get_xdata(), line.get_ydata()].tolist() for line in display.ax_.lines
+        )
+        assert_allclose(
+            drawn,
+            sorted(np.c_[expected["dcoord"], np.divide(expected["icoord"], 10) - 0.5].tolist()),
+        )
+
+
+def test_an_edited_models_names_reach_every_figure(make):
+    model = merge_topics(TopicVectorizer(make(3)).fit(TEXTS), [[0, 2]])
+    model = rename_topics(model, {1: "Billing"})
+    displays = [kind.from_estimator(model) for kind in (TopWordsDisplay, TopicHierarchyDisplay)]
+    kinds = TopicMapDisplay, DocumentMapDisplay, PrevalenceDisplay
+    for display in displays + [kind.from_estimator(model, TEXTS) for kind in kinds]:
+        assert any("Billing" in text.get_text() for text in display.figure_.findobj(plt.Text))

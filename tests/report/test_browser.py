@@ -1,17 +1,27 @@
 """The report as a reader meets it, in headless Chromium."""
 
+import re
 import shutil
+from itertools import combinations
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import make_pipeline
 
-from sktopics.inspection import relevant_words
+from sktopics import S2WTMTransformer
+from sktopics.datasets import LemmaAnalyzer
 from sktopics.report import TopicReport
 from tests.inspection.planted import SUBJECTS, Given, make_texts, planted_model, random_model
 
 playwright = pytest.importorskip("playwright.sync_api")
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
 TEXTS, GROUPS = make_texts()
+CUT_OFF = """selector => [...document.querySelectorAll(selector)]
+    .filter(e => e.scrollWidth > e.clientWidth + 2
+        || (e.tagName != "HTML" && e.scrollHeight > e.clientHeight + 3))
+    .map(e => e.outerHTML.slice(0, 80))"""
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +78,7 @@ def test_every_way_to_choose_a_topic(show, report):
         page.click(f'{control}[data-topic="{topic}"]')
         subject, own = list(SUBJECTS.items())[topic]
         assert subject.title() in page.inner_text("#name")
-        assert words(page) == ["today", *own.split()]
+        assert set(words(page)) == {"today", *own.split()}
         assert set(page.locator("mark").all_inner_texts()) <= {"today", *own.split()}
         assert page.locator("article:has(mark)").count() == 6
         assert page.inner_text("#groups li > :first-child") == subject
@@ -84,14 +94,18 @@ def test_every_way_to_choose_a_topic(show, report):
     assert "CountVectorizer" in page.inner_text(".settings")
 
 
-def test_slider_ranks_as_relevant_words_does(show):
-    model, X, vocabulary = random_model(5)
-    page = show(TopicReport(model, X, vocabulary=vocabulary))
-    page.click('.row[data-topic="3"]')
-    for step in (0, 6, 10):
-        page.fill("#relevance", str(step))
-        table = relevant_words(model, X, weight=step / 10, n_words=15, vocabulary=vocabulary)
-        assert words(page) == table.query("topic == 3")["word"].tolist()
+def test_the_slider_runs_from_the_commonest_words_to_the_most_distinctive(show):
+    texts = [f"{text} weather" if n % 6 else text for n, text in enumerate(TEXTS)]
+    model = make_pipeline(CountVectorizer(), S2WTMTransformer(3, random_state=0)).fit(texts)
+    page = show(TopicReport(model, texts))
+    page.click(f'.row[data-topic="{model.predict(["ship sail"])[0]}"]')
+    page.fill("#relevance", "10")
+    shares = [sum(word in text.split() for text in texts[30:60]) / 30 for word in words(page)]
+    assert words(page)[0] == "today" and shares == sorted(shares, reverse=True)
+    shown = page.locator("#words li > :last-child").all_inner_texts()
+    assert [float(text[:-1]) / 100 for text in shown] == pytest.approx(shares, abs=0.006)
+    page.fill("#relevance", "0")
+    assert set(words(page)[:12]) == set(SUBJECTS["ships"].split())
 
 
 def test_search(show, report):
@@ -105,6 +119,121 @@ def test_search(show, report):
     assert (listed(page), "Nothing found" in page.inner_text("#found")) == ([], True)
     page.fill("#search", "")
     assert len(listed(page)) == 3
+
+
+def test_search_finds_whole_words_in_any_form_and_marks_them(show):
+    texts = ["Firearms and the war in Israel", "Stewart's software warranty", "Mice; 北京大学"]
+    vocabulary = ["firearm", "war", "software", "mouse"]
+    vectorizer = CountVectorizer(analyzer=LemmaAnalyzer(), vocabulary=vocabulary)
+    model = make_pipeline(vectorizer, Given([[1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])).fit(texts)
+    page = show(TopicReport(model, texts, names=["Arms", "Programs", "Pets"]))
+    for query, name, marks in [
+        ("firearms", "Arms", {"firearm", "Firearms"}),
+        ("Israel?", "Arms", {"Israel"}),
+        ("war", "Arms", {"war"}),
+        ("“Wars”", "Arms", {"war"}),
+        ("warranties", "Programs", {"warranty"}),
+        ("stewart's program", "Programs", {"Stewart", "Programs"}),
+        ("mice", "Pets", {"mouse", "Mice"}),
+        ("大学", "Pets", {"北京大学"}),
+    ]:
+        page.fill("#search", query)
+        assert listed(page) == [name]
+        assert set(page.locator("mark.found:visible").all_inner_texts()) == marks
+        assert page.locator("#examples mark.found").count() == 1
+    page.fill("#search", "")
+    assert page.locator("mark.found").count() == 0
+
+
+def test_a_topic_has_an_address_and_back_goes_to_the_last_one(show, report):
+    page = show(report)
+    opening, address = page.inner_text("#name"), page.url
+
+    def expect(name):
+        playwright.expect(page.locator("#name")).to_contain_text(name)
+
+    for topic in (2, 1):
+        page.click(f'.row[data-topic="{topic}"]')
+    assert page.url == f"{address}#topic-1"
+    page.reload()
+    expect("Ships")
+    page.locator("#search").press_sequentially("soup")
+    page.locator("#search").fill("kitten")
+    for name in ("Ships", "Food", opening[-4:]):
+        page.go_back()
+        expect(name)
+    page.go_forward()
+    expect("Food")
+    for link, name in (("topic-1", "Ships"), ("topic-99", opening[-4:])):
+        page.goto("about:blank")
+        page.goto(f"{address}#{link}")
+        expect(name)
+
+
+def test_the_keyboards_focus_follows_a_choice(show, report):
+    page = show(report, 360)
+
+    def focused():
+        box = page.locator(":focus").bounding_box()
+        assert 0 <= box["y"] < 800
+        return page.inner_text(":focus")
+
+    page.press('#by-group button[data-topic="1"]', "Enter")
+    assert "Ships" in focused()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert focused().startswith("1\nShips")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.evaluate("scrollTo(0, 0)")
+    page.press('.row[data-topic="2"]', "Enter")  # the topic is in view, so the list keeps the focus
+    assert page.get_attribute(":focus", "data-topic") == "2"
+
+
+@pytest.fixture(scope="module")
+def crowded():
+    model, X, vocabulary = random_model(100, 600)
+    groups = [f"The department of long names, in its office number {n % 30}" for n in range(600)]
+    months = pd.date_range("2021-01-01", periods=39, freq="MS").delete([4, 5])
+    options = {"groups": groups, "dates": np.resize(months, 600), "texts": ["a text"] * 600}
+    return TopicReport(model, X, vocabulary=vocabulary, **options)
+
+
+def test_intervals_groups_and_gaps_can_be_read_on_a_phone(show, crowded):
+    page = show(crowded, 360)
+    rows = page.locator("#groups li").all_inner_texts()
+    assert all(re.search(r"% \(.*% to .*%\)$", row) for row in rows)
+    assert {row.split("\n")[0].split()[-1] for row in rows} == set(map(str, range(30)))
+    assert not page.evaluate(CUT_OFF, "#groups li > *, .heat thead span")
+    assert page.locator("#trend polyline").count() == 2
+    assert page.locator("#periods li").all_inner_texts()[4] == "2021-05\nno documents"
+    assert page.locator(".sideways:visible").count() == 2
+    page.set_viewport_size({"width": 1400, "height": 800})
+    playwright.expect(page.locator(".sideways:visible")).to_have_count(0)
+
+
+def test_a_hundred_topics_are_a_dozen_themes(show, crowded):
+    page = show(crowded)
+    topics = page.locator("#themes button").evaluate_all("all => all.map(b => +b.dataset.topic)")
+    assert page.locator("#themes h3").count() == 12 and sorted(topics) == list(range(100))
+    page.click('#themes button[data-topic="7"]')
+    assert page.url.endswith("#topic-7") and page.locator("#name:focus").count() == 1
+
+
+def test_on_paper_everything_shows_and_nothing_overlaps(show, crowded):
+    page = show(crowded, 703)  # A4, less the margins
+    page.fill("#search", "zebra")
+    page.emulate_media(media="print")
+    assert page.locator(".row:visible").count() == 100
+    assert page.locator(".settings td").first.is_visible()
+    assert not page.evaluate(CUT_OFF, "html, .card, #rows, .scroller, .heat td")
+    boxes = [card.bounding_box() for card in page.locator(".card:visible, #heading").all()]
+    for a, b in combinations(boxes, 2):
+        apart = (
+            max(a[start], b[start]) >= min(a[start] + a[size], b[start] + b[size]) - 1
+            for start, size in (("x", "width"), ("y", "height"))
+        )
+        assert any(apart)
+    assert 8 < len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) < 25
 
 
 @pytest.mark.parametrize(("n_topics", "width"), [(1, 360), (100, 360), (100, 800), (5, 1280)])

@@ -117,3 +117,41 @@ def test_the_page_says_what_its_shares_and_intervals_are(make):
     assert "2 refits" in other.html() and "2 refits" not in plain.html()
     expected = prevalence(model, TEXTS, SUBJECTS, **options)["high"]
     assert_allclose(np.transpose(data_of(other)["groups"]["high"]).ravel(), expected, atol=1e-4)
+
+
+def test_an_excerpt_is_the_passage_on_the_topic_and_no_signature():
+    filler, signature = "Nothing here. " * 700, "Ann, ship sail mast deck port crew club"
+    texts = [
+        f"{filler}\nThe hull and the anchor.\n{filler}\n{signature}",
+        f"I agree.\n{signature}",
+        "The cargo and\nthe keel.\n--\nBob, ship sail mast deck",
+    ]
+    examples = data_of(TopicReport(planted_model(), texts))["topics"][1]["examples"]
+    marks = sorted(example["pieces"][1::2] for example in examples)
+    assert marks == [["cargo", "keel"], ["hull", "anchor"]]
+
+
+@pytest.mark.parametrize("tail", ["", "z" * 90])
+def test_long_ids_and_groups_are_told_apart(tail):
+    long = [f"{'a' * 90}{n % 3}{'m' * 60}{n}{tail}" for n in range(90)]
+    data = data_of(TopicReport(planted_model(), TEXTS, ids=long, groups=long))
+    ids = [example["id"] for topic in data["topics"] for example in topic["examples"]]
+    assert (len(set(ids)), len(set(data["groups"]["labels"]))) == (18, 30)
+    assert max(map(len, ids)) < 90
+
+
+@pytest.mark.parametrize(
+    ("days", "labels", "documents"),
+    [
+        (["2024-01-03", "2024-01-05"], ["2024-01-03", "2024-01-04", "2024-01-05"], [45, 0, 45]),
+        (
+            ["1805-06-01", "2024-01-05"],
+            [str(y) for y in range(1800, 2021, 10)],
+            [45, *[0] * 21, 45],
+        ),
+    ],
+)
+def test_periods_with_no_documents_stay_as_gaps(days, labels, documents):
+    periods = data_of(TopicReport(planted_model(), TEXTS, dates=days * 45))["periods"]
+    assert (periods["labels"], periods["documents"]) == (labels, documents)
+    assert [share is None for share in periods["share"][0]] == [not n for n in documents]

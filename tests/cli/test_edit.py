@@ -1,0 +1,139 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import sktopics
+from sktopics._cli import main
+from tests.planted import blocks, texts
+
+X, y = blocks(280, k=7)
+WORDS = [f"q{block}z{letter}x" for block in "abcdefg" for letter in "abcdefghijklmnopqrstuvwxy"]
+TABLE = pd.DataFrame({"text": texts(X, WORDS), "block": y})
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    TABLE.to_csv(folder / "all.csv", index=False)
+    TABLE[y < 6].to_csv(folder / "old.csv", index=False)
+    options = ["--topics", "6", "--epochs", "5", "--min-df", "1", "--language", "none"]
+    assert main(["fit", str(folder / "old.csv"), "--out", str(folder), *options]) == 0
+    return folder
+
+
+@pytest.fixture
+def first(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "first")
+
+
+@pytest.fixture
+def edit(run, first, tmp_path):
+    def edit(*options, model=first, file="old.csv", out="new", status=0):
+        return run("edit", model, first / file, "--out", tmp_path / out, *options, status=status)
+
+    return edit
+
+
+def names_in(folder):
+    return sktopics.load(folder / "model.sktopics")[-1].topic_names_
+
+
+def test_all_numbers_mean_the_topics_as_last_seen(edit, run, first, tmp_path):
+    kept = (first / "model.sktopics").read_bytes()
+    options = [
+        "--drop",
+        0,
+        "--merge",
+        "4, 1",
+        "--name",
+        "3=Billing",
+        "--name",
+        "4==a;b",
+        "--split",
+        5,
+    ]
+    printed = edit(*options, "--group-column", "block")
+    assert "0 -> dropped, 1 -> 0, 2 -> 1, 3 -> 2, 4 -> 0, 5 -> 3 and 4." in printed.err
+    assert "Billing: q" in printed.out and (first / "model.sktopics").read_bytes() == kept
+    new = tmp_path / "new"
+    assert names_in(new) == ["=a;b", None, "Billing", None, None]
+    before, after = (pd.read_csv(folder / "documents.csv") for folder in (first, new))
+    expected = before["topic"].map({1: 0, 4: 0, 2: 1, 3: 2, 5: 3})
+    assert_allclose(after["topic"].clip(upper=3), expected)
+    assert set(after["name"][expected == 0]) == {"'=a;b"}
+    topics = pd.read_csv(new / "topics.csv")
+    assert topics.columns.tolist() == [*pd.read_csv(first / "topics.csv"), "name"]
+    assert "Billing" in (new / "report.html").read_text(encoding="utf-8")
+    assert ",Billing," in run("transform", new, first / "old.csv").out
+    edit("--reduce", 4, model=new, out="third")  # its own table gives the names back unchanged
+    assert names_in(tmp_path / "third") == ["=a;b", None, "Billing", None]
+
+
+def test_a_new_subject_is_added(edit, tmp_path):
+    edit("--add", 1, file="all.csv")
+    topics = pd.read_csv(tmp_path / "new" / "documents.csv")["topic"]
+    assert np.mean((topics == 6) == (y == 6)) > 0.98
+
+
+SAVED = {
+    "plain": lambda table, path: table.to_csv(path, index=False),
+    "sorted": lambda table, path: table[::-1].to_csv(path, index=False, encoding="utf-8-sig"),
+    "european": lambda table, path: table.rename(columns=str.title).to_csv(
+        path, index=False, sep=";", decimal=",", encoding="cp1252", lineterminator="\r\n"
+    ),
+    "unicode text": lambda table, path: table.to_csv(
+        path, index=False, sep="\t", encoding="utf-16"
+    ),
+    "titled": lambda table, path: path.write_text(
+        "Our topics,,,,,\n\n" + table.to_csv(index=False) + ",,,,,\n,,1,,,\n", encoding="utf-8"
+    ),
+    "two columns": lambda table, path: table[["name", "topic"]].dropna().to_csv(path, index=False),
+}
+
+
+@pytest.mark.parametrize("save", SAVED)
+def test_names_typed_into_the_table_are_taken(edit, first, tmp_path, save):
+    names = ["Café, bar", None, "NA", None, None, "2024"]
+    SAVED[save](pd.read_csv(first / "topics.csv").assign(name=names), first / "topics.csv")
+    assert "3 name(s)" in edit("--drop", 1, "--name", "3=Late").err
+    assert names_in(tmp_path / "new") == ["Café, bar", "NA", "Late", None, "2024"]
+
+
+def test_a_workbook_of_names_and_a_table_of_another_model(edit, first, tmp_path):
+    table = pd.read_csv(first / "topics.csv").assign(name=list("abcdef"))
+    table.to_excel(tmp_path / "names.xlsx", index=False)
+    edit("--names", tmp_path / "names.xlsx")
+    assert names_in(tmp_path / "new") == list("abcdef")
+    for topics, message in [
+        (np.roll(range(6), 1), "not this model's"),
+        (range(1, 7), "for topic '6'"),
+        ([0] * 6, "at most one"),
+    ]:
+        table.assign(topic=topics).to_csv(first / "topics.csv", index=False)
+        assert message in edit(out="other", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (["--merge", "1,6"], 1, "no topic 6"),
+        (["--merge", "1"], 1, "two topics or more"),
+        (["--merge", "1,2", "--merge", "2,3"], 1, "Topic 2 is in more than one"),
+        (["--merge", "1,2", "--drop", "2"], 1, "Topic 2 is in more than one"),
+        (["--drop", "2", "--name", "2=a"], 1, "both named and dropped"),
+        (["--drop", "0,1,2,3,4,5"], 1, "every topic"),
+        (["--merge", "1,2", "--name", "1=a", "--name", "2=b"], 1, "both 'a' and 'b'"),
+        (["--merge", "one"], 2, "such as 1,4"),
+        (["--name", "Billing"], 2, "3=Billing"),
+        (["--split", "2=1"], 2, "three pieces"),
+    ],
+)
+def test_a_wrong_edit_writes_nothing(edit, tmp_path, options, status, message):
+    assert message in edit(*options, status=status).err and not (tmp_path / "new").exists()
+
+
+def test_the_old_model_is_never_replaced(edit):
+    assert "also an input" in edit("--drop", 1, "--overwrite", out="first", status=1).err
