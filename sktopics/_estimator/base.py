@@ -278,11 +278,7 @@ class BaseTopicModel(_Transformer):
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each document's fit, and whether it has a topic. `ModelParts.judge` knows the texts."""
         X = self._check_new(X)
-        share = Spec.checked(self, "outlier_share")
-        fits = self._state.fits(X, n_unknown)
-        return fits, self._state.has_topic(
-            X, fits, share, None if n_unknown is None else vectorizer
-        )
+        return self._state.judge(X, n_unknown, Spec.checked(self, "outlier_share"), vectorizer)
 
     def _learn(
         self, X: Any, y: Any, vocabulary: Any, classes: Any, n_unknown: Any, *, one_pass: bool

@@ -107,18 +107,20 @@ class Fitted:
     def fits(self, X: csr_array, n_unknown: np.ndarray | None = None) -> np.ndarray:
         return self.profiles.scores(X, n_unknown, self.statistics, self.edits.dropped)
 
-    def has_topic(
-        self, X: csr_array, fits: np.ndarray, outlier_share: float, vectorizer: Any = None
-    ) -> np.ndarray:
-        """Which documents fit well enough. With a vectorizer, `fits` count unknown words."""
+    def judge(
+        self, X: csr_array, n_unknown: np.ndarray | None, outlier_share: float, vectorizer: Any
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each document's fit, and whether it has a topic. `vectorizer` counted `n_unknown`."""
         statistics, cut = self.statistics, None
-        if vectorizer is not None:
+        if n_unknown is not None and vectorizer is not None:
             cut = vocabulary_cut(vectorizer, statistics.n_documents[0], statistics.documents)
+        fits = self.profiles.scores(X, n_unknown, statistics)
         threshold = self.profiles.threshold(outlier_share, statistics, cut)
         has_topic = (fits >= threshold) & (X @ statistics.seen > 0)
-        return (
-            has_topic & ~self.edits.is_dropped(self.parts(X)) if self.edits.dropped else has_topic
-        )
+        if not self.edits.dropped:
+            return fits, has_topic
+        # Words of a dropped topic lower a document's fit, but do not cost it another topic.
+        return self.fits(X, n_unknown), has_topic & ~self.edits.is_dropped(self.parts(X))
 
     @torch.no_grad()
     def components(self) -> np.ndarray:

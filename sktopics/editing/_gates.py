@@ -8,12 +8,13 @@ from torch import Tensor
 from sktopics._estimator.edits import Gate
 from sktopics._estimator.fitted import Fitted
 from sktopics._start.start import Start
-from sktopics._training.teacher import Panel, Teacher
+from sktopics._training.teacher import Panel, Teacher, compiled_leave_out
 from sktopics._training.team import Team
 
 _ROUNDS, _CLUSTERS_PER_TOPIC = 20, 3
 # A topic of few documents has met few of its words, so its scores are raised a little.
 _FEW_POWER, _MOST_RATIO = 0.04, 30
+_REPEAT = 0.85  # a new topic that an old one matches this well only repeats it
 _STRANGEST = 0.3  # the share of the documents, by their fit, that the new topics grow from
 
 
@@ -36,6 +37,14 @@ class _Voting(Teacher):
             ratios = sizes[: self.n_old].median() / sizes[self.n_old :]
             self.scale[self.n_old :] *= ratios.clamp(1, _MOST_RATIO) ** _FEW_POWER
 
+    def hold_back_repeats(self) -> None:
+        """With no new subject to find, a topic comes to repeat an old one, and would replace it."""
+        fits = compiled_leave_out(self.by_document, self.votes[:-1], self.tally, self.weights)
+        old, new = (fits * self.scale).tensor_split([self.n_old], dim=1)
+        votes = self.votes[:-1, self.n_old :]
+        repeats = old.amax(dim=1) @ votes > _REPEAT * (new * votes).sum(dim=0)
+        self.scale[self.n_old :][repeats] /= 2
+
     def largest_first(self) -> np.ndarray:
         """The profiles, words x topics, with the new topics by size."""
         new = self.n_old + self.tally[-1, self.n_old :].argsort(descending=True, stable=True)
@@ -55,7 +64,9 @@ def adding_gate(state: Fitted, X: csr_array, n_new: int) -> Gate:
     order = np.argsort(state.profiles.scores(X, None, state.statistics), kind="stable")
     rows, votes = order[: max(int(_STRANGEST * len(order)), 2 * n_new)], np.zeros(len(order), int)
     votes[rows] = old.shape[1] + _clusters(state, X[rows], n_new)
-    return Gate(_Voting(tfidf, votes, old, n_new).largest_first(), n_new, [])
+    voting = _Voting(tfidf, votes, old, n_new)
+    voting.hold_back_repeats()
+    return Gate(voting.largest_first(), n_new, [])
 
 
 def _tally(state: Fitted) -> np.ndarray:

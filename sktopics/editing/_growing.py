@@ -130,8 +130,8 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
                 "the old and new texts together.",
                 stacklevel=2,
             )
-    led = everything[is_new]
-    if not is_new.any() or np.median(before.fits(led)) > _WELL * np.median(state.fits(led)):
+    old, new = (s.profiles.scores(everything[is_new], None, s.statistics) for s in (before, state))
+    if not is_new.any() or np.median(old) > _WELL * np.median(new):
         warnings.warn(
             "These documents seem to hold no new subject: those of the new topics fit the old ones "
             "about as well. To divide a topic, use split_topic.",

@@ -34,7 +34,7 @@ def describe_words(corpus: ModelledCorpus) -> list[dict[str, Any]]:
         best = np.argsort(-weights, kind="stable")[:_SEARCHED]
         best = best[weights[best] > 1e-4 * weights.max()]
         common = np.argsort(-used, kind="stable")[:_SHOWN]
-        columns = np.array(list(dict.fromkeys([*best, *common[used[common] > 0]])))
+        columns = np.array(list(dict.fromkeys([*best, *common[used[common] * size > 0.5]])))
         own = np.maximum(used[columns].astype(float), 1e-30)
         lifts = own / (documents[columns] + _PRIOR_SHARE * size + 1)
         scores = np.outer(_SLIDER_STEPS, np.log(own)) + np.outer(1 - _SLIDER_STEPS, np.log(lifts))

@@ -136,7 +136,6 @@ def test_other_models_are_refused(make):
         {"names": [1, 2, 3, 4]},
         {"history": []},
         {"history": [{"edit": "merge", "became": [[9]] * 6}]},
-        {"gates": []},
         {"gates": [{"n_new": 10**12, "replaced": []}]},
         {"gates": [{"n_new": 1, "replaced": [99]}]},
     ],

@@ -56,7 +56,7 @@ def test_a_dropped_topics_own_documents_get_none(model):
         assert_array_equal(found, np.array([-1, 0, 1, -1, 2, 3])[labels])
     assert dropped.score_samples(X[labels == 0]).max() < dropped.score_samples(X[labels == 1]).min()
     mostly_kept = X[labels == 0][:30] + X[labels == 1][:30] + X[labels == 1][30:]
-    assert (drop_topics(model, 0).predict(mostly_kept) == 0).mean() > 0.9
+    assert (drop_topics(model, 0).predict(mostly_kept) == 0).all()
     assert_proportions(dropped.transform(np.zeros((1, 150))), (1, 4))
 
 
