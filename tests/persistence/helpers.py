@@ -36,6 +36,8 @@ def outputs(pipeline, texts):
         "score": model.score(counts),
         "losses": model.loss_curve_,
     }
+    if any(model.topic_names_):
+        found |= {"names": list(map(str, model.topic_names_)), "topics": model.predict(counts)}
     if hasattr(vectorizer, "vocabulary_"):
         found["words"] = split_model(pipeline).words  # a ranking would hang on near ties
     if is_classifier(pipeline):

@@ -17,7 +17,7 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 from sklearn.svm import LinearSVC
 
 import sktopics
-from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer
+from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer, editing
 from sktopics._utils.container import FORMAT_VERSION
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
@@ -60,7 +60,16 @@ def models():
         "s2wtm_young": make_pipeline(TopicVectorizer(S2WTMTransformer(**s2wtm, latent_size=6))),
         "nstm_stream": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm))),
         "nstm_guided": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm, **guided))),
+        "s2wtm_edited": make_pipeline(CountVectorizer(), S2WTMTransformer(**s2wtm)),
+        "nstm_edited": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm))),
     }
+
+
+def edited(model, texts, labels):
+    model.fit([text for text, label in zip(texts, labels, strict=True) if label != "music"])
+    model = editing.add_topics(editing.merge_topics(model, [[0, 1, 2]]), texts)
+    model = editing.split_topic(model, 0, texts, 3)
+    return editing.rename_topics(editing.drop_topics(model, [3]), {1: "Music"})
 
 
 def main(folder=FOLDER / f"v{FORMAT_VERSION}"):
@@ -74,6 +83,8 @@ def main(folder=FOLDER / f"v{FORMAT_VERSION}"):
             size = 30 if name.endswith("_stream") else 20
             for start in range(0, 60, size):
                 model[0].partial_fit(texts[start : start + size], labels[start : start + size])
+        elif name.endswith("_edited"):
+            model = edited(model, texts, labels)
         else:
             model.fit(texts, labels)
         sktopics.save(model, folder / f"{name}.sktopics")
