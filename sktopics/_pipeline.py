@@ -75,7 +75,8 @@ class ModelParts:
 
     def check_takes(self, X: Any) -> None:
         """Refuse texts if the model has nothing to count their words."""
-        if not self.steps and not is_matrix(X) and isinstance(next(iter(X), None), str):
+        is_table = len(getattr(X, "shape", ())) == 2
+        if not (self.steps or is_table) and isinstance(next(iter(X), None), str):
             raise ValueError(
                 f"{type(self.topic_step).__name__} takes word counts, not texts. Pass the pipeline "
                 "that holds the vectorizer, or pass vectorizer.transform(texts)."

@@ -56,7 +56,9 @@ def split(args):
         row = {"others kept": np.mean((after == before)[~own])}
         row["stayed inside"] = np.isin(after[own], [topic, 10, 11, 12]).mean()
         for when, topics in (("before", before), ("after", after)):
-            row[f"purity {when}"] = pd.crosstab(topics[own], y_test[own]).max(axis=1).sum() / own.sum()
+            row[f"purity {when}"] = (
+                pd.crosstab(topics[own], y_test[own]).max(axis=1).sum() / own.sum()
+            )
         rows.append({"model": name, "corpus": "20news", **row})
     show(medians(rows).reset_index())
 
@@ -69,7 +71,8 @@ def hierarchy(args):
         model = make(name, X, 40, seed, args).fit(X, vocabulary=words)
         shares, tops = pd.crosstab(largest(model, X), y, normalize="index"), model.top_words(4)
         computers, sport = (
-            shares.index[shares.filter(like=part).sum(axis=1) > 0.5] for part in ("comp.", ".sport.")
+            shares.index[shares.filter(like=part).sum(axis=1) > 0.5]
+            for part in ("comp.", ".sport.")
         )
         heights = squareform(cophenet(topic_hierarchy(model)))
         late = [k for k in computers if np.median(heights[k, computers]) >= heights[k, sport].min()]

@@ -149,6 +149,12 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         return self.model_.topic_origins_
 
     @property
+    def edits_(self) -> list[dict[str, Any]]:
+        """Each edit of the fitted model, with the new numbers that each topic became."""
+        check_is_fitted(self)
+        return self.model_.edits_
+
+    @property
     def vocabulary_(self) -> np.ndarray | None:
         """The word of each column of `components_`, or None if the vectorizer hashes them."""
         check_is_fitted(self)

@@ -70,6 +70,22 @@ def topic_labels(parts: ModelParts, names: Any, n_words: int) -> list[str]:
     return [name or words for name, words in pairs]
 
 
+def with_names(table: pd.DataFrame, parts: ModelParts) -> pd.DataFrame:
+    """If the model keeps names, add that of each row's topic as a last column."""
+    if not any(parts.names):
+        return table
+    return table.assign(
+        name=np.array(row_labels(parts, None), dtype=object)[table["topic"].to_numpy(int)]
+    )
+
+
+def row_labels(parts: ModelParts, names: Any) -> list[str]:
+    """Like `topic_labels`, but a model of hashed words gives numbers in place of words."""
+    if parts.vocabulary is not None:
+        return topic_labels(parts, names, 3)
+    return [name or f"Topic {k}" for k, name in enumerate(topic_names(parts, names))]
+
+
 def shorten(value: Any, limit: int = 80) -> str:
     """Return `value` as text of at most `limit` characters."""
     text = str(value)

@@ -12,8 +12,8 @@ from sktopics.inspection._arguments import (
     check_count,
     choose_topics,
     one_each,
-    topic_labels,
-    topic_names,
+    row_labels,
+    with_names,
 )
 from sktopics.inspection._modelled import ModelledCorpus, read_corpus, run_model
 
@@ -55,13 +55,9 @@ def document_table(
 def tabulate_documents(corpus: ModelledCorpus, names: Any) -> pd.DataFrame:
     """Build the table of :func:`document_table`."""
     parts, largest = corpus.parts, corpus.proportions.argmax(axis=1)
-    if parts.vocabulary is None:  # such as a model of hashed words
-        labels = [name or f"Topic {k}" for k, name in enumerate(topic_names(parts, names))]
-    else:
-        labels = topic_labels(parts, names, 3)
     columns = {
         "topic": pd.array(largest, dtype="Int64"),
-        "name": np.array(labels, dtype=object)[largest],
+        "name": np.array(row_labels(parts, names), dtype=object)[largest],
         "proportion": corpus.proportions.max(axis=1).astype(float),
     }
     table = {name: pd.Series(values).where(corpus.has_topic) for name, values in columns.items()}
@@ -129,7 +125,7 @@ def top_documents(
         if corpus.texts is not None:
             table["text"] = [corpus.texts[row] for row in rows]
         tables.append(pd.DataFrame(table))
-    return pd.concat(tables, ignore_index=True)
+    return with_names(pd.concat(tables, ignore_index=True), corpus.parts)
 
 
 def document_ids(X: Any, ids: Any, n_documents: int) -> list[Any]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sktopics._pipeline import ModelParts
-from sktopics.inspection._arguments import check_count
+from sktopics.inspection._arguments import check_count, with_names
 from sktopics.inspection._modelled import read_corpus
 
 
@@ -78,7 +78,7 @@ def explain_document(
                     (topic, proportion, parts.words[word], counts[word], evidence[topic, i], effect)
                 )
     columns = ["topic", "proportion", "word", "count", "evidence", "effect"]
-    return pd.DataFrame(rows, columns=columns)
+    return with_names(pd.DataFrame(rows, columns=columns), parts)
 
 
 def _without(parts: ModelParts, features: Any, column: int) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from sktopics._utils.echoes import worth_in_topic
-from sktopics.inspection._arguments import check_count, choose_topics
+from sktopics.inspection._arguments import check_count, choose_topics, with_names
 from sktopics.inspection._groups import grouping, number_groups
 from sktopics.inspection._modelled import read_corpus
 
@@ -110,4 +110,4 @@ def words_by_group(
         ranked = pd.DataFrame(table).iloc[np.lexsort((uses.col, -scores, uses.row))]
         tables.append(ranked.groupby("group").head(n_words))
     result = pd.concat(tables, ignore_index=True)
-    return result.assign(group=labels[result["group"].to_numpy()])
+    return with_names(result.assign(group=labels[result["group"].to_numpy()]), corpus.parts)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from sktopics.inspection._arguments import with_names
 from sktopics.inspection._groups import grouping, number_groups
 from sktopics.inspection._modelled import ModelledCorpus, read_corpus
 from sktopics.inspection._refitted import with_refits
@@ -84,7 +85,7 @@ def prevalence(
     if groups[corpus.counted].isna().all():
         raise ValueError("`by` is missing for every document that has a topic.")
     corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
-    return tabulate_prevalence(corpus, groups, confidence, method)
+    return with_names(tabulate_prevalence(corpus, groups, confidence, method), corpus.parts)
 
 
 def tabulate_prevalence(

@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sktopics.inspection._arguments import by_topic, check_count, topic_labels, topic_words
+from sktopics.inspection._arguments import (
+    by_topic,
+    check_count,
+    topic_labels,
+    topic_words,
+    with_names,
+)
 from sktopics.inspection._modelled import ModelledCorpus, read_corpus
 from sktopics.inspection._shares import check_method
 from sktopics.metrics import coherence
@@ -150,7 +156,7 @@ def relevant_words(
             "relevance": scores,
         }
         tables.append(pd.DataFrame(rows))
-    return pd.concat(tables, ignore_index=True)
+    return with_names(pd.concat(tables, ignore_index=True), corpus.parts)
 
 
 def probability_and_lift(corpus: ModelledCorpus) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

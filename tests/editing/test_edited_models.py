@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
@@ -10,6 +11,7 @@ from sklearn.decomposition import NMF
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -19,6 +21,8 @@ from sktopics import TopicVectorizer, inspection
 from sktopics._pipeline import split_model
 from sktopics.editing import add_topics, drop_topics, merge_topics, rename_topics, split_topic
 from sktopics.report import TopicReport
+from tests.persistence.helpers import make_texts, topic_step
+from tests.persistence.make_fixtures import FOLDER
 from tests.planted import assert_proportions, blocks, texts, words
 
 X, y = blocks(420, k=7)
@@ -56,7 +60,14 @@ def test_it_does_all_that_a_fitted_model_does(make, form, tmp_path):
     topics = inspection.topic_table(model, documents, names={0: "Other"})
     assert topics["name"].tolist()[::2] == ["Other", "<New>"] and "<" not in topics["words"][2]
     assert_allclose(topics["share"], [2 / 6, 2 / 6, 1 / 6, 1 / 6], atol=0.03)
-    assert set(inspection.relevant_words(model, documents)["topic"]) == {0, 1, 2, 3}
+    for other in (
+        inspection.relevant_words(model, documents),
+        inspection.top_documents(model, documents),
+        inspection.prevalence(model, documents, y),
+        inspection.words_by_group(model, documents, y),
+        inspection.explain_document(model, documents[[6]] if form == "bare" else documents[6]),
+    ):
+        assert set(other["name"][other["topic"] == 2]) == {"<New>"}
     assert "&lt;New&gt;" in TopicReport(model, documents).html()
 
     sktopics.save(model, tmp_path / "model")
@@ -89,6 +100,25 @@ def test_it_goes_on_learning_with_its_edits(make, readout, tmp_path):
     assert np.abs(model.transform(TEXTS) - Z).max() > 1e-3
     assert np.mean(model.predict(TEXTS) == labels) > 0.98 and model.topic_names_ == names
     assert_array_equal(old.transform(TEXTS), before)
+
+
+def test_counts_may_be_a_table(make):
+    table = pd.DataFrame(X.toarray(), columns=words(7))
+    model = edited_in_every_way(make(6).set_output(transform="pandas").fit(table[y < 6]), table)
+    assert model.transform(table).columns.tolist() == model.get_feature_names_out().tolist()
+    assert inspection.topic_table(model, table)["name"][2] == "<New>"
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("v1/*.sktopics")), ids=lambda path: path.stem)
+def test_a_model_of_the_first_format_can_be_edited(path, tmp_path):
+    model, vectorizer = topic_step(sktopics.load(path))
+    counts = vectorizer.transform(make_texts(60, seed=0)[0])
+    edited = split_topic(merge_topics(model, [[1, 2]]), 1, counts)
+    sktopics.save(edited, tmp_path / "model")
+    Z = sktopics.load(tmp_path / "model").transform(counts)
+    assert_allclose(Z[:, 1:].sum(axis=1), model.transform(counts)[:, 1:].sum(axis=1), atol=1e-5)
+    assert adjusted_rand_score(Z.argmax(axis=1), model.predict(counts)) > 0.8
+    assert_proportions(edited.partial_fit(counts).transform(counts), (60, 3))
 
 
 def test_a_young_stream_keeps_its_edited_topics(make):
