@@ -16,7 +16,7 @@ from torch.nn.functional import softplus
 from sktopics._start.clusters import TEMPERATURE, standardised
 
 SPLIT, ADDED = -1, -2
-_SPLIT_POWER = 10  # high, so that a split topic's documents are still led by one of its parts
+_SPLIT_POWER = 40  # high, so that a split topic's documents are still led by one of its parts
 _CLEAR_LEAD = 1.5  # a document with this much more of a dropped topic than of any other has none
 
 

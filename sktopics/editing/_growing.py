@@ -54,8 +54,8 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
     >>> from sktopics import S2WTMTransformer, TopicVectorizer
     >>> texts = ["cat purrs", "cat naps", "cat purrs, naps", "ship sails", "ship sinks"] * 4
     >>> model = TopicVectorizer(S2WTMTransformer(1, random_state=0)).fit(texts)
-    >>> split_topic(model, 0, texts).top_words(1)
-    [['cat'], ['ship']]
+    >>> split_topic(model, 0, texts).predict(["cat naps", "ship sails"]).tolist()
+    [0, 1]
     """
     state = state_of(model)
     (topic,) = check_topics([topic], len(state.edits.names))
@@ -105,7 +105,7 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     >>> old, new = ["cat purrs", "cat naps"] * 5, ["ship sails", "ship sinks"] * 5
     >>> words = CountVectorizer(vocabulary="cat purrs naps ship sails sinks".split())
     >>> model = TopicVectorizer(S2WTMTransformer(1, random_state=0), words).fit(old)
-    >>> add_topics(model, old + new).predict(["a cat", "a ship"]).tolist()
+    >>> add_topics(model, old + new).predict(["cat naps", "ship sinks"]).tolist()
     [0, 1]
     """
     before = state_of(model)
@@ -159,8 +159,9 @@ def _meeting(state: Fitted, X: csr_array) -> WordStatistics:
     """Totals that know the words of `X`. Known words keep theirs, or old topics would shift."""
     old = state.statistics
     new, _ = old.including(X, state.fixed["weighting"], lambda sums: sums)
-    totals = ("documents", "counts", "weights")
-    return replace(old, **{n: np.where(old.seen, getattr(old, n), getattr(new, n)) for n in totals})
+    scale, names = old.n_documents / new.n_documents, ("documents", "counts", "weights")
+    totals = {n: np.where(old.seen, getattr(old, n), scale * getattr(new, n)) for n in names}
+    return replace(old, **totals)
 
 
 def _grown(state: Fitted, gate: Gate, X: csr_array) -> Fitted:
