@@ -93,7 +93,8 @@ _ATTRIBUTES = """\
 components_ : ndarray of shape (n_components, n_words)
     Each topic's word distribution: positive, and summing to 1.
 topic_prior_ : ndarray of shape (n_components,)
-    Each topic's share of the documents that were learned from.
+    Each topic's share of the documents that were learned from. An added topic begins with at
+    least the mean share.
 topic_names_ : list of str or None
     Each topic's name from :func:`sktopics.editing.rename_topics`, or None.
 topic_origins_ : list of list of int

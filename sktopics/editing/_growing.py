@@ -170,9 +170,11 @@ def _grown(state: Fitted, gate: Gate, X: csr_array) -> Fitted:
     blank = Profiles.empty(X.shape[1], len(edits.owners))
     grown = replace(state, edits=edits, profiles=blank, sums=None)
     read = read_out(grown, X, grown.parts(X), 0.0, lambda sums: sums)
-    scale, n_new = 1.0, gate.n_new
+    n_new, sizes = gate.n_new, np.maximum(read.profiles.sizes[-gate.n_new :], 1e-9)
     if gate.replaced:  # the parts together are as large as the topic was, however many are in `X`
-        scale = state.profiles.sizes[gate.replaced].sum() / read.profiles.sizes[-n_new:].sum()
+        scale = state.profiles.sizes[gate.replaced].sum() / sizes.sum()
+    else:  # the gate presumes no small topic, so shares must not be raised as if it did
+        scale = np.maximum(state.profiles.sizes.mean() / sizes, 1)
 
     def joined(old: Any, new: Any) -> Any:
         columns = {}

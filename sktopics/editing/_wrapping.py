@@ -53,12 +53,11 @@ def with_state(model: Any, state: Fitted) -> Any:
         edited._sklearn_output_config = dict(step._sklearn_output_config)
     edited._adopt(replace(state, fixed=state.fixed | changes, opening=None))
     known = {id(step): edited}
-    holders = [item for item in _wrappers(model) if isinstance(item, TopicVectorizer)]
-    for holder in holders:  # `deepcopy` would cut the user's callbacks off from their loggers
-        known[id(holder.model)] = clone(holder.model)
-        for inner in running_order(known[id(holder.model)]):
-            if isinstance(inner, BaseTopicModel):
-                inner.set_params(**changes)
+    vectorizers = (item for item in _wrappers(model) if isinstance(item, TopicVectorizer))
+    holders = [item for item in vectorizers if step in running_order(item)]
+    for holder in holders:  # its parameter is unfitted, unless it is frozen and so is `step`
+        inner = list(running_order(holder.model))[-1]
+        known.setdefault(id(inner), clone(inner).set_params(**changes))
     result = deepcopy(model, known)
     for holder in holders:
         known[id(holder)]._note_parameters()

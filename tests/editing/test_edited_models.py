@@ -121,6 +121,13 @@ def test_a_model_of_the_first_format_can_be_edited(path, tmp_path):
     assert_proportions(edited.partial_fit(counts).transform(counts), (60, 3))
 
 
+def test_a_frozen_model_is_left_alone(make):
+    words = CountVectorizer().fit(TEXTS)
+    fitted = make(7).fit(words.transform(TEXTS))
+    edited = drop_topics(TopicVectorizer(FrozenEstimator(fitted), words).fit(TEXTS), 0)
+    assert edited.transform(TEXTS).shape == (420, 6) and fitted.n_components == 7
+
+
 def test_a_young_stream_keeps_its_edited_topics(make):
     model = merge_topics(make(7).partial_fit(X[:42]), [[0, 1]])
     before = model.transform(X).argmax(axis=1)

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from sktopics import TopicVectorizer
 from sktopics.editing import add_topics, drop_topics, merge_topics, rename_topics, split_topic
+from sktopics.inspection import prevalence
 from tests.planted import assert_proportions, blocks, texts, words
 
 X, y = blocks(600, k=6)
@@ -58,6 +59,14 @@ def test_a_new_subject_gets_the_added_topic(make, readout, were_seen):
 def test_several_subjects_are_added_at_once(make, rows):
     added = add_topics(make(4).fit(X[y < 4]), X[rows], 2)
     assert adjusted_rand_score(NEW_Y, added.predict(NEW)) > 0.97
+
+
+def test_a_topic_added_from_a_few_documents_gets_its_true_share(make):
+    counts, labels = blocks(9000, k=6, length=8, noise=0.3)
+    model = add_topics(make(5).fit(counts[:6000][labels[:6000] < 5]), counts[:180])
+    rows = 6000 + np.flatnonzero(labels[6000:] < 5)
+    assert prevalence(model, counts[6000:])["share"][5] == pytest.approx(1 / 6, abs=0.015)
+    assert prevalence(model, counts[rows])["share"][5] < 0.005
 
 
 def test_a_stream_of_an_added_subject_takes_no_old_topic(make):
