@@ -14,6 +14,7 @@ from sktopics._training.team import Team
 _ROUNDS, _CLUSTERS_PER_TOPIC = 20, 3
 # A topic of few documents has met few of its words, so its scores are raised a little.
 _FEW_POWER, _MOST_RATIO = 0.04, 30
+_MARGIN, _FEWEST = 1.15, 5  # the lead that joins a document, and the fewest that a topic keeps
 _REPEAT = 0.85  # a new topic that an old one matches this well only repeats it
 _STRANGEST = 0.3  # the share of the documents, by their fit, that the new topics grow from
 
@@ -26,7 +27,6 @@ class _Voting(Teacher):
         panel = Panel(np.arange(len(votes)), tfidf, None, votes)
         no_seeds = torch.zeros(tfidf.shape[1], 0, dtype=torch.float32)
         super().__init__(panel, len(votes), np.pad(old, ((0, 0), (0, n_new))), no_seeds, team)
-        self.advance(_ROUNDS)
 
     def _count(self, votes: Tensor) -> None:
         votes[:, : self.n_old] = 0
@@ -37,12 +37,27 @@ class _Voting(Teacher):
             ratios = sizes[: self.n_old].median() / sizes[self.n_old :]
             self.scale[self.n_old :] *= ratios.clamp(1, _MOST_RATIO) ** _FEW_POWER
 
-    def hold_back_repeats(self) -> None:
-        """With no new subject to find, a topic comes to repeat an old one, and would replace it."""
+    def _fits(self) -> tuple[Tensor, Tensor]:
+        """Each document's best fit to an old topic, and its fits to the new ones without it."""
         fits = compiled_leave_out(self.by_document, self.votes[:-1], self.tally, self.weights)
         old, new = (fits * self.scale).tensor_split([self.n_old], dim=1)
-        votes = self.votes[:-1, self.n_old :]
-        repeats = old.amax(dim=1) @ votes > _REPEAT * (new * votes).sum(dim=0)
+        return old.amax(dim=1, keepdim=True), new
+
+    def grow(self) -> None:
+        """After some open rounds, a document must fit a new topic clearly better to join it.
+
+        The topic would otherwise gather every stray. With no new subject to find, it may still come
+        to repeat an old one, and is then held back.
+        """
+        self.advance(_ROUNDS // 2)
+        for _ in range(_ROUNDS // 2):
+            (old, new), votes = self._fits(), self.votes[:-1].clone()
+            joins = (new == new.amax(dim=1, keepdim=True)) & (new > _MARGIN * old)
+            earlier = votes[:, self.n_old :]
+            votes[:, self.n_old :] = torch.where(joins.sum(dim=0) < _FEWEST, earlier, joins)
+            self._count(votes)
+        (old, new), votes = self._fits(), self.votes[:-1, self.n_old :]
+        repeats = (old * votes).sum(dim=0) > _REPEAT * (new * votes).sum(dim=0)
         self.scale[self.n_old :][repeats] /= 2
 
     def largest_first(self) -> np.ndarray:
@@ -55,6 +70,7 @@ def splitting_gate(state: Fitted, X: csr_array, n_new: int, replaced: list[int])
     """`X` holds the documents of the topic that has the `replaced` parts."""
     tfidf, nothing = state.statistics.weigh(X, "log-tfidf"), _tally(state)[:, :0]
     voting = _Voting(tfidf, _clusters(state, X, n_new), nothing, n_new)
+    voting.advance(_ROUNDS)
     return Gate(voting.largest_first(), n_new, replaced)
 
 
@@ -65,7 +81,7 @@ def adding_gate(state: Fitted, X: csr_array, n_new: int) -> Gate:
     rows, votes = order[: max(int(_STRANGEST * len(order)), 2 * n_new)], np.zeros(len(order), int)
     votes[rows] = old.shape[1] + _clusters(state, X[rows], n_new)
     voting = _Voting(tfidf, votes, old, n_new)
-    voting.hold_back_repeats()
+    voting.grow()
     return Gate(voting.largest_first(), n_new, [])
 
 

@@ -61,6 +61,16 @@ def test_several_subjects_are_added_at_once(make, rows):
     assert adjusted_rand_score(NEW_Y, added.predict(NEW)) > 0.97
 
 
+def test_a_subject_of_few_among_many_noisy_documents_is_found(make):
+    counts, labels = blocks(9000, k=6, width=200, length=15, noise=0.4)
+    rows = np.arange(9000)
+    model = make(5).fit(counts[(rows < 3000) & (labels < 5)])
+    added = add_topics(model, counts[(rows // 3000 == 1) & ((labels < 5) | (rows < 3450))])
+    before, after = (each.transform(counts[6000:]).argmax(axis=1) for each in (model, added))
+    is_new = labels[6000:] == 5
+    assert np.mean(after[is_new] == 5) > 0.75 and np.mean((after == before)[~is_new]) > 0.95
+
+
 def test_a_topic_added_from_a_few_documents_gets_its_true_share(make):
     counts, labels = blocks(9000, k=6, length=8, noise=0.3)
     model = add_topics(make(5).fit(counts[:6000][labels[:6000] < 5]), counts[:180])
