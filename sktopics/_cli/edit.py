@@ -9,6 +9,7 @@ from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
 from sktopics._cli.names import read_names
 from sktopics._cli.output import check_outputs, say
 from sktopics._cli.results import result_paths, write_results
+from sktopics._estimator.edits import heirs_of
 from sktopics._pipeline import split_model
 from sktopics.editing._wrapping import check_topics
 from sktopics.inspection._modelled import read_corpus
@@ -27,10 +28,7 @@ def run(options: Namespace) -> None:
 
     def now(topic: int) -> list[int]:
         """What has become of a topic that the user saw."""
-        heirs = [topic]
-        for edit in _edits(model)[n_earlier:]:
-            heirs = [new for old in heirs for new in edit["became"][old]]
-        return list(dict.fromkeys(heirs))
+        return heirs_of(topic, _edits(model)[n_earlier:])
 
     for topic, n_topics in options.split:  # this moves no number
         model = editing.split_topic(model, topic, documents.texts, n_topics)

@@ -280,6 +280,10 @@ class BaseTopicModel(_Transformer):
         X = self._check_new(X)
         return self._state.judge(X, n_unknown, Spec.checked(self, "outlier_share"), vectorizer)
 
+    def _centroids(self) -> np.ndarray:
+        """Words x topics: the summed log-tf-idf of each topic's documents."""
+        return self._state.profiles.centroids @ self._state.edits.members()
+
     def _learn(
         self, X: Any, y: Any, vocabulary: Any, classes: Any, n_unknown: Any, *, one_pass: bool
     ) -> None:

@@ -81,10 +81,7 @@ class Edits:
         n_fitted = len(self.history[0]["became"]) if self.history else len(self.names)
         origins: list[list[int]] = [[] for _ in self.names]
         for first in range(n_fitted):
-            heirs = {first}
-            for edit in self.history:
-                heirs = {new for old in heirs for new in edit["became"][old]}
-            for topic in heirs:
+            for topic in heirs_of(first, self.history):
                 origins[topic].append(first)
         return origins
 
@@ -149,6 +146,14 @@ class Edits:
             n_topics = len(edit["became"])
         _require(n_topics == sizes["n_topics"])
         return edits
+
+
+def heirs_of(topic: int, history: list[dict[str, Any]]) -> list[int]:
+    """What these edits made of a topic. One that kept its place comes first."""
+    heirs = [topic]
+    for edit in history:
+        heirs = list(dict.fromkeys(new for old in heirs for new in edit["became"][old]))
+    return heirs
 
 
 def _as_shares(rows: np.ndarray) -> np.ndarray:

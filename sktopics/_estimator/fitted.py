@@ -93,8 +93,10 @@ class Fitted:
 
     def parts(self, X: csr_array) -> np.ndarray:
         parts = self.unedited(X)
-        for gate in self.edits.gates:
-            parts = gate.apply(parts, self.statistics.weigh(X, "log-tfidf"))
+        if self.edits.gates:
+            tfidf = self.statistics.weigh(X, "log-tfidf")
+            for gate in self.edits.gates:
+                parts = gate.apply(parts, tfidf)
         return parts
 
     def unedited(self, X: csr_array) -> np.ndarray:

@@ -5,8 +5,8 @@ a new fitted model of the same kind, and leaves the old one as it was.
 """
 
 from sktopics.editing._growing import add_topics, split_topic
-from sktopics.editing._hierarchy import topic_hierarchy
 from sktopics.editing._regrouping import drop_topics, merge_topics, reduce_topics, rename_topics
+from sktopics.inspection._hierarchy import topic_hierarchy
 
 __all__ = [
     "add_topics",

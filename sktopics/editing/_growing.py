@@ -23,7 +23,7 @@ from sktopics.inspection._arguments import check_count
 Model = TypeVar("Model")
 
 _MOST_ROWS, _MOST_ENTRIES = 60_000, 4_000_000
-_MUCH_UNKNOWN = 0.4  # of the distinct words of a text. A vocabulary's own texts lack up to a third
+_MUCH_UNKNOWN = 0.4  # of the distinct words of the new topics' texts
 _WELL = 0.8  # of a document's new fit: an old one as high as this shows no new subject
 
 

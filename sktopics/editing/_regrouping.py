@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sktopics.editing._hierarchy import cut, topic_hierarchy
 from sktopics.editing._wrapping import check_topics, state_of, with_state
 from sktopics.inspection._arguments import by_topic, check_count
+from sktopics.inspection._hierarchy import cut, topic_hierarchy
 
 Model = TypeVar("Model")
 

@@ -45,6 +45,11 @@ def colour(topic: int, lightness: float | None = None) -> tuple[float, float, fl
     return colorsys.hls_to_rgb((0.58 + 0.381966 * topic) % 1, lightness, 0.6)
 
 
+def numbered(topic: int, names: Any) -> str:
+    """Return a topic's number, with its name if there are any."""
+    return f"Topic {topic}" if names is None else f"{topic}: {names[topic]}"
+
+
 def literal(value: Any, limit: int = 28) -> str:
     """Return `value` as a short label that matplotlib does not read as mathematics."""
     return shorten(" ".join(str(value).split()), limit).replace("$", r"\$")

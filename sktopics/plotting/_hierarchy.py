@@ -7,9 +7,9 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
 from sktopics._pipeline import split_model
-from sktopics.editing._hierarchy import cut, n_themes, topic_hierarchy
 from sktopics.inspection._arguments import check_count, topic_labels
-from sktopics.plotting._figures import colour, literal, one_panel
+from sktopics.inspection._hierarchy import cut, n_themes, topic_hierarchy
+from sktopics.plotting._figures import colour, literal, numbered, one_panel
 
 
 class TopicHierarchyDisplay:
@@ -88,7 +88,7 @@ class TopicHierarchyDisplay:
             panel.plot(*corners, color=colours[-1], lw=1.2)
             places.append((places[a] + places[b]) / 2)
             heights.append(height)
-        titles = [f"Topic {k}" if self.names is None else f"{k}: {self.names[k]}" for k in order]
+        titles = [numbered(k, self.names) for k in order]
         panel.set_yticks(range(n_topics), [literal(title, 40) for title in titles])
         for topic, label in zip(order, panel.get_yticklabels(), strict=True):
             label.set_color(colours[topic])

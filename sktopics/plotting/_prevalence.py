@@ -14,6 +14,7 @@ from sktopics.plotting._figures import (
     colour,
     distinct_literals,
     literal,
+    numbered,
     one_panel,
     panels,
     pyplot,
@@ -120,7 +121,7 @@ class PrevalenceDisplay:
         if kind not in ("auto", "intervals", "heatmap"):
             raise ValueError(f"kind must be 'auto', 'intervals' or 'heatmap', got {kind!r}.")
         topics = self.table["topic"].unique()
-        titles = [f"Topic {k}" if self.names is None else f"{k}: {self.names[k]}" for k in topics]
+        titles = [numbered(k, self.names) for k in topics]
         is_whole = set(self.table["group"]) == {"all"} and np.size(ax) == 1
         if kind == "heatmap" or (kind == "auto" and len(topics) > 20 and not is_whole):
             self._draw_heat_map(ax, topics, titles)

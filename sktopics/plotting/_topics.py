@@ -8,7 +8,7 @@ import pandas as pd
 
 from sktopics._pipeline import split_model
 from sktopics.inspection._arguments import check_count, choose_topics, topic_labels
-from sktopics.plotting._figures import colour, literal, panels
+from sktopics.plotting._figures import colour, literal, numbered, panels
 
 
 class TopWordsDisplay:
@@ -91,7 +91,7 @@ class TopWordsDisplay:
                 panel.text(
                     1.28 * widest, rank, f"{value:.1%}", size=8, c="0.4", ha="right", **style
                 )
-            title = f"Topic {topic}" if self.names is None else f"{topic}: {self.names[topic]}"
+            title = numbered(topic, self.names)
             panel.set_title(literal(title, 22), loc="left", size=10, weight="bold", pad=3)
             panel.set(xlim=(0, 1.36 * widest), ylim=(most - 0.2, -0.5))
             panel.set_axis_off()

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
-from sktopics._estimator.base import BaseTopicModel
 from sktopics._pipeline import ModelParts
-from sktopics.editing import reduce_topics, topic_hierarchy
-from sktopics.editing._hierarchy import cut, n_themes
 from sktopics.inspection._arguments import shorten
+from sktopics.inspection._hierarchy import cut, n_themes, topic_hierarchy
 
 _FEWEST_TOPICS, _N_WORDS = 10, 5
 
@@ -41,7 +39,9 @@ def describe_themes(parts: ModelParts, shares: np.ndarray) -> list[dict[str, Any
 def _top_words(parts: ModelParts, groups: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Groups x words, for a cut through the hierarchy."""
     count = groups.max() + 1
-    if isinstance(parts.topic_step, BaseTopicModel):
+    if hasattr(parts.topic_step, "edits_"):
+        from sktopics.editing import reduce_topics  # so that LDA and NMF do not wait for torch
+
         weights = reduce_topics(parts.topic_step, count).components_
     else:
         weights = (np.equal.outer(range(count), groups) * (shares + 1e-9)) @ parts.topic_word()

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sktopics._profiles import MEMBER_POWER
 from sktopics._utils.matrix import sharpened
 from sktopics.inspection._arguments import shorten
 from sktopics.inspection._modelled import ModelledCorpus
@@ -14,7 +15,6 @@ from sktopics.inspection._modelled import ModelledCorpus
 TOKEN = re.compile(r"[\w\u0300-\u036f\u0900-\u0963]+")  # \w lacks accents and vowel signs.
 _SHOWN, _SEARCHED = 15, 100
 _SLIDER_STEPS = np.linspace(0, 1, 11)
-_MEMBER_POWER = 4
 _PRIOR_SHARE = 0.1  # of the topic's documents, added to a word's, or the rarest would lead
 _SAMPLED_TEXTS, _SAMPLED_LENGTH = 3000, 2000
 
@@ -26,7 +26,7 @@ def describe_words(corpus: ModelledCorpus) -> list[dict[str, Any]]:
     words. Its choice is among the model's best and the commonest, which keeps out signatures.
     """
     present = corpus.tidy_counts[corpus.counted] > 0
-    members = sharpened(corpus.proportions[corpus.counted], _MEMBER_POWER)
+    members = sharpened(corpus.proportions[corpus.counted], MEMBER_POWER)
     sizes = np.maximum(members.sum(axis=0), 1e-30)
     inside = (present.T @ members / sizes).T
     documents, topics = present.sum(axis=0), []

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from sklearn.preprocessing import normalize
 
-from sktopics._estimator.base import BaseTopicModel
 from sktopics._pipeline import split_model
 
 _MOST_ALIKE = 0.9  # so that the first pair joins a little above 0, and the last at up to 1
@@ -40,9 +39,8 @@ def topic_hierarchy(model: Any) -> np.ndarray:
     parts = split_model(model)
     if parts.n_topics == 1:
         return np.empty((0, 4))
-    if isinstance(parts.topic_step, BaseTopicModel):  # top words stress what sets topics apart
-        state = parts.topic_step._state
-        shares = normalize((state.profiles.centroids @ state.edits.members()).T, "l1")
+    if hasattr(parts.topic_step, "_centroids"):  # top words stress what sets topics apart
+        shares = normalize(parts.topic_step._centroids().T, "l1")
     else:
         shares = parts.topic_word()
     roots = np.sqrt(shares, dtype=float)
