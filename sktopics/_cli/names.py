@@ -10,6 +10,7 @@ from sktopics._pipeline import ModelParts
 from sktopics.datasets import read_documents
 from sktopics.datasets._documents.columns import name_key
 from sktopics.datasets._documents.formats import open_table
+from sktopics.datasets._documents.source import Source
 
 
 def read_names(options: Namespace, model_path: Path, parts: ModelParts) -> dict[int, str]:
@@ -17,8 +18,8 @@ def read_names(options: Namespace, model_path: Path, parts: ModelParts) -> dict[
     path = options.names or model_path.with_name("topics.csv")
     if not (options.names or path.exists()):
         return {}
-    with closing((table := open_table(path, ["topic"], None, None, True, None)).rows):
-        columns = set(map(name_key, table.columns))
+    with closing(open_table(Source(path, ["topic"]))) as table:
+        columns = set(map(name_key, next(table)[1]))
     if not (options.names or "name" in columns):
         return {}
     words = "words" if "words" in columns else None

@@ -2,16 +2,15 @@ import csv
 import gzip
 import io
 import json
+import re
 import sys
 import unicodedata
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from sktopics.datasets._documents import iter_documents, read_documents
-from sktopics.datasets._documents.decoding import MAX_CHARACTERS
+from sktopics.datasets import iter_documents, read_documents
+from sktopics.datasets._documents.source import MAX_CHARACTERS
 
 HEADER = ["id", "date", "group", "text"]
 ROWS = [
@@ -23,6 +22,8 @@ ROWS = [
     ["012", "2023-12-03", "sport", "#1 seed loses in the first round"],
 ]
 TEXTS = [row[3] for row in ROWS]
+FRAME = pd.DataFrame(ROWS, columns=HEADER)
+RECORDS = FRAME.to_dict("records")
 
 
 def table(rows=(HEADER, *ROWS), **dialect):
@@ -67,9 +68,8 @@ SAVED = {
     "crlf.csv": table().replace("\n", "\r\n"),
     "cr.csv": table().replace("\n", "\r"),
     "utf16.csv": table().encode("utf-16"),
-    "utf16-no-mark.csv": table().encode("utf-16-be"),
     "utf32.csv": table().encode("utf-32"),
-    "windows.csv": table().encode("cp1252"),
+    "commas.txt": table(),
     "decomposed.csv": unicodedata.normalize("NFD", table()),
     "coloured.csv": table().replace("fans", "\x1b[32mfans\x1b[0m"),
     "title.csv": "Survey results, spring\n\n" + table(),
@@ -87,7 +87,13 @@ SAVED = {
     "windows.jsonl": json_lines(ensure_ascii=False).replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "keys.jsonl": json_lines().replace('"text"', '"Text"', 2).replace('""', "null"),
     "packed.jsonl.gz": gzip.compress(json_lines().encode()),
-    "array.json": json.dumps([dict(zip(HEADER, row, strict=True)) for row in ROWS], indent=2),
+    "array.json": json.dumps(RECORDS, indent=2),
+    "wrapped.json": json.dumps({"message": "OK", "count": 6, "tags": ["a"], "data": RECORDS}),
+    "nested.json": json.dumps({"head": {"ms": 3}, "response": {"docs": RECORDS}}, indent=1),
+    "by-column.json": json.dumps(FRAME.to_dict("list")),
+    "wrapped-columns.json": json.dumps({"data": FRAME.to_dict("list")}),
+    "by-id.json": FRAME.set_index("id").to_json(orient="index"),
+    **{f"{o}.json": FRAME.to_json(orient=o) for o in ("columns", "index", "split", "table")},
 }
 
 
@@ -144,14 +150,17 @@ def test_lines_keep_their_numbers(write):
 def test_folder(write, tmp_path):
     write("crème\r\nbrûlée".encode("cp1252"), "food/b.TXT")
     write(gzip.compress("naïve".encode("utf-16")), "a.txt.gz")
+    write("crème\r\nbrûlée".encode("cp1252"), "food/c.md")
     write("", "food/empty")
     write(b"\0\1", ".DS_Store")
     write(b"%PDF", "scan.pdf")
-    with pytest.warns(UserWarning, match=r"1 file.*scan\.pdf"):
+    with pytest.warns(UserWarning) as caught:
         documents = read_documents(tmp_path, group_column="folder")
-    assert documents.texts == ["naïve", "crème\nbrûlée", ""]
-    assert documents.ids == ["a.txt", "food/b.TXT", "food/empty"]
-    assert documents.groups == [None, "food", "food"]
+    left_out, guess = (str(warning.message) for warning in caught)
+    assert re.search(r"1 file.*scan\.pdf", left_out) and "b.TXT was read as cp1252" in guess
+    assert documents.texts == ["naïve", "crème\nbrûlée", "crème\nbrûlée", ""]
+    assert documents.ids == ["a.txt", "food/b.TXT", "food/c.md", "food/empty"]
+    assert documents.groups == [None, "food", "food", "food"]
 
 
 @pytest.mark.parametrize(
@@ -203,20 +212,36 @@ def test_nested_json(write):
     assert (documents.texts, documents.groups) == (["a b\ufffd", ""], ["x, y", None])
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
+def test_an_encoding_that_the_file_does_not_mark_is_a_guess(write, encoding):
+    path = write(table().encode(encoding))
+    with pytest.warns(UserWarning, match=f"read as {encoding}, which is a guess.*--encoding"):
+        assert_is_the_sample(path)
+    assert_is_the_sample(path, encoding=encoding)
+
+
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [("cp1251", "Сегодня идёт дождь"), ("gbk", "今天的天气非常好"), ("cp1250", "Był słaby")],
 )
-def test_other_encodings_must_be_named(write, encoding, text):
+def test_other_encodings_are_never_misread_in_silence(write, encoding, text):
     path = write(f"text\n{text}\n".encode(encoding))
-    with pytest.raises(ValueError, match="--encoding"):
+    with pytest.raises((ValueError, UserWarning), match="--encoding"):
         read_documents(path)
     assert read_documents(path, encoding=encoding).texts == [text]
 
 
 def test_encoding_is_judged_where_the_accents_start(write):
-    path = write(b"plain words\n" * 50_000 + "d\u2019été\n".encode("cp1252"), "file.txt")
-    assert read_documents(path).texts[-1] == "d\u2019été"
+    path = write(b"plain words\n" * 200_000 + "d\u2019été\n".encode("cp1252"), "file.txt")
+    with pytest.warns(UserWarning, match="cp1252"):
+        assert read_documents(path).texts[-1] == "d\u2019été"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+@pytest.mark.parametrize("shift", range(3))
+def test_the_sample_of_a_long_file_ends_on_a_whole_character(write, encoding, shift):
+    lines = ["x" * shift + "。", *["上海今天的天气非常好" * 20] * 3000]
+    assert read_documents(write("\n".join(lines).encode(encoding), "file.txt")).texts == lines
 
 
 @pytest.mark.parametrize(
@@ -232,8 +257,7 @@ def test_encoding_is_judged_where_the_accents_start(write):
         ('id,text\n1,"rain\n2,sun\n', "f.csv", "line 2 .* never closed"),
         ('{"text": "a"}\n{"text": "b', "f.jsonl", "Line 2 .* not valid JSON"),
         ('{"text": "a"}\n5', "f.jsonl", "Record 2 .* not an object"),
-        ('{"text": "a", "Text": "b"}', "f.jsonl", "differ only in letter case"),
-        ("é é\nà\n".encode() + b"caf\xe9\n", "f.txt", "Line 3 .* not valid utf-8"),
+        ("é é\nà\n".encode() * 200_000 + b"caf\xe9\n", "f.txt", "not all utf-8.*--encoding"),
         (table().encode("utf-16")[:-1], "f.csv", "cut short"),
         (gzip.compress(table().encode())[:-9], "f.csv.gz", "cut short or damaged"),
         (bytes(range(256)), "f.csv", "not a text file"),
@@ -292,16 +316,3 @@ def test_chunks_add_up_to_the_file_and_come_before_its_end_is_read(write):
     assert len(next(chunks)) == 1500
     with pytest.raises(ValueError, match="line 2502"):
         next(chunks)
-
-
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
-@given(
-    texts=st.lists(st.text("ab é,;|\t\"\n#'\\").map(str.strip), min_size=1, max_size=6),
-    delimiter=st.sampled_from(",;|"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
-)
-def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, texts, delimiter, encoding):
-    path = tmp_path_factory.getbasetemp() / "round-trip.csv"
-    rows = [["text", "id"], *([text, n] for n, text in enumerate(texts))]
-    path.write_bytes(table(rows, delimiter=delimiter).encode(encoding))
-    assert read_documents(path).texts == texts

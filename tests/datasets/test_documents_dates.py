@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from sktopics.datasets._documents import read_documents
+from sktopics.datasets import read_documents
 
 
 @pytest.fixture
@@ -9,7 +9,7 @@ def read(tmp_path):
     def read(values, **options):
         path = tmp_path / "file.tsv"
         path.write_text("text\tday\n" + "".join(f"x\t{v}\n" for v in values), encoding="utf-8")
-        return read_documents(path, date_column="day", **options).dates
+        return read_documents(path, date_column="day", encoding="utf-8", **options).dates
 
     return read
 
@@ -30,6 +30,8 @@ def read(tmp_path):
         ["1706745600", "1706659200000"],
         ["2024-01-31T23:00:00-05:00", "2024-01-31T10:00:00Z"],
         ["Wed, 31 Jan 2024 23:00:00 EST", "Wed, 31 Jan 2024 10:00:00 +0100"],
+        ["01/02/24", "31/01/24"],
+        ["2024-W05-4", "20240131T103000"],
         ["2024年2月1日", "2024年1月31日"],
     ],
     ids=str,
@@ -50,6 +52,8 @@ def test_years_months_and_missing_values(read):
         (["01/01/2024", "01/02/2024"], "'01/02/2024' at line 3 .* its day or its month"),
         (["31/01/2024", "01/31/2024"], "mix day first"),
         (["24-01-31"], "start or end with its year"),
+        (["24/01/31", "24/02/15", "23/12/05"], "start or end with its year.*date_format"),
+        (["22.01.01", "23.01.01", "24.01.01"], "start or end with its year"),
         (["2024-01-31", "soon"], "'soon' as a date, at line 3"),
         (["today"], "'today'"),
         (["March 3"], "'March 3'"),
@@ -68,3 +72,30 @@ def test_date_format_settles_the_order(read):
     assert read(["01/02/2024"], date_format="%m/%d/%Y")[0] == pd.Timestamp("2024-01-02")
     with pytest.raises(ValueError, match="must match '%Y'"):
         read(["01/02/2024"], date_format="%Y")
+
+
+@pytest.mark.parametrize(
+    ("value", "utc"),
+    [
+        ("2024/01/31 11:30:00 PM GMT+9", "14:30"),
+        ("Wed Jan 31 2024 23:30:00 GMT+0100", "22:30"),
+        ("Wed Jan 31 2024 23:30:00 GMT+0100 (Central European Standard Time)", "22:30"),
+        ("2024-01-31 23:30 UTC+02:00", "21:30"),
+        ("2024-01-31 03:30 (UTC-5)", "08:30"),
+        ("31/01/2024 23:30 gmt +5:30", "18:00"),
+        ("Jan 31, 2024 3:30 UTC\u22123", "06:30"),
+        ("Wed, 31 Jan 2024 23:30:00 GMT+0100", "22:30"),
+        ("Wed Jan 31 23:30:00 +0100 2024", "22:30"),
+        ("2024-01-31 23:30 UTC", "23:30"),
+    ],
+)
+def test_an_offset_keeps_its_sign(read, value, utc):
+    assert read([value])[0] == pd.Timestamp(f"2024-01-31 {utc}")
+
+
+@pytest.mark.parametrize(
+    "value", ["0001-01-01", "0001-01-01T00:00:00+01:00", "1/1/0001 12:00:00 AM", "9999-12-31"]
+)
+def test_the_ends_of_time_are_missing_dates(read, value):
+    with pytest.warns(UserWarning, match="counts as missing"):
+        assert read(["2024-01-31", value]).isna().tolist() == [False, True]
