@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 from typing import Any
 
@@ -26,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 0
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), ExitStack() as options.cleanup:
             warnings.showwarning = _show_warning
             # Imported only now, so that --help does not wait for torch.
             import_module(f"sktopics._cli.{options.command}").run(options)
@@ -57,4 +58,5 @@ def _describe(error: Exception) -> str:
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     text = " ".join(str(message).split())
     text = text.replace("n_components", "--topics").replace("max_iter", "--epochs")
+    text = text.replace("into passages of a few hundred words", "into passages with --split")
     print(f"sktopics: warning: {text}", file=sys.stderr)

@@ -10,7 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sktopics
-from sktopics._cli.output import check_outputs, print_topics, say
+from sktopics._cli.claims import claim_outputs
+from sktopics._cli.output import print_topics, say
 from sktopics.datasets import load_scipy_docs
 from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
@@ -21,7 +22,7 @@ _N_TOPICS = 16
 def run(options: Namespace) -> None:
     """Run the command."""
     if options.report:
-        check_outputs([options.report], options)
+        claim_outputs([options.report], options)
     docs = load_scipy_docs()
     train, test, train_labels, test_labels = train_test_split(
         docs.data, docs.target, test_size=0.25, stratify=docs.target, random_state=0
@@ -47,7 +48,6 @@ def run(options: Namespace) -> None:
             f"(always the commonest label: {guessing:.2f}). Fitted in {seconds:.1f} s."
         )
     if options.report:
-        options.report.parent.mkdir(parents=True, exist_ok=True)
         TopicReport(
             pipelines[0],
             docs.data,

@@ -5,9 +5,11 @@ from collections import Counter
 from typing import Any
 
 from sktopics import editing
+from sktopics._cli.claims import claim_outputs
 from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
 from sktopics._cli.names import read_names
-from sktopics._cli.output import check_outputs, say
+from sktopics._cli.output import say
+from sktopics._cli.passages import Rows
 from sktopics._cli.results import result_paths, write_results
 from sktopics._estimator.edits import heirs_of
 from sktopics._pipeline import split_model
@@ -18,12 +20,12 @@ from sktopics.inspection._modelled import read_corpus
 def run(options: Namespace) -> None:
     """Run the command."""
     path = model_path(options)
-    check_outputs(result_paths(options), options, [options.file, path, options.names])
+    claim_outputs(result_paths(options), options, [options.file, path, options.names])
     model = load_text_model(path)
     parts = split_model(model)
     _check_numbers(options, parts.n_topics)
     model = editing.rename_topics(model, read_names(options, path, parts))
-    documents = read_with_groups(options)
+    rows = Rows.as_fitted(read_with_groups(options), parts.vectorizer)
     n_earlier = len(_edits(model))
 
     def now(topic: int) -> list[int]:
@@ -31,7 +33,7 @@ def run(options: Namespace) -> None:
         return heirs_of(topic, _edits(model)[n_earlier:])
 
     for topic, n_topics in options.split:  # this moves no number
-        model = editing.split_topic(model, topic, documents.texts, n_topics)
+        model = editing.split_topic(model, topic, rows.units.texts, n_topics)
     if options.merge:
         model = editing.merge_topics(model, options.merge)
     if dropped := [now(topic)[0] for topics in options.drop for topic in topics]:
@@ -39,7 +41,7 @@ def run(options: Namespace) -> None:
     if options.reduce:
         model = editing.reduce_topics(model, options.reduce)
     if options.add:
-        model = editing.add_topics(model, documents.texts, options.add)
+        model = editing.add_topics(model, rows.units.texts, options.add)
     names: dict[int, str] = {}
     for topic, name in options.name:
         if names.setdefault(now(topic)[0], name) != name:
@@ -49,7 +51,7 @@ def run(options: Namespace) -> None:
             )
     model = editing.rename_topics(model, names)
 
-    write_results(options, model, read_corpus(model, documents.texts), documents, {})
+    write_results(options, model, read_corpus(model, rows.units.texts), rows, {})
     if moves := [(old, now(old)) for old in range(parts.n_topics) if now(old) != [old]]:
         told = (f"{old} -> {' and '.join(map(str, new)) or 'dropped'}" for old, new in moves)
         say(options, f"Use the new numbers from now on: {', '.join(told)}.")

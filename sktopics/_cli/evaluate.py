@@ -4,8 +4,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from sktopics._cli.inputs import make_model, make_vectorizer, read_all
-from sktopics._cli.output import check_outputs, open_csv, say, write_csv
+from sktopics._cli.claims import claim_outputs
+from sktopics._cli.inputs import make_model, read_all
+from sktopics._cli.output import open_csv, say, write_csv
+from sktopics._cli.words import make_analyzer, make_vectorizer
 from sktopics._utils.files import atomic_path
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.datasets._registry import CORPORA
@@ -27,7 +29,7 @@ _SHOWN = (
 def run(options: Namespace) -> None:
     """Run the command."""
     if options.out:
-        check_outputs([options.out], options, [options.corpus, options.stop_words])
+        claim_outputs([options.out], options, [options.corpus, options.stop_words])
     corpus = _load(options)
     if corpus.get("target") is None and not options.topics and options.protocol == "s2wtm":
         raise ValueError("Give the number of --topics, or the classes with --label-column.")
@@ -38,18 +40,21 @@ def run(options: Namespace) -> None:
         else make_model(name, options)
         for name in options.models
     }
+    vectorizer = None
+    if "counts" not in corpus:
+        analyzer = make_analyzer(options, corpus["data"])
+        vectorizer = make_vectorizer(options, analyzer, len(corpus["data"]))
     runs = evaluate(
         models,
         corpus,
         protocol=options.protocol,
         seeds=options.seeds,
         n_topics=options.topics or "protocol",
-        vectorizer=None if "counts" in corpus else make_vectorizer(options, len(corpus["data"])),
+        vectorizer=vectorizer,
         resume=options.resume,
         progress=not options.quiet,
     )
     if options.out:
-        options.out.parent.mkdir(parents=True, exist_ok=True)
         with atomic_path(options.out) as scratch, open_csv(scratch) as file:
             write_csv(runs, file)
     statistic = "Median" if options.protocol == "s2wtm" else "Mean"

@@ -7,9 +7,12 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 from tqdm import tqdm
 
-from sktopics._cli.inputs import make_model, make_vectorizer, read_with_groups, split_words
-from sktopics._cli.output import check_outputs, say
+from sktopics._cli.claims import claim_outputs
+from sktopics._cli.inputs import make_model, read_with_groups
+from sktopics._cli.output import say
+from sktopics._cli.passages import Rows
 from sktopics._cli.results import result_paths, write_results
+from sktopics._cli.words import make_analyzer, make_vectorizer, split_words
 from sktopics._pipeline import split_model
 from sktopics._unknown import vectorize
 from sktopics.embeddings import WordVectors
@@ -18,17 +21,27 @@ from sktopics.inspection._modelled import run_model
 from sktopics.inspection._refitted import with_refits
 
 _N_REFITS = 10
+_PASSAGE_WORDS = 200
 
 
 def run(options: Namespace) -> None:
     """Run the command."""
-    check_outputs(result_paths(options), options, [options.file, options.stop_words])
+    claim_outputs(result_paths(options), options, [options.file, options.stop_words])
     model = make_model(options.model, options)
     if options.embeddings and "embeddings" not in model.get_params():
         raise ValueError("Only NSTM uses word vectors. Add --model nstm, or drop --embeddings.")
     documents = read_with_groups(options)
-    vectorizer = make_vectorizer(options, len(documents))
-    counts, n_unknown = _count_words(vectorizer, documents.texts, options)
+    if not any(documents.texts):
+        raise ValueError("Every document is empty. Choose another column with --text-column.")
+    analyzer = make_analyzer(options, documents.texts)
+    n_words = options.passage_words or _PASSAGE_WORDS * options.split
+    rows = Rows.of(documents, analyzer, n_words)
+    vectorizer = make_vectorizer(options, analyzer, len(rows.units))
+    if n_words:
+        say(options, f"Cut them into {len(rows.units):,} passages, which count as the documents.")
+    counts, n_unknown = _count_words(vectorizer, rows.units.texts, options)
+    if n_words:
+        vectorizer.passage_words_ = n_words
 
     model.set_params(random_state=options.random_state, verbose=int(not options.quiet))
     if options.seed_words:
@@ -59,7 +72,7 @@ def run(options: Namespace) -> None:
     running = {name: value for name, value in refits.items() if name != "vocabulary"}
     corpus = with_refits(corpus, _N_REFITS * options.refit_intervals, **running)
 
-    write_results(options, pipeline, corpus, documents, notes, stability)
+    write_results(options, pipeline, corpus, rows, notes, stability)
 
 
 def choose_topic_count(options: Namespace, counts: Any) -> int:
@@ -72,8 +85,8 @@ def choose_topic_count(options: Namespace, counts: Any) -> int:
     if options.topics > (n_documents := int((counts.sum(axis=1) > 0).sum())):
         raise ValueError(
             f"--topics {options.topics} is more than the {n_documents:,} document(s) with words, "
-            "and a topic needs documents of its own. Split long texts into passages of a few "
-            "hundred words, or lower --topics."
+            "and a topic needs documents of its own. Split long texts into passages with "
+            "--split, or lower --topics."
         )
     return int(options.topics)
 
@@ -81,8 +94,6 @@ def choose_topic_count(options: Namespace, counts: Any) -> int:
 def _count_words(
     vectorizer: CountVectorizer, texts: list[str], options: Namespace
 ) -> tuple[Any, Any]:
-    if not any(texts):
-        raise ValueError("Every document is empty. Choose another column with --text-column.")
     with tqdm(texts, "Counting words", unit=" documents", disable=options.quiet) as progress:
         try:
             counts, n_unknown = vectorize(vectorizer, progress, fit=True)
@@ -90,7 +101,7 @@ def _count_words(
             raise ValueError(
                 f"No word is left after dropping stop words and those in fewer than "
                 f"{vectorizer.min_df} documents or in most. Check --text-column and --language, "
-                "or lower --min-df."
+                "lower --min-df, or add --keep-boilerplate."
             ) from error
     n_empty = int((counts.getnnz(axis=1) == 0).sum())
     empty = f" {n_empty:,} document(s) have none of them, and get no topic." if n_empty else ""
@@ -101,7 +112,13 @@ def _count_words(
 def _seed_words(lists: list[str], vectorizer: CountVectorizer) -> list[list[str]]:
     """Spell the words as the vocabulary does. The model names any that it does not know."""
     analyze = vectorizer.build_analyzer()
-    seeds = [[f for word in split_words(text) for f in analyze(word) or [word]] for text in lists]
+
+    def forms(word: str) -> list[str]:
+        lemmas, written = analyze(word), word.lower()  # "WHO" alone is a stop word
+        is_own = written in vectorizer.vocabulary_ and not (word.islower() and lemmas)
+        return [written] if is_own else lemmas or [word]
+
+    seeds = [[form for word in split_words(text) for form in forms(word)] for text in lists]
     if not all(seeds):
         raise ValueError('--seed-words needs at least one word, as in --seed-words "film,actor".')
     return [list(dict.fromkeys(words)) for words in seeds]

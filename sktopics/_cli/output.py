@@ -3,10 +3,8 @@
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO
 
 import pandas as pd
 
@@ -25,23 +23,6 @@ def say(options: Namespace, message: str) -> None:
     """Report progress on standard error, which keeps standard output for results."""
     if not options.quiet:
         print(message, file=sys.stderr)
-
-
-def check_outputs(paths: Sequence[Path], options: Namespace, inputs: Sequence[Any] = ()) -> None:
-    """Refuse, before any work is done, to replace results or input or to write where we cannot."""
-    for path in paths:
-        if path.is_dir():
-            raise IsADirectoryError(f"{path} is a folder. Name a file to write.")
-        if path.exists():
-            if any(given and Path(given).exists() and path.samefile(given) for given in inputs):
-                raise FileExistsError(f"{path} is also an input. Write the results elsewhere.")
-            if not options.overwrite:
-                raise FileExistsError(f"{path} exists. Write elsewhere, or add --overwrite.")
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        try:
-            TemporaryFile(dir=folder).close()
-        except OSError as error:
-            raise OSError(f"Cannot write in {folder}: {error.strerror}.") from error
 
 
 def print_topics(table: pd.DataFrame) -> None:

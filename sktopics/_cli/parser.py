@@ -113,6 +113,13 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
         help="the fits that run at once, for --topics auto and for refits (default: 1)",
     )
     add("--title", metavar="TEXT", help="the report's heading")
+    add("--split", action="store_true", help="fit on passages of long texts, such as books")
+    add(
+        "--passage-words",
+        type=_whole_number(1),
+        metavar="N",
+        help="the most words in a passage; it implies --split (default: 200)",
+    )
 
     add = command.add_argument_group("model").add_argument
     add("--model", choices=MODELS, default="s2wtm", help="(default: s2wtm)")
@@ -219,8 +226,20 @@ def _add_words(command: argparse.ArgumentParser) -> None:
         "--language",
         default="en",
         metavar="CODE",
-        help="en, de, fr and so on, for lemmas and stop words; none keeps words as written "
-        "(default: en)",
+        help="en, de, zh and so on, or several as in en,es, for lemmas and stop words; none keeps "
+        "words as written (default: en)",
+    )
+    add(
+        "--keep-boilerplate",
+        action="store_true",
+        help="also count the words of repeated lines, such as footers, and of empty answers",
+    )
+    add(
+        "--empty-answer",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help='another whole answer that says nothing, like "No comment"; it can be repeated',
     )
     add("--stop-words", type=_path, metavar="FILE", help="further words to ignore, one a line")
     add(
@@ -247,7 +266,12 @@ def _add_reading(command: argparse.ArgumentParser) -> Any:
         help="repeat it to join columns (default: the obvious one)",
     )
     add("--format", help="csv, tsv, jsonl, lines, parquet or xlsx (default: from the file's name)")
-    add("--encoding", help="needed unless the file is UTF-8, UTF-16 or Windows-1252")
+    add("--encoding", help="such as cp1252 (default: UTF-8, what the file marks, or a guess)")
     add("--no-header", action="store_true", help="the first row is data; columns are 1, 2, ...")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the list in a JSON object")
+    add(
+        "--quoted",
+        action=argparse.BooleanOptionalAction,
+        help="whether quotes enclose fields, or are just text (default: told from a TSV file)",
+    )
     return add

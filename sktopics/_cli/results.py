@@ -7,8 +7,8 @@ from typing import Any
 
 import sktopics
 from sktopics._cli.output import document_table, open_csv, print_topics, say, write_csv
+from sktopics._cli.passages import Rows
 from sktopics._utils.files import atomic_path
-from sktopics.datasets import Documents
 from sktopics.inspection import topic_table
 from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.report import TopicReport
@@ -24,7 +24,7 @@ def write_results(
     options: Namespace,
     model: Any,
     corpus: ModelledCorpus,
-    documents: Documents,
+    rows: Rows,
     notes: dict[str, str],
     stability: Any = None,
 ) -> None:
@@ -34,10 +34,12 @@ def write_results(
     if "name" in topics:  # last, and blank where there is none, as `edit` reads it back
         topics = topics.drop(columns="name").assign(name=corpus.parts.names)
     source, paths = options.file.absolute().name, result_paths(options)
+    documents = rows.units
     report = TopicReport(
         model,
         corpus,
         title=options.title or f"Topics in {Path(source.removesuffix('.gz')).stem}",
+        note=rows.note,
         texts=documents.texts,
         ids=documents.ids,
         groups=documents.groups,
@@ -45,14 +47,13 @@ def write_results(
         stability=stability,
         settings={"source": source, "text column": ", ".join(documents.text_columns), **notes},
     )
-    options.out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:  # No earlier result is replaced until all four are written.
         scratch = [stack.enter_context(atomic_path(path)) for path in paths]
         sktopics.save(model, scratch[0])
         with open_csv(scratch[1]) as file:
             write_csv(topics.reset_index(), file)
         with open_csv(scratch[2]) as file:
-            write_csv(document_table(corpus, documents), file)
+            write_csv(document_table(rows.by_document(corpus), rows.documents), file)
         report.write_html(scratch[3])
     print_topics(topics)
     if n_unplaced := int((~corpus.has_topic).sum()):

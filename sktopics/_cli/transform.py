@@ -9,11 +9,19 @@ from typing import IO
 
 from tqdm import tqdm
 
-from sktopics._cli.inputs import describe_source, load_text_model, model_path, reading_options
-from sktopics._cli.output import check_outputs, document_table, open_csv, say, write_csv
+from sktopics._cli.claims import claim_outputs
+from sktopics._cli.inputs import (
+    describe_skipped,
+    describe_source,
+    load_text_model,
+    model_path,
+    reading_options,
+)
+from sktopics._cli.output import document_table, open_csv, say, write_csv
+from sktopics._cli.passages import Rows
 from sktopics._pipeline import split_model
 from sktopics._utils.files import atomic_path
-from sktopics.datasets._documents import iter_documents
+from sktopics.datasets import iter_documents
 from sktopics.inspection._modelled import run_model
 
 
@@ -21,7 +29,7 @@ def run(options: Namespace) -> None:
     """Run the command."""
     path = model_path(options)
     if options.out:
-        check_outputs([options.out], options, [options.file, path])
+        claim_outputs([options.out], options, [options.file, path])
     parts = split_model(load_text_model(path))
     chunks = iter_documents(options.file, options.chunk_size, **reading_options(options))
     n_done = n_unplaced = 0
@@ -30,12 +38,12 @@ def run(options: Namespace) -> None:
         say(options, f"Labelling {options.file} ({describe_source(first)}).")
         file: IO[bytes] = sys.stdout.buffer
         if options.out:
-            options.out.parent.mkdir(parents=True, exist_ok=True)
             file = stack.enter_context(open_csv(stack.enter_context(atomic_path(options.out))))
         is_hidden = options.quiet or (not options.out and sys.stdout.isatty())
         progress = stack.enter_context(tqdm(unit=" documents", disable=is_hidden))
         for chunk in chain([first], chunks):
-            table = document_table(run_model(parts, chunk.texts), chunk)
+            rows = Rows.as_fitted(chunk, parts.vectorizer)
+            table = document_table(rows.by_document(run_model(parts, rows.units.texts)), chunk)
             write_csv(table, file, header=not n_done)
             n_done, n_unplaced = n_done + len(chunk), n_unplaced + int(table["topic"].isna().sum())
             progress.update(len(chunk))
@@ -46,4 +54,5 @@ def run(options: Namespace) -> None:
             stacklevel=1,
         )
     without = f" {n_unplaced:,} have no topic." if n_unplaced else ""
-    say(options, f"Wrote {n_done:,} rows to {options.out or 'standard output'}.{without}")
+    target = options.out or "standard output"
+    say(options, f"Wrote {n_done:,} rows to {target}.{without}{describe_skipped(first)}")

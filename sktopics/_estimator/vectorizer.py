@@ -15,6 +15,7 @@ from sktopics._estimator.rules import changed_midway
 from sktopics._pipeline import split_model
 from sktopics._unknown import vectorize
 from sktopics._utils.fingerprint import fingerprint
+from sktopics._utils.scripts import word_pattern
 
 
 def _model_has(method: str) -> Any:
@@ -33,9 +34,10 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         A topic model. It is cloned. If it has ``warm_start=True``, a second `fit` goes on from
         the first, with the first one's vocabulary.
     vectorizer : estimator, default=None
-        Turns texts into counts. It is cloned. None is ``CountVectorizer()``, whose parameters a
-        search can set all the same, as in ``vectorizer__min_df``. To keep one that is already
-        fitted, wrap it in :class:`~sklearn.frozen.FrozenEstimator`.
+        Turns texts into counts. It is cloned. None is a ``CountVectorizer`` that does not cut
+        words at vowel signs and other combining marks. A search can set its parameters all the
+        same, as in ``vectorizer__min_df``. To keep one that is already fitted, wrap it in
+        :class:`~sklearn.frozen.FrozenEstimator`.
 
     Attributes
     ----------
@@ -64,7 +66,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         """Set parameters, the default vectorizer's included."""
         nested = any(name.startswith("vectorizer__") for name in params)
         if nested and params.get("vectorizer", self.vectorizer) is None:
-            params["vectorizer"] = CountVectorizer()
+            params["vectorizer"] = _default_vectorizer()
         return super().set_params(**params)
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -195,7 +197,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             vectorizer, (counts, n_unknown) = self.vectorizer_, self._vectorize(X)
         else:
             model = clone(self.model)
-            vectorizer = CountVectorizer() if self.vectorizer is None else clone(self.vectorizer)
+            vectorizer = (
+                _default_vectorizer() if self.vectorizer is None else clone(self.vectorizer)
+            )
             counts, n_unknown = vectorize(vectorizer, _check_texts(X), fit=True)
             if has_fit_parameter(model, "vocabulary"):
                 options["vocabulary"] = _words(vectorizer)
@@ -223,6 +227,10 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             ):
                 raise changed_midway(name, old, value)
         return changes
+
+
+def _default_vectorizer() -> CountVectorizer:
+    return CountVectorizer(token_pattern=word_pattern(2))
 
 
 def _words(vectorizer: Any) -> np.ndarray | None:

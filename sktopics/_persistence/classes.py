@@ -22,6 +22,7 @@ _LINEAR = (
 _HOMES = {
     "TopicVectorizer": "sktopics._estimator.vectorizer",
     "LemmaAnalyzer": "sktopics.datasets",
+    "TextAnalyzer": "sktopics.text",
     "Pipeline": "sklearn.pipeline",
     "FrozenEstimator": "sklearn.frozen",
     **dict.fromkeys((*VECTORIZERS, "TfidfTransformer"), "sklearn.feature_extraction.text"),
@@ -32,7 +33,7 @@ _HOMES = {
     "StratifiedKFold": "sklearn.model_selection",
 }
 # These only serve as parts of others.
-PARTS = ("LemmaAnalyzer", "LabelBinarizer", "KFold", "StratifiedKFold")
+PARTS = ("LemmaAnalyzer", "TextAnalyzer", "LabelBinarizer", "KFold", "StratifiedKFold")
 
 _AVERAGES = ("_standard_coef", "_standard_intercept", "_average_coef", "_average_intercept")
 # scikit-learn offers no public way to read or restore these.

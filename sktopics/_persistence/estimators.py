@@ -11,8 +11,8 @@ from sktopics._persistence.values import ValueReader, ValueWriter
 
 _COVERED = (
     "sktopics.save covers its topic models, TopicVectorizer, and pipelines of these with "
-    "scikit-learn's text vectorizers, LemmaAnalyzer, scalers and linear classifiers, but not "
-    "their subclasses. Leave it out, or use pickle for a file that only you will load."
+    "scikit-learn's text vectorizers, TextAnalyzer, LemmaAnalyzer, scalers and linear classifiers, "
+    "but not their subclasses. Leave it out, or use pickle for a file that only you will load."
 )
 
 
@@ -151,7 +151,7 @@ def _refusal(value: Any) -> str:
     if inspect.isroutine(value) or inspect.isclass(value):
         return (
             f"{getattr(value, '__qualname__', value)} is code, which a model file never holds. Do "
-            "that work before the pipeline, or use sktopics.datasets.LemmaAnalyzer as the analyzer."
+            "that work before the pipeline, or use sktopics.text.TextAnalyzer as the analyzer."
         )
     kind = f"{type(value).__name__} (from {type(value).__module__}) is not supported."
     if hasattr(value, "best_estimator_"):

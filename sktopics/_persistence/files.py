@@ -26,7 +26,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     ----------
     model : estimator
         A topic model, a `TopicVectorizer`, or a pipeline of these with scikit-learn's text
-        vectorizers, `LemmaAnalyzer`, scalers and linear classifiers.
+        vectorizers, `TextAnalyzer`, `LemmaAnalyzer`, scalers and linear classifiers.
     path : str or path
         The file's name, used as it is. The usual ending is ``.sktopics``.
 

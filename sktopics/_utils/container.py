@@ -7,7 +7,6 @@ import hashlib
 import json
 import os
 import re
-import stat
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,7 +15,7 @@ import psutil
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from sktopics._utils.files import atomic_path
+from sktopics._utils.files import atomic_path, clear_parts
 
 FORMAT_VERSION = 3
 DTYPES = (
@@ -31,6 +30,7 @@ _VALUES = "__values__"
 _BLANK = "0" * 64
 _MAX_HEADER = 2**22
 _JSON_GROWTH = 30  # bytes of Python objects for each byte of JSON, at worst
+_ABANDONED_AFTER = 86_400  # seconds; until then a part may be another process's
 _AGAIN = "Copy or download it again, or write it anew."
 
 
@@ -49,18 +49,15 @@ def write_container(
         raise IsADirectoryError(f"Cannot write {target}: it is a folder. Give a file's name.")
     if target.exists() and not target.is_file():
         raise OSError(f"Cannot write {target}: it is a device or a pipe. Give a file's name.")
+    clear_parts(target, _ABANDONED_AFTER)
     with atomic_path(target) as scratch:
         try:
-            scratch.touch()  # safetensors' own files are private, whatever the umask
-            mode = stat.S_IMODE((target if target.exists() else scratch).stat().st_mode)
             save_file(tensors, scratch, {_LABEL: label})
             with scratch.open("r+b") as file:
                 head = _read_head(file, target)
                 checksum = _checksum(head, file)
                 file.seek(head.index(_BLANK.encode()))
                 file.write(checksum.encode())
-            if stat.S_IMODE(scratch.stat().st_mode) != mode:
-                scratch.chmod(mode | stat.S_IWUSR)
         except (OSError, SafetensorError) as error:
             raise _write_error(target, error) from error
 

@@ -1,11 +1,16 @@
 """Write a file whole or not at all, and read one that may be gzipped."""
 
+import glob
 import gzip
 import os
+import re
+import shutil
+import stat
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -13,18 +18,38 @@ from typing import Any
 
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` if the block succeeds, and vanishes if not."""
+    """Yield a scratch file that replaces `path`, in its mode, if the block succeeds."""
     target = Path(path)
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {target}: create the folder {target.parent} first.")
-    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
+    # A folder, so that what a library leaves beside its file goes too.
+    folder = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
+    folder.mkdir()
     try:
+        (scratch := folder / target.name).touch()
+        mode = stat.S_IMODE((target if target.exists() else scratch).stat().st_mode) | stat.S_IWUSR
+        _set_mode(scratch, mode)
         yield scratch
+        _set_mode(scratch, mode)  # safetensors puts a private file in its place
         with scratch.open("r+b") as file:
             os.fsync(file.fileno())
         scratch.replace(target)
     finally:
-        scratch.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    if stat.S_IMODE(path.stat().st_mode) != mode:  # Some file systems refuse any chmod.
+        path.chmod(mode)
+
+
+def clear_parts(path: Path, age: float = 0) -> None:
+    """Remove what killed writers of `path` left behind, `age` seconds ago or more."""
+    for part in path.parent.glob(f".*{glob.escape(path.name)}.*.part"):
+        is_ours = re.fullmatch(rf"\.+{re.escape(path.name)}(\.[0-9a-f]{{8}}\.part)+", part.name)
+        with suppress(OSError):
+            if is_ours and (not age or time.time() - part.stat().st_mtime >= age):
+                (shutil.rmtree if part.is_dir() else os.unlink)(part)
 
 
 def writable_folder(folder: Path, contents: str, advice: str) -> None:

@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from numbers import Integral
@@ -18,6 +19,7 @@ Entries = Iterator[tuple[str, np.ndarray | None]]
 
 _PEEK = 1 << 16
 _SEPARATOR = re.compile(r"[ \t]+")  # not str.split(): tokens may hold no-break spaces
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _HEADER = re.compile(rb"[ \t]*(\d+)[ \t]+(\d+)[ \t]*\r?\n")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _OTHER_FORMATS = {
@@ -37,23 +39,32 @@ def read_vectors(
     if limit is not None and not (isinstance(limit, Integral) and limit > 0):
         raise ValueError(f"limit must be a positive whole number or None; got {limit!r}.")
     path = Path(path).expanduser()
-    words, numbers = [], bytearray()
+    words, numbers, cut = [], bytearray(), list[int]()
     with open_bytes(path) as stream:
         try:
-            for word, vector in islice(_entries(stream, wanted, encoding), limit):
+            for word, vector in islice(_entries(stream, wanted, encoding, cut), limit):
                 if vector is not None:
                     words.append(word)
                     numbers += vector.tobytes()
         except ValueError as error:
             raise ValueError(f"{path} {error}.") from error
+    if cut:
+        warnings.warn(
+            f"Skipped {len(cut)} word(s) of {path} that end inside a character, the first on line "
+            f"{cut[0]}. If the file is not UTF-8, pass its encoding, such as encoding='cp1252'.",
+            stacklevel=3,
+        )
     if not words:
         lack = "no vectors" if wanted is None else "none of the words asked for"
         raise ValueError(f"{path} holds {lack}.")
     return words, np.frombuffer(numbers, dtype=np.float32).reshape(len(words), -1)
 
 
-def _entries(stream: Any, wanted: set[str] | None, encoding: str | None) -> Entries:
-    """Yield each word, with its vector if it is wanted. Errors' messages follow the file's name."""
+def _entries(stream: Any, wanted: set[str] | None, encoding: str | None, cut: list[int]) -> Entries:
+    """Yield each word, with its vector if it is wanted. Errors' messages follow the file's name.
+
+    `cut` gains the lines that are skipped, since their word ends inside a character.
+    """
     head = stream.read(_PEEK)
     for magic, problem in _OTHER_FORMATS.items():
         if head.startswith(magic):
@@ -69,7 +80,7 @@ def _entries(stream: Any, wanted: set[str] | None, encoding: str | None) -> Entr
         encoding = "utf-16" if wide else "utf-8"
     newline = "\r" if b"\r" in head and b"\n" not in head else "\n"
     with io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline) as text:
-        yield from _text(text, wanted, encoding)
+        yield from _text(text, wanted, encoding, cut)
 
 
 def _is_binary(body: bytes, n_dimensions: int) -> bool:
@@ -122,7 +133,7 @@ def _encoding_problem(place: str, encoding: str) -> str:
     return f"is not {encoding} at {place}. Pass its encoding, such as encoding='cp1252'"
 
 
-def _text(text: Iterable[str], wanted: set[str] | None, encoding: str) -> Entries:
+def _text(text: Iterable[str], wanted: set[str] | None, encoding: str, cut: list[int]) -> Entries:
     lines = _lines(text, encoding)
     sample = list(islice(lines, 200))
     if not sample:
@@ -144,7 +155,10 @@ def _text(text: Iterable[str], wanted: set[str] | None, encoding: str) -> Entrie
     count = 0
     for number, line in chain(sample, lines):
         count += 1
-        yield _parse(line, number, n_dimensions, wanted)
+        if _UNDECODED.search(line):
+            cut.append(number)
+        else:
+            yield _parse(line, number, n_dimensions, wanted)
     if announced is not None and count != announced:
         problem = "is cut short" if count < announced else "has a wrong header"
         raise ValueError(f"{problem}: it announces {announced} words and holds {count}")
@@ -154,12 +168,25 @@ def _lines(text: Iterable[str], encoding: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
     for number, line in enumerate(text, 1):
         if not line.isascii():
-            if re.search("[\udc80-\udcff]", line):
+            if _UNDECODED.search(line) and not _has_cut_word(line, encoding):
                 raise ValueError(_encoding_problem(f"line {number}", encoding))
             if number == 1:
                 line = line.removeprefix("\ufeff")
         if line := line.rstrip(" \t\r\n\x1a"):
             yield number, line
+
+
+def _has_cut_word(line: str, encoding: str) -> bool:
+    """word2vec cuts long words at a byte count, at times inside a character."""
+    word, *rest = _SEPARATOR.split(line.lstrip(" \t"), 1)
+    try:
+        word.encode(encoding, "surrogateescape").decode(encoding)
+    except UnicodeDecodeError as error:
+        is_western = re.fullmatch("[!-~]{1,30}[\udcdf-\udcff]", word)  # as "café" in cp1252
+        return (
+            error.reason == "unexpected end of data" and "".join(rest).isascii() and not is_western
+        )
+    return False
 
 
 def _count_numbers(line: str) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from sktopics.inspection._documents import best_rows, distinct_words
 from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.report._excerpts import excerpt, without_signatures
-from sktopics.report._words import word_forms
+from sktopics.report._words import readable, word_forms
 
 _MARKED_WORDS, _ENOUGH_MARKS = 30, 3
 _TRIED = 1_000
@@ -38,7 +38,8 @@ def example_documents(
         candidates: list[tuple[int, int, list[str]]] = []
         for pool in pools:
             rows = best_rows(corpus, topic, pool, 5 * n_documents)
-            bodies = without_signatures([str(texts[row]) if texts else "" for row in rows])
+            bodies = [readable(parts.vectorizer, texts[row]) if texts else "" for row in rows]
+            bodies = without_signatures(bodies)
             found = [excerpt(body, words, forms) if texts else [] for body in bodies]
             marks = [min(len({*map(str.lower, each[1::2])}), _ENOUGH_MARKS) for each in found]
             candidates += sorted(zip(marks, rows, found, strict=True), key=lambda item: -item[0])
@@ -73,7 +74,8 @@ def unplaced_documents(
     for row in np.random.default_rng(0).permutation(np.flatnonzero(~corpus.has_topic))[:_TRIED]:
         if len(chosen) == n_documents:
             break
-        pieces = [] if texts is None else excerpt(str(texts[row]), set(), lambda _: set())
+        text = "" if texts is None else readable(corpus.parts.vectorizer, texts[row])
+        pieces = [] if texts is None else excerpt(text, set(), lambda _: set())
         is_new = not any(_repeats(pieces, other["pieces"]) for other in chosen)
         if is_new and (texts is None or pieces[0]):
             chosen.append({"id": ids[row], "pieces": pieces})

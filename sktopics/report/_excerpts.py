@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 
-from sktopics.report._words import TOKEN
+from sktopics.report._words import find_tokens
 
 _EXCERPT, _SEARCHED = 420, 30_000  # characters
 _MOST_STARTS = 200
@@ -33,7 +33,7 @@ def without_signatures(texts: list[str]) -> list[str]:
 def excerpt(text: str, words: set[str], forms: Callable[[str], set[str]]) -> list[str]:
     """Return a passage rich in `words`, cut into pieces of which every second one is marked."""
     is_cut, text = len(text) > _SEARCHED, " ".join(_CLUTTER.sub(" ", text[:_SEARCHED]).split())
-    hits = [match for match in TOKEN.finditer(text) if forms(match[0]) & words]
+    hits = [match for match in find_tokens(text) if forms(match[0]) & words]
     places = [hit.start() for hit in hits]
 
     def richness(start: int) -> float:

@@ -15,6 +15,7 @@ from sktopics.inspection._refitted import with_refits
 from sktopics.inspection._shares import check_method
 from sktopics.report._examples import example_documents, unplaced_documents
 from sktopics.report._summary import (
+    describe_boilerplate,
     describe_groups,
     describe_periods,
     describe_quality,
@@ -52,6 +53,8 @@ class TopicReport:
         For intervals that also cover refits, as in :func:`sktopics.inspection.prevalence`.
     settings : mapping, default=None
         Further facts to list beside the model's parameters, such as the data's source.
+    note : str, default=None
+        Something that every reader should know, shown below the heading.
 
     Examples
     --------
@@ -83,6 +86,7 @@ class TopicReport:
         y: Any = None,
         settings: Mapping[str, Any] | None = None,
         vocabulary: Any = None,
+        note: str | None = None,
     ) -> None:
         check_count(n_documents, "n_documents", least=0)
         check_method(method)
@@ -101,6 +105,8 @@ class TopicReport:
             example["id"] = short
         self._context: dict[str, Any] = {
             "title": title,
+            "note": note,
+            "boilerplate": describe_boilerplate(corpus.parts, n_documents > 0),
             "topics": topics,
             "themes": describe_themes(corpus.parts, corpus.shares(method)),
             "spellings": other_spellings(corpus.parts.vectorizer, texts or [], topics),

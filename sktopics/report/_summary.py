@@ -1,6 +1,7 @@
 """Reduce a model and its corpus to the bounded, plain data that the page shows."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,9 @@ from sktopics.inspection._prevalence import tabulate_prevalence
 from sktopics.inspection._topics import tabulate_topics
 from sktopics.metrics import topic_diversity
 from sktopics.report._words import describe_words
+from sktopics.text import TextAnalyzer
 
-_MOST_GROUPS = 30
+_MOST_GROUPS, _MOST_LINES = 30, 200
 _PERIOD_NAMES = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 
 
@@ -129,15 +131,27 @@ def _shares(corpus: ModelledCorpus, groups: pd.Series, method: str) -> dict[str,
     return result
 
 
+def describe_boilerplate(parts: ModelParts, is_quoted: bool) -> dict[str, Any] | None:
+    """Return the lines that the model ignores, with their training documents if it knows them."""
+    lines = getattr(getattr(parts.vectorizer, "analyzer", None), "boilerplate", None)
+    if lines is None or not len(lines):
+        return None
+    counts = lines if isinstance(lines, Mapping) else dict.fromkeys(lines)
+    shown = islice(counts.items(), _MOST_LINES * is_quoted)
+    return {"count": len(counts), "lines": [(shorten(line, 200), n) for line, n in shown]}
+
+
 def describe_settings(parts: ModelParts, extra: Mapping[str, Any] | None) -> list[Any]:
     """Return a heading and its settings for the report itself and for each step of the model."""
     facts = {**(extra or {}), "sktopics version": __version__}
     sections = [("This report", {shorten(k): shorten(v, 500) for k, v in facts.items()})]
     if edits := getattr(parts.topic_step, "edits_", None):
         sections[0][1]["edits since the fit"] = shorten(", ".join(e["edit"] for e in edits), 500)
-    for step in (*parts.steps, parts.topic_step):
-        if hasattr(step, "get_params"):
+    analyzer = getattr(parts.vectorizer, "analyzer", None)
+    for step in (*parts.steps, analyzer, parts.topic_step):
+        if step is not None and hasattr(step, "get_params"):
             parameters = step.get_params(deep=False)
+            parameters.pop("boilerplate", None)  # It quotes documents, and has its own place.
             sections.append((type(step).__name__, {k: _show(v) for k, v in parameters.items()}))
     return sections
 
@@ -149,5 +163,7 @@ def _show(value: Any) -> str:
         return f"{len(value):,} items"
     if isinstance(value, str):
         return shorten(value, 200)
+    if isinstance(value, TextAnalyzer):
+        return type(value).__name__
     text = getattr(value, "__name__", None) or repr(value)
     return type(value).__name__ if " at 0x" in text else shorten(text, 200)

@@ -1,22 +1,27 @@
 """The words that the page lists, ranks and searches for each topic."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from sktopics._profiles import MEMBER_POWER
 from sktopics._utils.matrix import sharpened
+from sktopics._utils.scripts import UNSPACED, word_pattern
 from sktopics.inspection._arguments import shorten
 from sktopics.inspection._modelled import ModelledCorpus
+from sktopics.text import TextAnalyzer
+from sktopics.text._passages import word_pieces
 
-TOKEN = re.compile(r"[\w\u0300-\u036f\u0900-\u0963]+")  # \w lacks accents and vowel signs.
+_WHOLE = re.compile(".+")
 _SHOWN, _SEARCHED = 15, 100
 _SLIDER_STEPS = np.linspace(0, 1, 11)
 _PRIOR_SHARE = 0.1  # of the topic's documents, added to a word's, or the rarest would lead
 _SAMPLED_TEXTS, _SAMPLED_LENGTH = 3000, 2000
+_CLEANED_LENGTH = 300_000
 
 
 def describe_words(corpus: ModelledCorpus) -> list[dict[str, Any]]:
@@ -49,6 +54,22 @@ def describe_words(corpus: ModelledCorpus) -> list[dict[str, Any]]:
     return topics
 
 
+def find_tokens(text: str) -> Iterator[re.Match[str]]:
+    """Yield the words as they are written, also in scripts without spaces."""
+    for run in re.finditer(word_pattern(1), text):
+        if not UNSPACED.search(run[0]):
+            yield run
+            continue
+        for span in pairwise(accumulate(map(len, word_pieces(run[0])), initial=run.start())):
+            yield from _WHOLE.finditer(text, *span)
+
+
+def readable(vectorizer: Any, text: Any) -> str:
+    """Return the text as the model read it, without any markup and boilerplate."""
+    analyzer, text = getattr(vectorizer, "analyzer", None), str(text)[:_CLEANED_LENGTH]
+    return (analyzer.clean(text).strip() if isinstance(analyzer, TextAnalyzer) else "") or text
+
+
 def word_forms(vectorizer: Any) -> Callable[[str], set[str]]:
     """Return a function from a token to what the model may call it, such as its lemma."""
     reads_text = getattr(vectorizer, "input", None) == "content"
@@ -62,6 +83,7 @@ def other_spellings(
     """Return pairs of a token of the texts and the searched word that it is a form of."""
     searched = {word.lower() for topic in topics for word in topic["words"]}
     some = (str(text)[:_SAMPLED_LENGTH] for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1])
-    tokens, forms = set(TOKEN.findall(" ".join(some).lower())), word_forms(vectorizer)
+    tokens, forms = set(re.findall(word_pattern(1), " ".join(some).lower())), word_forms(vectorizer)
+    tokens = {token for token in tokens if not UNSPACED.search(token)}  # found as they stand
     pairs = ([token, word] for token in tokens for word in forms(token) & searched)
     return sorted(pair for pair in pairs if pair[1] not in (pair[0], pair[0].removesuffix("s")))

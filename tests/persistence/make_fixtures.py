@@ -21,6 +21,7 @@ from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer, editing
 from sktopics._utils.container import FORMAT_VERSION
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
+from sktopics.text import TextAnalyzer
 
 from .helpers import WORDS, make_texts, outputs
 
@@ -36,6 +37,10 @@ def models():
     return {
         "s2wtm_lemmas": make_pipeline(
             CountVectorizer(analyzer=LemmaAnalyzer(stop_words=["the"])), S2WTMTransformer(**s2wtm)
+        ),
+        "nstm_analyzer": make_pipeline(
+            CountVectorizer(analyzer=TextAnalyzer(["en", "es"], boilerplate={"unheard ship": 5})),
+            NSTMTransformer(**nstm),
         ),
         "s2wtm_guided": make_pipeline(
             TopicVectorizer(S2WTMTransformer(**s2wtm, seed_words=[["ship"]], label_weight=1.0)),

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from sktopics._utils.files import open_bytes
 from sktopics._utils.optional import require
@@ -97,7 +98,7 @@ def _parquet_rows(source: Source) -> Generator[Row]:
             raise source.error("is not a complete Parquet file. Export it again") from error
 
 
-_FORMATS = {
+_FORMATS: dict[str, tuple[Any, ...]] = {
     "csv": (delimited_rows, "line", ".csv"),
     "tsv": (delimited_rows, "line", ".tsv", ".tab"),
     "jsonl": (json_rows, "record", ".jsonl", ".ndjson", ".json"),

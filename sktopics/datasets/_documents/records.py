@@ -58,7 +58,7 @@ def _unwrap(value: Any, key: str | None, source: Source) -> list[Any]:
     if isinstance(value.get("text"), str) or not parts or 2 * len(str(parts)) < len(str(value)):
         return [value]
     largest = parts.get("data") or max(parts.values(), key=lambda part: len(str(part)))
-    peers = {name: part for name, part in parts.items() if type(part) is type(largest)}
+    peers: Any = {name: part for name, part in parts.items() if type(part) is type(largest)}
     if isinstance(largest, dict):
         is_named = any(names_text(name, source.wanted) for name in peers)
         is_flat = not isinstance(next(iter(largest.values())), list | dict)
