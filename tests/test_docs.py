@@ -8,7 +8,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "doc/quick_start.md", "doc/editing.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "doc/quick_start.md", "doc/editing.md", "doc/preparing_text.md"]
+)
 def test_the_code_runs(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)

@@ -15,12 +15,8 @@ from sktopics._cli.output import write_csv
 from sktopics.datasets import load_scipy_docs
 from sktopics.inspection import document_table
 from sktopics.report import TopicReport
+from tests.cli.conftest import QUICK, RESULTS, shows_warnings
 from tests.inspection.planted import SUBJECTS, make_texts
-
-RESULTS = ["documents.csv", "model.sktopics", "report.html", "topics.csv"]
-QUICK = ["--epochs", "2", "--topics", "1"]
-# The commands print warnings as lines, which they cannot do if warnings are errors.
-shows_warnings = pytest.mark.filterwarnings("default::UserWarning")
 
 
 @pytest.fixture(scope="module")

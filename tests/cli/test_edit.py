@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 import sktopics
 from sktopics._cli import main
+from tests.cli.conftest import shows_warnings
 from tests.planted import blocks, texts
 
 X, y = blocks(280, k=7)
@@ -94,6 +95,7 @@ SAVED = {
 }
 
 
+@shows_warnings
 @pytest.mark.parametrize("save", SAVED)
 def test_names_typed_into_the_table_are_taken(edit, first, tmp_path, save):
     names = ["Café, bar", None, "NA", None, None, "2024"]

@@ -105,6 +105,12 @@ def test_bad_files(read, content, message):
         read(content)
 
 
+def test_a_word_cut_inside_a_character_is_skipped(read):
+    with pytest.warns(UserWarning, match="Skipped 1 word.* line 3"):
+        vectors = read("3 2\ncat 1 2\n球队".encode()[:-1] + b" 3 4\ndog 5 6\n")
+    assert (list(vectors.words), vectors.vectors.tolist()) == (["cat", "dog"], [[1, 2], [5, 6]])
+
+
 def test_another_encoding(read):
     assert read(TEXT.encode("cp1252"), encoding="cp1252") == EXPECTED
 

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.inspection import prevalence, topic_table
 from sktopics.report import TopicReport
+from sktopics.text import TextAnalyzer
 from tests.inspection.planted import Given, make_texts, planted_model
 
 TEXTS, SUBJECTS = make_texts()
@@ -156,3 +157,14 @@ def test_periods_with_no_documents_stay_as_gaps(days, labels, documents):
     periods = data_of(TopicReport(planted_model(), TEXTS, dates=days * 45))["periods"]
     assert (periods["labels"], periods["documents"]) == (labels, documents)
     assert [share is None for share in periods["share"][0]] == [not n for n in documents]
+
+
+def test_excerpts_are_cleaned_and_marked_without_spaces():
+    analyzer = TextAnalyzer("zh", boilerplate=["<b>Private</b> &lt; line"])
+    vectorizer = CountVectorizer(analyzer=analyzer, vocabulary=["球队", "银行"])
+    texts = ["<p>我们的球队赢了</p>Private line", "这家银行很大"]
+    model = make_pipeline(vectorizer, Given([[9, 1], [1, 9]])).fit(texts)
+    report = TopicReport(model, texts, note="<i>Note")
+    assert data_of(report)["topics"][0]["examples"][0]["pieces"] == ["我们的", "球队", "赢了"]
+    assert "&lt;i&gt;Note" in report.html() and "&lt;b&gt;Private" in report.html()
+    assert "Private" not in TopicReport(model, texts, n_documents=0).html()
