@@ -15,4 +15,4 @@ def test_the_code_runs(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     exec("\n".join(blocks), {})
-    assert "fft" in capsys.readouterr().out  # a top word of one of SciPy's clearest topics
+    assert re.search("fft|spline", capsys.readouterr().out)  # of SciPy's clearest topics

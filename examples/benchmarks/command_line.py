@@ -72,4 +72,4 @@ def analyzers(args):
 
 
 if __name__ == "__main__":
-    main(__doc__, words, analyzers)
+    main(__doc__, words, analyzers, seeds=3)

@@ -23,9 +23,9 @@ _ENGLISH_FILLERS = (
 )
 # The library's Chinese list has single characters alone, and ICU joins them to these.
 _CHINESE_FILLERS = (
-    "我们 你们 他们 她们 它们 我的 你的 他的 自己 这个 那个 这些 那些 这样 那样 这么 那么 这种 这里 "
-    "这是 什么 怎么 一个 一些 一下 没有 不是 就是 还是 也是 都是 还有 但是 不过 可是 因为 所以 "
-    "如果 而且 虽然 然后 或者 以及 可以 已经 的话 对 就 都 还 呢 吗 啊 会 能 要 没 说 里 中"
+    "我们 你们 他们 她们 它们 我的 你的 他的 自己 这个 那个 这些 那些 这样 那样 这么 那么 这种 "
+    "这里 这是 什么 怎么 一个 一些 一下 没有 不是 就是 还是 也是 都是 还有 但是 不过 可是 因为 "
+    "所以 如果 而且 虽然 然后 或者 以及 可以 已经 的话 对 就 都 还 呢 吗 啊 会 能 要 没 说 里 中"
 )
 _ALEFS = "\u0627\u0623\u0625\u0622"  # Writers of Arabic often leave out or misplace the hamza.
 _ARABIC_SIGNS = dict.fromkeys([0x640, *range(0x64B, 0x653), 0x670])
