@@ -19,7 +19,7 @@ _KNOWN = {*SUPPORTED_LANGUAGES, *stop_words.LANGUAGE_MAPPING, "th", "lo", "km", 
 _ENGLISH_FILLERS = (
     "actually ah al aren cant com couldn did didn didnt does doesn doesnt don dont edu et hadn "
     "hasn haven hi http https im isn ive just know let like ll maybe mr mrs oh ok really rt say "
-    "shouldn st th thing think ve vs wasn weren wouldn www yes"
+    "shouldn st th thing think ve wasn weren wouldn www yes"
 )
 # The library's Chinese list has single characters alone, and ICU joins them to these.
 _CHINESE_FILLERS = (

@@ -43,6 +43,7 @@ from tests.inspection.planted import make_texts
         ),
         ("en", "The UN and the WHO asked who", "un who ask"),
         ("en", "WHO STOLE THE CATS FROM US", "steal cat"),
+        ("en", "ACME CORP <ACM> SETS PAYOUT\nIt sank", "acme corp set payout sink"),
         ("en", "It is NOT a U.S. problem", "us problem"),
         ("en", "R&D in C++ and GPUs", "r&d c++ gpu"),
         ("en", "In 2004, 3.5% of the 21st", ""),
