@@ -7,17 +7,19 @@ from sktopics._models import model_homes, published_params
 from sktopics._version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from sktopics._classifier.estimator import TopicClassifier
     from sktopics._estimator.vectorizer import TopicVectorizer
     from sktopics._models.nstm import NSTMTransformer
     from sktopics._models.s2wtm import S2WTMTransformer
     from sktopics._persistence import load, save
 
-__all__ = ["NSTMTransformer", "S2WTMTransformer", "TopicVectorizer"]  # for type checkers
-__all__ += ["load", "published_params", "save"]
+__all__ = ["NSTMTransformer", "S2WTMTransformer"]  # for type checkers
+__all__ += ["TopicClassifier", "TopicVectorizer", "load", "published_params", "save"]
 __all__ += [name for name in model_homes() if name not in __all__]
 
 # Names load on first use, so that `--help` and `sktopics.metrics` do not wait for torch.
 _HOMES = {
+    "TopicClassifier": "sktopics._classifier.estimator:TopicClassifier",
     "TopicVectorizer": "sktopics._estimator.vectorizer:TopicVectorizer",
     "load": "sktopics._persistence:load",
     "save": "sktopics._persistence:save",

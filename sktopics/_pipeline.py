@@ -153,9 +153,9 @@ def split_model(model: Any, vocabulary: Any = None) -> ModelParts:
     Parameters
     ----------
     model : estimator
-        Anything with `components_` and `transform`, a `TopicVectorizer`, or a `Pipeline`,
-        `ColumnTransformer`, `FeatureUnion` or refitted search that holds one. The first such
-        step is the topic step; what follows it is ignored.
+        Anything with `components_` and `transform`, a `TopicVectorizer` or `TopicClassifier`, or a
+        `Pipeline`, `ColumnTransformer`, `FeatureUnion` or refitted search that holds one. The first
+        such step is the topic step; what follows it is ignored.
     vocabulary : sequence of str or mapping of str to int, default=None
         The words of the topic step's columns. By default they come from the model.
 
@@ -202,6 +202,8 @@ def running_order(model: Any) -> Iterator[Any]:
     elif hasattr(model, "model_") and hasattr(model, "vectorizer_"):
         yield from running_order(model.vectorizer_)
         yield from running_order(model.model_)
+        if hasattr(model, "classes_"):  # a `TopicClassifier` comes after its own topics
+            yield model
     elif model is not None and not isinstance(model, str):
         yield model
 

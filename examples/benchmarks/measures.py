@@ -16,9 +16,9 @@ from sktopics._pipeline import split_model
 from sktopics.inspection import document_table, prevalence
 
 
-def clusters_and_features(model, X, y, X_test, y_test):
+def clusters_and_features(model, X, y, X_test, y_test, **fit_params):
     start = time.perf_counter()
-    Z = model.fit_transform(X)
+    Z = model.fit_transform(X, **fit_params)
     seconds, Z_test = time.perf_counter() - start, model.transform(X_test)
     classifier = make_pipeline(StandardScaler(), LinearSVC(random_state=0)).fit(Z, y)
     return {

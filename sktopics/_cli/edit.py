@@ -4,17 +4,22 @@ from argparse import Namespace
 from collections import Counter
 from typing import Any
 
+from sklearn.pipeline import make_pipeline
+
 from sktopics import editing
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
+from sktopics._cli.labels import Labels, classifier_in
 from sktopics._cli.names import read_names
 from sktopics._cli.output import say
 from sktopics._cli.passages import Rows
 from sktopics._cli.results import result_paths, write_results
 from sktopics._estimator.edits import heirs_of
-from sktopics._pipeline import split_model
+from sktopics._pipeline import ModelParts, split_model
 from sktopics.editing._wrapping import check_topics
 from sktopics.inspection._modelled import read_corpus
+
+_RESHAPING = ("split", "merge", "drop", "reduce", "add")
 
 
 def run(options: Namespace) -> None:
@@ -26,6 +31,13 @@ def run(options: Namespace) -> None:
     _check_numbers(options, parts.n_topics)
     model = editing.rename_topics(model, read_names(options, path, parts))
     rows = Rows.as_fitted(read_with_groups(options), parts.vectorizer)
+    if labels := Labels.read(rows.documents, options):
+        model = _topics_alone(parts := split_model(model))
+    elif classifier_in(model) and any(getattr(options, edit) for edit in _RESHAPING):
+        raise ValueError(
+            "The model's classes were learned from its topics as they are. Add --label-column, "
+            "to learn them again after this edit."
+        )
     n_earlier = len(_edits(model))
 
     def now(topic: int) -> list[int]:
@@ -51,10 +63,19 @@ def run(options: Namespace) -> None:
             )
     model = editing.rename_topics(model, names)
 
-    write_results(options, model, read_corpus(model, rows.units.texts), rows, {})
+    write_results(options, model, read_corpus(model, rows.units.texts), rows, {}, labels)
     if moves := [(old, now(old)) for old in range(parts.n_topics) if now(old) != [old]]:
         told = (f"{old} -> {' and '.join(map(str, new)) or 'dropped'}" for old, new in moves)
         say(options, f"Use the new numbers from now on: {', '.join(told)}.")
+
+
+def _topics_alone(parts: ModelParts) -> Any:
+    if len(parts.steps) != 1:
+        raise ValueError(
+            "--label-column needs a model with only a vectorizer before its topics. For this one, "
+            "use TopicClassifier in Python."
+        )
+    return make_pipeline(*parts.steps, parts.topic_step)
 
 
 def _edits(model: Any) -> list[dict[str, Any]]:

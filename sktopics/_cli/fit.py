@@ -3,19 +3,23 @@
 from argparse import Namespace
 from typing import Any
 
+import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 from tqdm import tqdm
 
+from sktopics._classifier.estimator import topics_for
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.inputs import make_model, read_with_groups
+from sktopics._cli.labels import Labels
 from sktopics._cli.output import say
 from sktopics._cli.passages import Rows
 from sktopics._cli.results import result_paths, write_results
 from sktopics._cli.words import make_analyzer, make_vectorizer, split_words
+from sktopics._estimator.vectorizer import readable
 from sktopics._pipeline import split_model
 from sktopics._unknown import vectorize
-from sktopics.embeddings import WordVectors
+from sktopics.embeddings import WordVectors, encode_documents
 from sktopics.evaluation import sweep_topics, topic_stability
 from sktopics.inspection._modelled import run_model
 from sktopics.inspection._refitted import with_refits
@@ -30,9 +34,12 @@ def run(options: Namespace) -> None:
     model = make_model(options.model, options)
     if options.embeddings and "embeddings" not in model.get_params():
         raise ValueError("Only NSTM uses word vectors. Add --model nstm, or drop --embeddings.")
+    if not options.encoder and (options.encoder_cache or options.max_encoded):
+        raise ValueError("--encoder-cache and --max-encoded need an --encoder.")
     documents = read_with_groups(options)
     if not any(documents.texts):
         raise ValueError("Every document is empty. Choose another column with --text-column.")
+    labels = Labels.read(documents, options)
     analyzer = make_analyzer(options, documents.texts)
     n_words = options.passage_words or _PASSAGE_WORDS * options.split
     rows = Rows.of(documents, analyzer, n_words)
@@ -63,7 +70,13 @@ def run(options: Namespace) -> None:
         n_topics, notes["number of topics"] = sweep.suggestion, sweep.reason
     else:
         n_topics = choose_topic_count(options, counts)
-    model.set_params(n_components=n_topics).fit(counts, vocabulary=words, n_unknown=n_unknown)
+        if labels and options.topics is None:
+            n_topics = max(n_topics, topics_for(len(labels.classes), counts.shape[0]))
+    known = {"vocabulary": words, "n_unknown": n_unknown}
+    if options.encoder:
+        known["document_embeddings"] = _encode(options, readable(vectorizer, rows.units.texts))
+        notes["encoder"] = options.encoder
+    model.set_params(n_components=n_topics).fit(counts, **known)
     pipeline = make_pipeline(vectorizer, model.set_params(verbose=0))
     if options.stability:
         stability = topic_stability(model, counts, **refits)
@@ -72,7 +85,7 @@ def run(options: Namespace) -> None:
     running = {name: value for name, value in refits.items() if name != "vocabulary"}
     corpus = with_refits(corpus, _N_REFITS * options.refit_intervals, **running)
 
-    write_results(options, pipeline, corpus, rows, notes, stability)
+    write_results(options, pipeline, corpus, rows, notes, labels, stability)
 
 
 def choose_topic_count(options: Namespace, counts: Any) -> int:
@@ -107,6 +120,16 @@ def _count_words(
     empty = f" {n_empty:,} document(s) have none of them, and get no topic." if n_empty else ""
     say(options, f"Kept {counts.shape[1]:,} distinct words.{empty}")
     return counts, n_unknown
+
+
+def _encode(options: Namespace, texts: list[str]) -> np.ndarray:
+    cache = options.encoder_cache or options.out / "vectors.npz"
+    say(options, f"Encoding with {options.encoder}. The vectors are kept in {cache} for reuse.")
+    limit = {"max_documents": options.max_encoded} if options.max_encoded else {}
+    progress = not options.quiet
+    vectors = encode_documents(texts, options.encoder, cache=cache, progress=progress, **limit)
+    say(options, f"{np.isfinite(vectors[:, 0]).sum():,} of {len(texts):,} documents have a vector.")
+    return vectors
 
 
 def _seed_words(lists: list[str], vectorizer: CountVectorizer) -> list[list[str]]:

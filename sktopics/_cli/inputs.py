@@ -47,8 +47,8 @@ def read_all(path: Any, options: Namespace, **columns: Any) -> Documents:
 
 
 def read_with_groups(options: Namespace) -> Documents:
-    """Read the file of `fit` or `edit`, with any groups and dates."""
-    columns = ("group_column", "date_column", "date_format")
+    """Read the file of `fit` or `edit`, with any groups, labels and dates."""
+    columns = ("group_column", "label_column", "date_column", "date_format")
     return read_all(options.file, options, **{name: getattr(options, name) for name in columns})
 
 

@@ -132,6 +132,21 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
     add("--embeddings", type=_path, metavar="FILE", help="GloVe or word2vec vectors, for nstm")
     add("--random-state", type=_whole_number(0), default=0, metavar="N", help="(default: 0)")
     _add_training(add)
+
+    add = command.add_argument_group("a sentence encoder as the teacher").add_argument
+    add("--encoder", metavar="NAME", help="a sentence-transformers model, such as all-MiniLM-L6-v2")
+    add(
+        "--encoder-cache",
+        type=_path,
+        metavar="FILE",
+        help="keep its vectors here, and reuse them (default: DIR/vectors.npz)",
+    )
+    add(
+        "--max-encoded",
+        type=_whole_number(1),
+        metavar="N",
+        help="encode a sample of this many documents (default: 20000)",
+    )
     _add_words(command)
     _add_columns(command)
 
@@ -168,6 +183,7 @@ def _add_columns(command: argparse.ArgumentParser) -> None:
     add = _add_reading(command)
     add("--id-column", metavar="NAME", help="(default: a column called id, or the row number)")
     add("--group-column", metavar="NAME", help="compare the topics across this column's values")
+    add("--label-column", metavar="NAME", help="learn its classes, and predict its empty cells")
     add("--date-column", metavar="NAME", help="follow the topics over time")
     add("--date-format", metavar="CODES", help="for ambiguous dates, such as %%d/%%m/%%Y")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import sktopics
+from sktopics._cli.labels import Labels, print_classes, with_predictions
 from sktopics._cli.output import document_table, open_csv, print_topics, say, write_csv
 from sktopics._cli.passages import Rows
 from sktopics._utils.files import atomic_path
@@ -26,9 +27,15 @@ def write_results(
     corpus: ModelledCorpus,
     rows: Rows,
     notes: dict[str, str],
+    labels: Labels | None,
     stability: Any = None,
 ) -> None:
     """Write them all or none, and print the topics. `notes` go among the report's settings."""
+    by_document = rows.by_document(corpus)
+    table = document_table(by_document, rows.documents)
+    if labels:
+        say(options, "Learning the classes.")
+        model, table = labels.classifier(model, by_document), table.assign(label=labels.given())
     say(options, "Writing the results.")
     topics = topic_table(model, corpus, stability=stability)
     if "name" in topics:  # last, and blank where there is none, as `edit` reads it back
@@ -53,9 +60,11 @@ def write_results(
         with open_csv(scratch[1]) as file:
             write_csv(topics.reset_index(), file)
         with open_csv(scratch[2]) as file:
-            write_csv(document_table(rows.by_document(corpus), rows.documents), file)
+            write_csv(with_predictions(table, model, by_document), file)
         report.write_html(scratch[3])
     print_topics(topics)
     if n_unplaced := int((~corpus.has_topic).sum()):
         say(options, f"The shares leave out {n_unplaced:,} document(s) that fit no topic.")
+    if labels:
+        print_classes(model, labels)
     say(options, f"Wrote {', '.join(_RESULTS)}. Open {paths[3]} in a browser.")

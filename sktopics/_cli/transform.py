@@ -17,6 +17,7 @@ from sktopics._cli.inputs import (
     model_path,
     reading_options,
 )
+from sktopics._cli.labels import with_predictions
 from sktopics._cli.output import document_table, open_csv, say, write_csv
 from sktopics._cli.passages import Rows
 from sktopics._pipeline import split_model
@@ -30,7 +31,7 @@ def run(options: Namespace) -> None:
     path = model_path(options)
     if options.out:
         claim_outputs([options.out], options, [options.file, path])
-    parts = split_model(load_text_model(path))
+    parts = split_model(model := load_text_model(path))
     chunks = iter_documents(options.file, options.chunk_size, **reading_options(options))
     n_done = n_unplaced = 0
     with ExitStack() as stack:
@@ -43,7 +44,8 @@ def run(options: Namespace) -> None:
         progress = stack.enter_context(tqdm(unit=" documents", disable=is_hidden))
         for chunk in chain([first], chunks):
             rows = Rows.as_fitted(chunk, parts.vectorizer)
-            table = document_table(rows.by_document(run_model(parts, rows.units.texts)), chunk)
+            corpus = rows.by_document(run_model(parts, rows.units.texts))
+            table = with_predictions(document_table(corpus, chunk), model, corpus)
             write_csv(table, file, header=not n_done)
             n_done, n_unplaced = n_done + len(chunk), n_unplaced + int(table["topic"].isna().sum())
             progress.update(len(chunk))

@@ -21,6 +21,7 @@ from sktopics._estimator.rules import AUTO, COUNT, FLAG, NONE, POSITIVE, RATE, W
 from sktopics._estimator.spec import COURSE, LOSS, NOTHING, WEIGHTS, Spec, parameter, parameterised
 from sktopics._nn.network import TopicNetwork
 from sktopics._pipeline import split_model
+from sktopics.embeddings._documents import check_vectors
 
 
 class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -72,7 +73,15 @@ class BaseTopicModel(_Transformer):
     verbose: int = parameter(FLAG | WEIGHT, NOTHING, default=0)
     random_state: Any = parameter(rules.SEED | NONE, COURSE, default=None)
 
-    def fit(self, X: Any, y: Any = None, *, vocabulary: Any = None, n_unknown: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        vocabulary: Any = None,
+        n_unknown: Any = None,
+        document_embeddings: Any = None,
+    ) -> Self:
         """Learn the topics. If this fails or is interrupted, the estimator stays as it was.
 
         Parameters
@@ -87,12 +96,15 @@ class BaseTopicModel(_Transformer):
         n_unknown : array-like of shape (n_documents,), default=None
             Each document's number of distinct words that have no column. It only sets the fit
             that a text needs for a topic. :class:`TopicVectorizer` passes it for you.
+        document_embeddings : array-like of shape (n_documents, n_dimensions), default=None
+            A sentence encoder's vectors, which help to set the training targets. The model does
+            not keep them, and never needs them again. A row of NaN means "not encoded".
 
         Returns
         -------
         self
         """
-        self._learn(X, y, vocabulary, None, n_unknown, one_pass=False)
+        self._learn(X, y, vocabulary, None, n_unknown, document_embeddings, one_pass=False)
         self._warn_of_repeats()
         return self
 
@@ -104,6 +116,7 @@ class BaseTopicModel(_Transformer):
         vocabulary: Any = None,
         classes: Any = None,
         n_unknown: Any = None,
+        document_embeddings: Any = None,
     ) -> Self:
         """Make one pass over `X`. Topics keep their numbers from call to call.
 
@@ -123,12 +136,14 @@ class BaseTopicModel(_Transformer):
             All labels, for the first call, if its `y` lacks some.
         n_unknown : array-like of shape (n_documents,), default=None
             As in :meth:`fit`.
+        document_embeddings : array-like of shape (n_documents, n_dimensions), default=None
+            As in :meth:`fit`. They are compared only within the chunk, so small ones gain little.
 
         Returns
         -------
         self
         """
-        self._learn(X, y, vocabulary, classes, n_unknown, one_pass=True)
+        self._learn(X, y, vocabulary, classes, n_unknown, document_embeddings, one_pass=True)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -285,14 +300,26 @@ class BaseTopicModel(_Transformer):
         return self._state.profiles.centroids @ self._state.edits.members()
 
     def _learn(
-        self, X: Any, y: Any, vocabulary: Any, classes: Any, n_unknown: Any, *, one_pass: bool
+        self,
+        X: Any,
+        y: Any,
+        vocabulary: Any,
+        classes: Any,
+        n_unknown: Any,
+        vectors: Any,
+        *,
+        one_pass: bool,
     ) -> None:
         spec = Spec.of(self)
         goes_on = self.__sklearn_is_fitted__() and (one_pass or spec.warm_start)
         previous = self._state if goes_on else None
         known = previous.columns if previous else None
         X, columns = check_training_counts(self, X, vocabulary, known)
-        given = FitInput(X, columns, y, classes, check_unknown(n_unknown, X.shape[0]))
+        n_unknown, vectors = (
+            check_unknown(n_unknown, X.shape[0]),
+            check_vectors(vectors, X.shape[0]),
+        )
+        given = FitInput(X, columns, y, classes, n_unknown, vectors)
         self._adopt(fit(spec, given, previous, one_pass=one_pass))
 
     def _adopt(self, state: Fitted) -> None:

@@ -35,6 +35,7 @@ from sktopics._utils.matrix import sample_rows
 # The start, the teacher and the readout look at a sample, so their cost has a limit.
 _START_ROWS, _START_ENTRIES = 60_000, 2_000_000
 _PANEL_ROWS, _PANEL_ENTRIES = 100_000, 4_000_000
+_ENCODED_LIMITS = 50_000, 4_000_000
 _READOUT_ROWS, _READOUT_ENTRIES = 200_000, 4_000_000
 _FREE_ECHOES = 3  # words, as many as a name or a phrase has. A longer block weighs as much in all
 
@@ -68,7 +69,7 @@ def _discounted(job: Job) -> WordStatistics:
 @torch.no_grad()
 def _start(job: Job, statistics: WordStatistics, previous: Fitted | None) -> Fitted:
     spec, n_topics = job.spec, job.spec.n_components
-    seed = previous.trainer.seed if previous else job.team.gather(_draw_seed(spec.random_state))[0]
+    seed = previous.trainer.seed if previous else job.team.gather(draw_seed(spec.random_state))[0]
     seed = job.checkpoint.seed(seed) if job.checkpoint else seed
     generator = torch.Generator().manual_seed(seed % 2**63)
     seen = None if job.one_pass else statistics.seen
@@ -102,7 +103,7 @@ def _start(job: Job, statistics: WordStatistics, previous: Fitted | None) -> Fit
     return state
 
 
-def _draw_seed(random_state: Any) -> int:
+def draw_seed(random_state: Any) -> int:
     """One number from which all of a fit's draws follow. No global generator is touched."""
     if isinstance(random_state, Integral):
         return int(random_state)
@@ -178,12 +179,14 @@ def _keep(job: Job, state: Fitted) -> float:
 def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
     rng = np.random.default_rng([state.trainer.seed, 5, state.trainer.n_steps])
     rows = job.sample(rng, _PANEL_ROWS, _PANEL_ENTRIES, 100 * state.network.n_topics)
+    if len(encoded := job.encoded()):  # they were dear, so a sample of many must not miss them
+        rows = np.union1d(rows, encoded[sample_rows(job.X[encoded], rng, *_ENCODED_LIMITS)])
     labels = None if job.labels is None else job.labels[rows]
     if job.starts and job.spec.init == "random":  # such a network may put all in one topic
         topics = rng.integers(job.spec.n_components, size=len(rows))
     else:
         topics = state.unedited(job.X[rows]).argmax(axis=1)
-    panel = Panel(rows, tfidf[rows], labels, topics)
+    panel = Panel(rows, tfidf[rows], labels, topics, job.vectors(rows))
     remembered = _keep(job, state) * state.tally
     return Teacher(panel, job.X.shape[0], remembered, state.network.seeds, job.team)
 

@@ -31,6 +31,7 @@ class FitInput:
     y: Any
     classes: Any
     n_unknown: np.ndarray | None
+    vectors: np.ndarray | None  # the `document_embeddings`
 
 
 def check_training_counts(
@@ -56,7 +57,7 @@ def check_training_counts(
 def check_counts(estimator: Any, X: Any, *, reset: bool, min_rows: int = 1) -> sparse.csr_array:
     """Return float32 CSR with sorted, distinct, non-zero entries. `X` itself never changes."""
     name = type(estimator).__name__
-    if _is_text(X):
+    if is_text(X):
         raise ValueError(
             f"{name} takes a matrix of word counts, not text. Put a CountVectorizer before it in "
             f"a pipeline, or use TopicVectorizer({name}(...))."
@@ -106,7 +107,7 @@ def _as_float_csr(X: Any) -> sparse.csr_array:
     return kind((data, X.indices, X.indptr), shape=X.shape).tocsr()
 
 
-def _is_text(X: Any) -> bool:
+def is_text(X: Any) -> bool:
     if isinstance(X, str | bytes | Iterator):
         return True
     cells: Any

@@ -47,7 +47,8 @@ class Job:
             if previous and self.classes is None:
                 raise ValueError("This model began with label_weight=0. Fit anew to use labels.")
             labels, self.classes = number_labels(given, self.classes, team)
-        self._take(given.X, labels)
+        self.given_vectors, self.n_dimensions = given.vectors, self._count_dimensions(given.vectors)
+        self._take(given.X, labels, np.arange(given.X.shape[0]))
         self.fresh = self.X  # those that the word totals lack
         self.sizes = previous.sizes if previous else self._choose_sizes()
         self.before = previous.statistics if previous else WordStatistics.empty(self.columns.count)
@@ -72,11 +73,40 @@ class Job:
         X = sparse.vstack(self.team.gather(self.X[rows]), format="csr")
         return X, np.concatenate(self.team.gather(labels))
 
-    def _take(self, X: sparse.csr_array, labels: np.ndarray | None) -> None:
+    def vectors(self, rows: np.ndarray) -> np.ndarray | None:
+        """The embeddings of these documents, with NaN for any that has none."""
+        if not self.n_dimensions:
+            return None
+        vectors = np.full((len(rows), self.n_dimensions), np.nan, np.float32)
+        if self.given_vectors is not None:
+            origins = self.origins[rows]
+            vectors[origins >= 0] = self.given_vectors[origins[origins >= 0]]
+        return vectors
+
+    def encoded(self) -> np.ndarray:
+        """The documents that have an embedding."""
+        if self.given_vectors is None:
+            return np.arange(0)
+        has_vector = np.append(~np.isnan(self.given_vectors[:, 0]), False)
+        return np.flatnonzero(has_vector[self.origins])
+
+    def _count_dimensions(self, vectors: np.ndarray | None) -> int:
+        widths = set(self.team.gather(0 if vectors is None else vectors.shape[1])) - {0}
+        if len(widths) > 1:
+            raise ValueError("The ranks' document_embeddings differ in width. Use one encoder.")
+        if widths and not self.spec.target_weight:
+            raise ValueError(
+                "document_embeddings shape the training targets, which target_weight=0 turns off. "
+                "Raise target_weight, or leave the embeddings out."
+            )
+        return max(widths, default=0)
+
+    def _take(self, X: sparse.csr_array, labels: np.ndarray | None, origins: np.ndarray) -> None:
+        """`origins` are the documents' rows in what was given, or -1 for an earlier call's."""
         spec, team = self.spec, self.team
         if spec.max_copies and len(rows := without_floods(X, labels, spec.max_copies)) < X.shape[0]:
-            X, labels = X[rows], None if labels is None else labels[rows]
-        self.X, self.labels = X, labels
+            X, labels, origins = X[rows], None if labels is None else labels[rows], origins[rows]
+        self.X, self.labels, self.origins = X, labels, origins
         self.n_documents, self.n_entries = map(int, team.total(np.array([X.shape[0], X.nnz])))
         self.batch_size = schedule.batch_size(spec.batch_size, self.n_documents / team.size)
 
@@ -85,7 +115,8 @@ class Job:
         sources = previous.edits.sources()
         if (sources == ADDED).any():
             rows = np.flatnonzero(sources[previous.parts(self.X).argmax(axis=1)] != ADDED)
-            self._take(self.X[rows], None if self.labels is None else self.labels[rows])
+            labels = None if self.labels is None else self.labels[rows]
+            self._take(self.X[rows], labels, self.origins[rows])
 
     def _open_stream(self, opening: Opening | None) -> None:
         """Add the chunk to a young stream's documents, and start from them all when it is time."""
@@ -99,7 +130,8 @@ class Job:
             mine = slice(0 if self.team.rank else None)
             own = np.full(self.X.shape[0], -1) if self.labels is None else self.labels
             labels = None if self.classes is None else np.concatenate([opening.labels[mine], own])
-            self._take(sparse.vstack([opening.X[mine], self.X], format="csr"), labels)
+            X = sparse.vstack([opening.X[mine], self.X], format="csr")
+            self._take(X, labels, np.append(np.full(X.shape[0] - len(own), -1), self.origins))
         if self.starts:
             if Opening.is_over(self.n_documents, self.n_entries, n_topics):
                 return
@@ -134,7 +166,8 @@ class Job:
         if spec.checkpoint is None:
             return None
         indices = (np.asarray(part, np.int64) for part in (X.indptr, X.indices))
-        shards = self.team.gather(fingerprint(X.shape, *indices, X.data, self.labels))
+        vectors = () if self.given_vectors is None else (self.given_vectors,)
+        shards = self.team.gather(fingerprint(X.shape, *indices, X.data, self.labels, *vectors))
         settings = spec.fingerprint(self.columns), previous.trainer.losses if previous else None
         prints = {"data": fingerprint(*shards), "settings": fingerprint(*settings)}
         return Checkpoint(spec.checkpoint, prints, self.team)

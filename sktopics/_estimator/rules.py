@@ -22,6 +22,15 @@ class Rule:
     def __or__(self, other: "Rule") -> "Rule":
         return Rule(f"{self.text} or {other.text}", lambda v: self.accepts(v) or other.accepts(v))
 
+    def checked(self, estimator: Any, name: str) -> Any:
+        """The value of that parameter, if this rule accepts it."""
+        if not self.accepts(value := getattr(estimator, name)):
+            owner = type(estimator).__name__
+            raise ValueError(
+                f"The {name!r} parameter of {owner} must be {self.text}. Got {value!r}."
+            )
+        return value
+
 
 def one_of(*choices: str | None) -> Rule:
     text = " or ".join(map(repr, choices))

@@ -88,13 +88,7 @@ class Spec:
 
     @staticmethod
     def checked(estimator: Any, name: str) -> Any:
-        value, rule = getattr(estimator, name), estimator._declared[name].rule
-        if not rule.accepts(value):
-            model = type(estimator).__name__
-            raise ValueError(
-                f"The {name!r} parameter of {model} must be {rule.text}. Got {value!r}."
-            )
-        return value
+        return estimator._declared[name].rule.checked(estimator, name)
 
     def __getattr__(self, name: str) -> Any:
         if name not in vars(self).get("values", ()):

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.feature_extraction.text import CountVectorizer
@@ -16,6 +17,7 @@ from sktopics._pipeline import split_model
 from sktopics._unknown import vectorize
 from sktopics._utils.fingerprint import fingerprint
 from sktopics._utils.scripts import word_pattern
+from sktopics.embeddings._documents import check_encoder, encode_documents
 
 
 def _model_has(method: str) -> Any:
@@ -38,6 +40,11 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         words at vowel signs and other combining marks. A search can set its parameters all the
         same, as in ``vectorizer__min_df``. To keep one that is already fitted, wrap it in
         :class:`~sklearn.frozen.FrozenEstimator`.
+    encoder : str or object, default=None
+        A sentence encoder that teaches the fit, and is not needed afterwards: the name of a
+        sentence-transformers model, or anything with an `encode` method. Clones share it. Each
+        fit encodes up to 20,000 texts, so for a search, or for another limit, call
+        :func:`~sktopics.embeddings.encode_documents` once and pass `document_embeddings`.
 
     Attributes
     ----------
@@ -45,6 +52,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         The fitted model.
     vectorizer_ : estimator
         The fitted vectorizer.
+    document_embeddings_ : ndarray of shape (n_documents, n_dimensions)
+        What `encoder` gave in the last call, to pass to another fit. It is not saved.
 
     Examples
     --------
@@ -57,10 +66,12 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     model_: Any
     vectorizer_: Any
+    encoder: Any = None  # for pickles that lack it
 
-    def __init__(self, model: Any, vectorizer: Any = None) -> None:
+    def __init__(self, model: Any, vectorizer: Any = None, encoder: Any = None) -> None:
         self.model = model
         self.vectorizer = vectorizer
+        self.encoder = encoder
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters, the default vectorizer's included."""
@@ -69,25 +80,33 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             params["vectorizer"] = _default_vectorizer()
         return super().set_params(**params)
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the vocabulary and the topics from an iterable of texts. `y` goes to the model."""
-        self._learn("fit", X, y)
+    def fit(self, X: Any, y: Any = None, *, document_embeddings: Any = None) -> Self:
+        """Learn the vocabulary and the topics from an iterable of texts.
+
+        `y` goes to the model. So do `document_embeddings`, in place of the encoder's.
+        """
+        self._learn("fit", X, y, document_embeddings)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(
+        self, X: Any, y: Any = None, *, document_embeddings: Any = None
+    ) -> np.ndarray:
         """Fit, and give the texts' topic proportions. The texts are read once."""
-        counts, _ = self._learn("fit", X, y)
+        counts, _ = self._learn("fit", X, y, document_embeddings)
         return self._output(counts, X)
 
     @_model_has("partial_fit")
-    def partial_fit(self, X: Any, y: Any = None, *, classes: Any = None) -> Self:
+    def partial_fit(
+        self, X: Any, y: Any = None, *, classes: Any = None, document_embeddings: Any = None
+    ) -> Self:
         """Make one pass over the texts.
 
         The first call fixes the vocabulary. To learn words that arrive later, give the
         vectorizer its `vocabulary` beforehand. `y` and `classes` go to the model, as do its
-        parameters that were set since the last call.
+        parameters that were set since the last call. `document_embeddings` are as in :meth:`fit`.
         """
-        self._learn("partial_fit", X, y, **({} if classes is None else {"classes": classes}))
+        options = {} if classes is None else {"classes": classes}
+        self._learn("partial_fit", X, y, document_embeddings, **options)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -100,9 +119,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         return self._labels(*self._vectorize(X))
 
     @_model_has("_judge")
-    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_predict(self, X: Any, y: Any = None, *, document_embeddings: Any = None) -> np.ndarray:
         """Fit, and give what :meth:`predict` would. The texts are read once."""
-        return self._labels(*self._learn("fit", X, y))
+        return self._labels(*self._learn("fit", X, y, document_embeddings))
 
     @_model_has("_judge")
     def score_samples(self, X: Any) -> np.ndarray:
@@ -160,7 +179,12 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
     def vocabulary_(self) -> np.ndarray | None:
         """The word of each column of `components_`, or None if the vectorizer hashes them."""
         check_is_fitted(self)
-        return _words(self.vectorizer_)
+        return words_of(self.vectorizer_)
+
+    def __sklearn_clone__(self) -> Self:
+        bare = copy(self)  # a fit never changes the encoder, which may be large
+        bare.encoder = None
+        return super(TopicVectorizer, bare).__sklearn_clone__().set_params(encoder=self.encoder)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -170,11 +194,11 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     def _counts(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self.vectorizer_.transform(_check_texts(X))
+        return self.vectorizer_.transform(check_texts(X))
 
     def _vectorize(self, X: Any) -> tuple[Any, np.ndarray | None]:
         check_is_fitted(self)
-        return vectorize(self.vectorizer_, _check_texts(X))
+        return vectorize(self.vectorizer_, check_texts(X))
 
     def _labels(self, counts: Any, n_unknown: np.ndarray | None) -> np.ndarray:
         _, has_topic = self.model_._judge(counts, n_unknown, split_model(self).vectorizer)
@@ -189,7 +213,13 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         indexed = as_frame and isinstance(X, pd.Series | pd.DataFrame)
         return pd.DataFrame(topics).set_axis(X.index) if indexed else topics
 
-    def _learn(self, method: str, X: Any, y: Any, **options: Any) -> tuple[Any, Any]:
+    def _learn(self, method: str, X: Any, y: Any, vectors: Any, **options: Any) -> tuple[Any, Any]:
+        encodes = vectors is None and self.encoder is not None
+        if encodes or vectors is not None:
+            self._check_can_be_taught()
+        if encodes:
+            check_encoder(self.encoder)
+            X = list(check_texts(X))  # they are read twice
         goes_on = method == "partial_fit" or getattr(self.model, "warm_start", False)
         if goes_on and hasattr(self, "model_"):
             changes = self._model_changes()
@@ -200,15 +230,29 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             vectorizer = (
                 _default_vectorizer() if self.vectorizer is None else clone(self.vectorizer)
             )
-            counts, n_unknown = vectorize(vectorizer, _check_texts(X), fit=True)
+            counts, n_unknown = vectorize(vectorizer, check_texts(X), fit=True)
             if has_fit_parameter(model, "vocabulary"):
-                options["vocabulary"] = _words(vectorizer)
+                options["vocabulary"] = words_of(vectorizer)
         if has_fit_parameter(model, "n_unknown"):
             options["n_unknown"] = n_unknown
+        if encodes:
+            vectors = encode_documents(readable(vectorizer, X), self.encoder)
+        if vectors is not None:
+            options["document_embeddings"] = vectors
         getattr(model, method)(counts, y, **options)
+        self.__dict__.pop("document_embeddings_", None)
+        if encodes:
+            self.document_embeddings_ = vectors
         self.model_, self.vectorizer_ = model, vectorizer
         self._note_parameters()
         return counts, n_unknown
+
+    def _check_can_be_taught(self) -> None:
+        if not has_fit_parameter(self.model, "document_embeddings"):
+            raise TypeError(
+                f"A {type(self.model).__name__} cannot learn from an encoder or embeddings. Use "
+                "an S2WTMTransformer or an NSTMTransformer, or leave them out."
+            )
 
     def _note_parameters(self) -> None:
         self._noted = self.get_params()
@@ -217,6 +261,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         """Only what was set since the last call, for `model_` may have been set directly."""
         changes = {}
         for name, value in self.get_params().items():
+            if name.partition("__")[0] == "encoder":  # nothing of an earlier one is kept
+                continue
             old = self._noted.get(name)
             if value is old or (np.isscalar(value) and np.isscalar(old) and value == old):
                 continue
@@ -233,19 +279,35 @@ def _default_vectorizer() -> CountVectorizer:
     return CountVectorizer(token_pattern=word_pattern(2))
 
 
-def _words(vectorizer: Any) -> np.ndarray | None:
+def readable(vectorizer: Any, documents: list[Any]) -> list[Any]:
+    """The texts that the vectorizer reads, without the markup and boilerplate that it drops."""
+    if getattr(vectorizer, "input", None) == "file":
+        for file in documents:
+            file.seek(0)
+    for step in (getattr(vectorizer, "decode", None), _cleaner(vectorizer)):
+        documents = list(map(step, documents)) if step else documents
+    return documents
+
+
+def _cleaner(vectorizer: Any) -> Any:
+    return getattr(getattr(vectorizer, "analyzer", None), "clean", None)
+
+
+def words_of(vectorizer: Any) -> np.ndarray | None:
     named = hasattr(vectorizer, "get_feature_names_out")
     return vectorizer.get_feature_names_out() if named else None
 
 
-def _check_texts(X: Any) -> Any:
+def check_texts(X: Any, owner: str = "TopicVectorizer") -> Any:
+    if isinstance(X, str | bytes):
+        raise ValueError("Expected a collection of documents, got one string. Pass [text].")
     # Iterating over a table would give its column names, which would pass for documents.
     shape: Any = getattr(X, "shape", ())
     if len(shape) == 2:
-        X = np.asarray(X) if shape[1] == 1 else None
+        X = np.asarray(X) if shape[1] == 1 and not issparse(X) else None
         if X is None or X.dtype.kind not in "OSUT":
             raise ValueError(
-                f"TopicVectorizer takes one column of texts, but X has shape {shape}. Select the "
+                f"{owner} takes one column of texts, but X has shape {shape}. Select the "
                 "text column, or pass counts straight to the model."
             )
         X = X[:, 0]

@@ -20,6 +20,7 @@ _LINEAR = (
     "SGDClassifier",
 )
 _HOMES = {
+    "TopicClassifier": "sktopics._classifier.estimator",
     "TopicVectorizer": "sktopics._estimator.vectorizer",
     "LemmaAnalyzer": "sktopics.datasets",
     "TextAnalyzer": "sktopics.text",
@@ -77,4 +78,4 @@ def is_kept(name: str, attribute: str) -> bool:
     """Whether files hold this fitted attribute of this class."""
     if attribute.startswith("_"):
         return attribute in _PRIVATE_ATTRIBUTES.get(name, ())
-    return attribute.endswith("_")
+    return attribute.endswith("_") and attribute != "document_embeddings_"

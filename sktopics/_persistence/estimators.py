@@ -8,11 +8,13 @@ from scipy.sparse import issparse
 
 from sktopics._persistence import checks, classes, migrations
 from sktopics._persistence.values import ValueReader, ValueWriter
+from sktopics.embeddings._documents import is_name
 
 _COVERED = (
-    "sktopics.save covers its topic models, TopicVectorizer, and pipelines of these with "
-    "scikit-learn's text vectorizers, TextAnalyzer, LemmaAnalyzer, scalers and linear classifiers, "
-    "but not their subclasses. Leave it out, or use pickle for a file that only you will load."
+    "sktopics.save covers its topic models, TopicVectorizer, TopicClassifier, and pipelines of "
+    "these with scikit-learn's text vectorizers, TextAnalyzer, LemmaAnalyzer, scalers and linear "
+    "classifiers, but not their subclasses. Leave it out, or use pickle for a file that only you "
+    "will load."
 )
 
 
@@ -104,7 +106,7 @@ def _parameters(estimator: Any, name: str, where: str) -> dict[str, Any]:
     if callbacks := parameters.get("callbacks"):
         pairs = callbacks if isinstance(callbacks, list | tuple) else [callbacks]
         names = [type(item[-1] if isinstance(item, tuple) else item).__name__ for item in pairs]
-        # A TopicVectorizer holds the model that it was given, and a fitted copy.
+        # A wrapper holds the model that it was given, and a fitted copy.
         wrapped = where.endswith((".model", ".model_"))
         owners = [where.rstrip("_"), where.rstrip("_") + "_"] if wrapped else [where]
         calls = " and ".join(f"{owner}.set_params(callbacks=None)" for owner in owners)
@@ -112,6 +114,8 @@ def _parameters(estimator: Any, name: str, where: str) -> dict[str, Any]:
             f"Cannot save {where}.callbacks ({', '.join(names)}): callbacks are code. First call "
             f"{calls}, which keeps all that was learned."
         )
+    if name == "TopicVectorizer" and not is_name(parameters["encoder"]):
+        parameters["encoder"] = None  # it is code, and only a fit needs it
     if classes.is_ours(name):
         return parameters
     # scikit-learn's defaults include markers such as "deprecated", which other versions reject.

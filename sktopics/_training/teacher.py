@@ -15,6 +15,7 @@ from torch import Tensor
 
 from sktopics._rows import SparseRows
 from sktopics._start.clusters import LABEL_BONUS, SEED_BONUS, standardised
+from sktopics._training.advisor import Advisor
 from sktopics._training.team import Team
 from sktopics._utils.jit import kernel, spread
 
@@ -36,6 +37,7 @@ class Panel:
     tfidf: csr_array
     labels: np.ndarray | None
     topics: np.ndarray  # their first votes
+    vectors: np.ndarray | None = None  # a sentence encoder's, with rows of NaN where it gave none
 
 
 def empty_tally(sizes: dict[str, Any]) -> np.ndarray:
@@ -64,19 +66,28 @@ class Teacher:
         seats[panel.rows] = np.arange(n_voters)
         self.seats = torch.from_numpy(seats).to(device)
         self.votes = self.remembered.new_zeros(n_voters + 1, remembered.shape[1])
+        self.advisor = None
+        if panel.vectors is not None:
+            lengths = np.diff(panel.tfidf.indptr)
+            self.advisor = Advisor(panel.vectors, lengths, remembered.shape[1], team)
         topics = torch.from_numpy(panel.topics).to(device)
         self._count(self.votes[:-1].scatter(1, topics[:, None], 1.0))
 
     def advance(self, n_rounds: int) -> None:
         """Let the panel vote again, until it has done so this many times."""
         while self.n_rounds < n_rounds:
-            scores = self._scores(self.by_document, self.votes[:-1], self.labels)
+            votes = self.votes[:-1]
+            fits = self._word_fits(self.by_document, votes)
+            if self.advisor:
+                self.advisor.consult(votes, standardised(fits))
+            scores = self._scores(fits, torch.arange(len(fits), device=fits.device), self.labels)
             self._count((scores / _VOTE_TEMPERATURE).softmax(dim=1))
             self.n_rounds += 1
 
     def scores(self, tfidf: SparseRows, documents: Tensor, labels: Tensor | None) -> Tensor:
         """Documents x topics, for these rows of the call's corpus. Zeros mean no opinion."""
-        return self._scores(tfidf, self.votes[self.seats[documents]], labels)
+        seats = self.seats[documents]
+        return self._scores(self._word_fits(tfidf, self.votes[seats]), seats, labels)
 
     def profiles(self) -> Tensor:
         """Words x topics: `tfidf @ profiles` is the fit of documents that did not vote."""
@@ -99,12 +110,18 @@ class Teacher:
         self.weights = purity**_PURITY_POWER
         self.handicap = _centred(_SIZE_WEIGHT * (sizes / sizes.mean()).log().clamp_max(0))
 
-    def _scores(self, tfidf: SparseRows, votes: Tensor, labels: Tensor | None) -> Tensor:
+    def _word_fits(self, tfidf: SparseRows, votes: Tensor) -> Tensor:
         leave_out = compiled_leave_out if votes.is_cpu else torch_leave_out
         fits = leave_out(tfidf, votes, self.tally, self.weights) * self.scale
         if self.seeds.shape[1]:
             fits[:, : self.seeds.shape[1]] += SEED_BONUS * (tfidf @ self.seeds)
-        scores = standardised(fits) + self.handicap
+        return fits
+
+    def _scores(self, fits: Tensor, seats: Tensor, labels: Tensor | None) -> Tensor:
+        scores = standardised(fits)
+        if self.advisor:
+            scores = self.advisor.blended(scores, seats)
+        scores += self.handicap
         known = fits.sum(dim=1, keepdim=True) > 0
         if labels is not None:
             classes = self.tally[self.n_words : -1] + 0.1

@@ -9,7 +9,7 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        package = module.partition(".")[0]
+        package = module.partition(".")[0].replace("_", "-")
         raise ImportError(
             f"{purpose} needs {package}. Run `pip install {package}`, or "
             f'`pip install ".[{extra}]"` in a clone of sktopics.'

@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
+from sktopics._classifier.estimator import TopicClassifier
 from sktopics._estimator.base import BaseTopicModel
 from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.vectorizer import TopicVectorizer
@@ -29,6 +30,12 @@ def state_of(model: Any, *, renames: bool = False) -> Fitted:
     if any(hasattr(wrapper, "best_estimator_") for wrapper in _wrappers(model)):
         raise ValueError("A search's scores would no longer hold. Edit its best_estimator_.")
     if (last := list(running_order(model))[-1]) is not step:
+        if isinstance(last, TopicClassifier):
+            raise ValueError(
+                "A TopicClassifier was fitted to its topics as they are, and would be wrong after "
+                "this edit. Edit its model_, then fit TopicClassifier(FrozenEstimator(edited), "
+                "FrozenEstimator(classifier.vectorizer_)). Only rename_topics takes it whole."
+            )
         raise ValueError(
             f"The model's {type(last).__name__} was fitted to the topics as they are, and would be "
             "wrong after this edit. Edit the steps up to the topics, as in "
@@ -56,6 +63,7 @@ def with_state(model: Any, state: Fitted) -> Any:
     vectorizers = (item for item in _wrappers(model) if isinstance(item, TopicVectorizer))
     holders = [item for item in vectorizers if step in running_order(item)]
     for holder in holders:  # its parameter is unfitted, unless it is frozen and so is `step`
+        known[id(holder.encoder)] = holder.encoder  # shared, as between clones
         inner = list(running_order(holder.model))[-1]
         known.setdefault(id(inner), clone(inner).set_params(**changes))
     result = deepcopy(model, known)

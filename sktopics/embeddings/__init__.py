@@ -1,5 +1,6 @@
-"""Word vectors, looked up by word."""
+"""Dense vectors of words and of documents."""
 
+from sktopics.embeddings._documents import encode_documents
 from sktopics.embeddings._vectors import WordVectors
 
-__all__ = ["WordVectors"]
+__all__ = ["WordVectors", "encode_documents"]

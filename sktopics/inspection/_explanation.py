@@ -51,14 +51,7 @@ def explain_document(
     """
     check_count(n_topics, "n_topics")
     check_count(n_words, "n_words")
-    if isinstance(document, str):
-        document = [document]
-    elif sparse.issparse(document) and document.ndim == 1:
-        document = document.reshape(1, -1)
-    elif isinstance(document, pd.Series):
-        document = document.to_frame().T.infer_objects()
-    elif np.ndim(document) == 1 and not any(isinstance(item, str) for item in document):
-        document = np.atleast_2d(document)
+    document = as_collection(document)
     corpus = read_corpus(model, document, vocabulary)
     if len(corpus.lengths) != 1:
         raise ValueError(f"Pass one document, not {len(corpus.lengths)}.")
@@ -79,6 +72,19 @@ def explain_document(
                 )
     columns = ["topic", "proportion", "word", "count", "evidence", "effect"]
     return with_names(pd.DataFrame(rows, columns=columns), parts)
+
+
+def as_collection(document: Any) -> Any:
+    """One text or one row, as the input of an estimator."""
+    if isinstance(document, str):
+        return [document]
+    if sparse.issparse(document) and document.ndim == 1:
+        return document.reshape(1, -1)
+    if isinstance(document, pd.Series):
+        return document.to_frame().T.infer_objects()
+    if np.ndim(document) == 1 and not any(isinstance(item, str) for item in document):
+        return np.atleast_2d(document)
+    return document
 
 
 def _without(parts: ModelParts, features: Any, column: int) -> NDArray[np.float64]:

@@ -41,7 +41,8 @@ def outputs(pipeline, texts):
     if hasattr(vectorizer, "vocabulary_"):
         found["words"] = split_model(pipeline).words  # a ranking would hang on near ties
     if is_classifier(pipeline):
-        found |= {"labels": pipeline.predict(texts), "margins": pipeline.decision_function(texts)}
+        margins = getattr(pipeline, "decision_function", None) or pipeline.predict_proba
+        found |= {"labels": pipeline.predict(texts), "margins": margins(texts)}
     return {name: np.asarray(value) for name, value in found.items()}
 
 

@@ -17,7 +17,7 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 from sklearn.svm import LinearSVC
 
 import sktopics
-from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer, editing
+from sktopics import NSTMTransformer, S2WTMTransformer, TopicClassifier, TopicVectorizer, editing
 from sktopics._utils.container import FORMAT_VERSION
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
@@ -65,6 +65,7 @@ def models():
         "s2wtm_young": make_pipeline(TopicVectorizer(S2WTMTransformer(**s2wtm, latent_size=6))),
         "nstm_stream": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm))),
         "nstm_guided": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm, **guided))),
+        "s2wtm_classifier": make_pipeline(TopicClassifier(S2WTMTransformer(**s2wtm), None, 0)),
         "s2wtm_edited": make_pipeline(CountVectorizer(), S2WTMTransformer(**s2wtm)),
         "nstm_edited": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm))),
     }

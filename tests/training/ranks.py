@@ -38,6 +38,9 @@ def main(folder):
         for _ in range(2):
             guided.fit(X[by_subject], y[by_subject], vocabulary=words())
         results[cls, "guided"] = guided
+        vectors = np.eye(4)[y[by_subject]] if rank == 0 else None
+        taught = results[cls, "taught"] = cls(4, distributed=True, **QUICK)
+        taught.fit(X[by_subject], document_embeddings=vectors)
         frozen = cls(4, distributed=True, callbacks=[Freezer("input.*", at=2)], **QUICK)
         results[cls, "frozen"] = frozen.fit(X[by_subject])
         streamed = results[cls, "streamed"] = cls(4, distributed=True, **QUICK)

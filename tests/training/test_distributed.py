@@ -27,7 +27,9 @@ def job(tmp_path_factory):
 
 
 @pytest.mark.parametrize("cls", CLASSES)
-@pytest.mark.parametrize("case", ["uneven", "tiny", "empty", "guided", "frozen", "streamed"])
+@pytest.mark.parametrize(
+    "case", ["uneven", "tiny", "empty", "guided", "taught", "frozen", "streamed"]
+)
 def test_ranks_end_with_one_model_as_good_as_a_single_process(job, cls, case):
     first, second = (results[cls, case] for results in job[0])
     np.testing.assert_array_equal(first.components_, second.components_)

@@ -19,6 +19,8 @@ from sktopics.datasets._documents.dates import parse_dates
 from sktopics.datasets._documents.formats import open_table
 from sktopics.datasets._documents.source import MAX_CHARACTERS, SAMPLE_ROWS, TOO_LARGE, Row, Source
 
+_NAME_TEXT = "Name another with text_column (--text-column)"
+
 
 @dataclass(frozen=True, eq=False)
 class Documents:
@@ -28,7 +30,7 @@ class Documents:
     ----------
     texts, ids : list of str
         An empty cell gives "". Without an id column, the ids are numbers from 1, or files' paths.
-    groups, dates : list of str, pandas.DatetimeIndex
+    groups, labels, dates : list of str, list of str, pandas.DatetimeIndex
         None unless a column was named. An empty cell gives None or NaT.
     text_columns, encoding : tuple of str, str or None
         What the reader chose.
@@ -43,6 +45,7 @@ class Documents:
     text_columns: tuple[str, ...] = ()
     encoding: str | None = None
     skipped: Counter[str] = field(default_factory=Counter, repr=False)
+    labels: list[str | None] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -54,6 +57,7 @@ def read_documents(
     text_column: str | Sequence[str] | None = None,
     id_column: str | None = None,
     group_column: str | None = None,
+    label_column: str | None = None,
     date_column: str | None = None,
     date_format: str | None = None,
     file_format: str | None = None,
@@ -72,7 +76,7 @@ def read_documents(
         A CSV, TSV, JSON, text, Parquet or xlsx file, gzipped or not, or a folder.
     text_column : str or sequence of str, default=None
         The column that holds the text, or several to join. By default the obvious one.
-    id_column, group_column, date_column : str, default=None
+    id_column, group_column, label_column, date_column : str, default=None
         Names match in any letter case. A column called "id" needs no naming. For a folder, the
         group "folder" is each file's subfolder. Dates with a time zone are converted to UTC.
     date_format : str, default=None
@@ -97,7 +101,8 @@ def read_documents(
     ['Rain']
     """
     source = _source(path, text_column, file_format, encoding, header, sheet, quoted)
-    (documents,) = _chunks(source, None, [id_column, group_column, date_column], date_format)
+    others = [id_column, group_column, label_column, date_column]
+    (documents,) = _chunks(source, None, others, date_format)
     return documents
 
 
@@ -117,7 +122,7 @@ def iter_documents(
     if chunk_size < 1:
         raise ValueError(f"chunk_size must be at least 1, got {chunk_size}.")
     source = _source(path, text_column, file_format, encoding, header, sheet, quoted)
-    return _chunks(source, chunk_size, [id_column, None, None], None)
+    return _chunks(source, chunk_size, [id_column, None, None, None], None)
 
 
 def _source(path: Any, text_column: str | Sequence[str] | None, *options: Any) -> Source:
@@ -132,14 +137,21 @@ def _chunks(source: Source, size: int | None, others: list, layout: Any) -> Gene
             raise source.error("holds no documents")
         text = [choose(columns, name, source) for name in source.wanted]
         text = text or [guess_text_column(columns, sample, source)]
-        key, group, day = (choose(columns, name, source) if name else None for name in others)
+        key, group, label, day = (
+            choose(columns, name, source) if name else None for name in others
+        )
         key = next(iter(called(columns, "id")), None) if key is None else key
-        rows, counter = chain(sample, table), count(1)
-        while picked := [_pick(row, text, [key, group, day], source) for row in islice(rows, size)]:
-            numbers, texts, ids, groups, days = map(list, zip(*picked, strict=True))
+        if label in text:
+            raise source.error(
+                f"would give {columns[label]!r} as both text and label. {_NAME_TEXT}"
+            )
+        rows, counter, rest = chain(sample, table), count(1), [key, group, label, day]
+        while picked := [_pick(row, text, rest, source) for row in islice(rows, size)]:
+            numbers, texts, ids, groups, cells, days = map(list, zip(*picked, strict=True))
             ids = [str(next(counter)) for _ in ids] if key is None else ids
             dates = None if day is None else parse_dates(days, layout, numbers, source)
-            facts = tuple(columns[c] for c in text), source.encoding, source.skipped
+            labels = None if label is None else [cell or None for cell in cells]
+            facts = tuple(columns[c] for c in text), source.encoding, source.skipped, labels
             yield Documents(texts, ids, None if group is None else _groups(groups), dates, *facts)
 
 

@@ -1,0 +1,1 @@
+"""A classifier that learns from unlabelled documents too, through their topics."""

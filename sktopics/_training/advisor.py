@@ -1,0 +1,67 @@
+"""A second opinion for the teacher, from a sentence encoder's vectors of the documents.
+
+doc/encoders.md gives the formulas.
+"""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding_bag, normalize
+
+from sktopics._start.clusters import standardised
+from sktopics._training.team import Team
+
+_NEIGHBOURS, _CANDIDATES, _BLOCK = 11, 20_000, 512  # a document is one of its own neighbours
+_NEIGHBOURS_SHARE = 0.75  # cosines to the topics' means alone would cut up large topics
+_EVEN_LENGTH = 16  # distinct words, at which the vectors and the words have an equal say
+_NO_TRUST, _FULL_TRUST = 0.2, 0.65  # correlations with the words' scores. Noise has none
+
+
+class Advisor:
+    """Scores the panel's documents by their vectors. A row of NaN leaves the words alone."""
+
+    def __init__(self, vectors: np.ndarray, lengths: np.ndarray, n_topics: int, team: Team) -> None:
+        rows, device = np.flatnonzero(~np.isnan(vectors[:, 0])), team.device
+        self.team, self.rows = team, torch.from_numpy(rows).to(device)
+        self.n_encoded = max(int(team.total(np.array([len(rows)]))[0]), 1)
+        points = normalize(torch.from_numpy(vectors[rows]).to(device))
+        self.points = points = normalize(points - team.add(points.sum(dim=0)) / self.n_encoded)
+        self.neighbours = _nearest(points, n_topics)
+        self.most_say = _EVEN_LENGTH / (_EVEN_LENGTH + points.new_tensor(lengths[rows, None]))
+        # As among the teacher's votes, the last seat is for documents outside the panel.
+        self.scores = points.new_zeros(len(vectors) + 1, n_topics)
+        self.say = points.new_zeros(len(vectors) + 1, 1)
+
+    def consult(self, votes: Tensor, by_words: Tensor) -> None:
+        """Score the panel anew, given its votes and its standardised scores from the words."""
+        votes, by_words = votes[self.rows], by_words[self.rows]
+        by_means = standardised(leave_out_cosines(self.points, votes, self.team))
+        agreement = self.team.add((by_means * by_words).mean(dim=1).sum()[None]) / self.n_encoded
+        trust = ((agreement - _NO_TRUST) / (_FULL_TRUST - _NO_TRUST)).clamp(0, 1)
+        near = standardised(embedding_bag(self.neighbours, by_means + by_words))
+        self.scores[self.rows] = by_means.lerp(near, _NEIGHBOURS_SHARE)
+        self.say[self.rows] = trust * self.most_say
+
+    def blended(self, by_words: Tensor, seats: Tensor) -> Tensor:
+        return by_words.lerp(self.scores[seats], self.say[seats])
+
+
+def leave_out_cosines(points: Tensor, votes: Tensor, team: Team) -> Tensor:
+    """Each unit point's cosine with the vote-weighted sum of the *others*, for each topic."""
+    sums = team.add(points.T @ votes)
+    products, own = points @ sums, votes * points.square().sum(dim=1, keepdim=True)
+    squares = sums.square().sum(dim=0) - votes * (2 * products - own)
+    return (products - own) / squares.clamp_min(1e-4).sqrt()
+
+
+def _nearest(points: Tensor, n_topics: int) -> Tensor:
+    """Among many points, only every so many can be a neighbour, which bounds the cost."""
+    if not len(points):
+        return points.new_zeros(0, 1, dtype=torch.long)
+    step = math.ceil(len(points) / _CANDIDATES)
+    candidates = points[::step]
+    n = min(_NEIGHBOURS, math.ceil(len(candidates) / (2 * n_topics)))
+    blocks = [(block @ candidates.T).topk(n).indices for block in points.split(_BLOCK)]
+    return torch.cat(blocks) * step

@@ -1,0 +1,117 @@
+"""`--label-column` and `--encoder`."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sktopics
+from tests.cli.conftest import RESULTS, shows_warnings
+from tests.embeddings.encoders import install
+from tests.inspection.planted import make_texts
+
+TEXTS, LABELS = make_texts()
+FEW = [label if n % 6 == 0 else "" for n, label in enumerate(LABELS)]
+FIT = ["--label-column", "kind", "--epochs", "2", "--topics", "3"]
+
+
+@pytest.fixture
+def fit(run, tmp_path):
+    def fit(labels, *options, name="in.csv", status=0):
+        table = pd.DataFrame({"text": TEXTS, "Kind": labels})
+        write = table.to_excel if name.endswith("xlsx") else table.to_csv
+        write(tmp_path / name, index=False)
+        return run("fit", tmp_path / name, "--out", tmp_path / "out", *options, status=status)
+
+    return fit
+
+
+def written(folder):
+    return pd.read_csv(folder / "documents.csv", dtype={"label": str}, keep_default_na=False)
+
+
+@pytest.mark.parametrize("options", [[], ["--passage-words", "8"]])
+def test_every_row_gets_a_label_and_so_do_new_files(fit, run, tmp_path, options):
+    printed = fit(FEW, *FIT, *options).out
+    assert "Cross-validated accuracy: 100.0% of 15 held-out labels (95% interval 80%" in printed
+    assert "commonest class gives 33.3%" in printed and "     5   100%  pets: cat" in printed
+    table, model = written(tmp_path / "out"), sktopics.load(tmp_path / "out/model.sktopics")
+    assert table["label"].tolist() == FEW and table["predicted_label"].tolist() == LABELS
+    assert isinstance(model, sktopics.TopicClassifier)
+    np.testing.assert_allclose(table["probability"], model.predict_proba(TEXTS).max(1), atol=1e-5)
+    again = run("transform", tmp_path / "out", tmp_path / "in.csv", "--chunk-size", "7").out
+    columns = ["topic", "predicted_label", "probability"]
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(again))[columns], table[columns])
+
+
+@shows_warnings
+@pytest.mark.parametrize("blank", ["NA", "-1", "None", " "])
+def test_labels_as_people_type_them(fit, tmp_path, blank):
+    typed = [label or blank for label in FEW]
+    typed[0], typed[30] = "Pets ", "SHIPS"
+    told = fit(typed, *FIT).err
+    assert "Read the label 'Pets' as 'pets'" in told
+    assert (f"{blank!r} counts as no label" in told) == (blank != " ")
+    assert written(tmp_path / "out")["label"].tolist() == FEW
+
+
+@shows_warnings
+@pytest.mark.parametrize("name", ["in.csv", "in.xlsx"])
+def test_minus_one_is_a_class_beside_empty_cells(fit, tmp_path, name):
+    numbers = {"pets": -1.0, "ships": 0.0, "food": 1.0, "": np.nan}
+    assert "'-1' counts as a class" in fit([numbers[label] for label in FEW], *FIT, name=name).err
+    predicted = written(tmp_path / "out")["predicted_label"]
+    assert predicted[::30].tolist() == ["'-1", "0", "1"] and predicted.nunique() == 3
+
+
+def test_a_label_never_becomes_a_formula(fit, tmp_path):
+    fit([label and f"={label}()" for label in FEW], *FIT)
+    table = written(tmp_path / "out")
+    assert table["label"][0] == table["predicted_label"][1] == "'=pets()"
+
+
+@shows_warnings
+def test_lone_labels_give_predictions_but_no_accuracy(fit, tmp_path):
+    printed = fit([label * (n % 30 == 0) for n, label in enumerate(LABELS)], *FIT)
+    assert "accuracy:" not in printed.out and "3 of the 3 classes have only one" in printed.err
+    assert written(tmp_path / "out")["predicted_label"].tolist() == LABELS
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        ("", FIT, "column 'kind'. No document has a label"),
+        ("pets", FIT, "only one class"),
+        (FEW, ["--label-column", "text"], "both text and label"),
+        (FEW, ["--label-column", "class"], "Choose from 'text', 'Kind'"),
+        (FEW, ["--max-encoded", "5"], "need an --encoder"),
+    ],
+)
+def test_what_cannot_be_learned_is_refused(fit, tmp_path, labels, options, message):
+    assert message in fit(labels, *options, status=1).err and not (tmp_path / "out").exists()
+
+
+def test_an_edit_learns_the_classes_again(fit, run, tmp_path):
+    fit(FEW, *FIT)
+    edit = ["edit", tmp_path / "out", tmp_path / "in.csv", "--out"]
+    assert "Add --label-column" in run(*edit, tmp_path / "a", "--merge", "0,1", status=1).err
+    run(*edit, tmp_path / "a", "--name", "0=First")
+    run(*edit, tmp_path / "b", "--merge", "0,1", "--label-column", "kind")
+    for folder, names in (("a", ["First", None, None]), ("b", [None, None])):
+        assert written(tmp_path / folder)["predicted_label"].tolist() == LABELS
+        assert sktopics.load(tmp_path / folder / "model.sktopics").model_.topic_names_ == names
+
+
+def test_an_encoder_teaches_the_fit_once_and_is_not_needed_again(fit, run, tmp_path, monkeypatch):
+    loaded, out = install(monkeypatch), tmp_path / "out"
+    fit(FEW, *FIT)
+    untaught = written(out)["topic_0"]
+    options = [*FIT, "--overwrite", "--encoder", "abcdghilmoprstu", "--max-encoded", "60"]
+    assert "60 of 90 documents have a vector" in fit(FEW, *options).err
+    assert sorted(path.name for path in out.iterdir()) == [*RESULTS, "vectors.npz"]
+    taught = written(out)["topic_0"]
+    loaded.clear()
+    fit(FEW, *options)
+    run("transform", out, tmp_path / "in.csv")
+    assert not loaded and written(out)["topic_0"].equals(taught) and not taught.equals(untaught)
