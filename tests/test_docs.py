@@ -6,11 +6,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+PAGES = ["quick_start", "editing", "preparing_text", "few_labels"]
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "doc/quick_start.md", "doc/editing.md", "doc/preparing_text.md"]
-)
+@pytest.mark.parametrize("page", ["README.md", *(f"doc/{name}.md" for name in PAGES)])
 def test_the_code_runs(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)

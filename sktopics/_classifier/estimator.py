@@ -127,7 +127,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         """
         self._check_parameters()
         twin, vectorizer, n_unknown = self._unfitted(), None, None
-        if is_text(X):
+        if is_text(X) or getattr(self.vectorizer, "input", "content") != "content":
             X = list(check_texts(X, "TopicClassifier"))
             classes, numbers = number_classes(*split_labels(y, len(X)))
             vectorizer = self.vectorizer

@@ -1,6 +1,7 @@
 """`--label-column`: read the labels as people type them, learn the classes, and label rows."""
 
 import re
+import unicodedata
 import warnings
 from argparse import Namespace
 from collections import Counter
@@ -22,7 +23,7 @@ from sktopics.inspection._arguments import shorten
 from sktopics.inspection._modelled import ModelledCorpus
 
 # What programs write in place of an empty cell. Each may also be a class.
-_MARKERS = {"-1", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?", "-"}
+_MARKERS = {"-1", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?", "-", "."}
 _SHOWN_CLASSES = 30
 
 
@@ -113,10 +114,12 @@ def _features(corpus: ModelledCorpus) -> Any:
 
 
 def _one_spelling(cells: list[str], options: Namespace) -> list[str]:
-    """Labels that differ only in case or spacing, or as 1 and 1.0 do, take the commonest form."""
+    """Labels that differ in case, spacing or a full stop, or as 1 and 1.0, take the usual form."""
     cells = [re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(cell.split())) for cell in cells]
-    usual: dict[str, str] = {}
+    forms, by_key = {}, dict[str, str]()
     for cell, _ in Counter(cells).most_common():
-        if usual.setdefault(cell.casefold(), cell) != cell:
-            say(options, f"Read the label {cell!r} as {usual[cell.casefold()]!r}.")
-    return [usual[cell.casefold()] for cell in cells]
+        key = unicodedata.normalize("NFKC", cell).casefold()
+        forms[cell] = by_key.setdefault(key.removesuffix(".") or key, cell)
+        if forms[cell] != cell:
+            say(options, f"Read the label {cell!r} as {forms[cell]!r}.")
+    return [forms[cell] for cell in cells]

@@ -25,8 +25,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     Parameters
     ----------
     model : estimator
-        A topic model, a `TopicVectorizer`, or a pipeline of these with scikit-learn's text
-        vectorizers, `TextAnalyzer`, `LemmaAnalyzer`, scalers and linear classifiers.
+        A topic model, a `TopicVectorizer`, a `TopicClassifier`, or a pipeline of these with
+        scikit-learn's text vectorizers, `TextAnalyzer`, `LemmaAnalyzer`, scalers and linear
+        classifiers.
     path : str or path
         The file's name, used as it is. The usual ending is ``.sktopics``.
 

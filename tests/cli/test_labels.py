@@ -49,7 +49,7 @@ def test_every_row_gets_a_label_and_so_do_new_files(fit, run, tmp_path, options)
 @pytest.mark.parametrize("blank", ["NA", "-1", "None", " "])
 def test_labels_as_people_type_them(fit, tmp_path, blank):
     typed = [label or blank for label in FEW]
-    typed[0], typed[30] = "Pets ", "SHIPS"
+    typed[0], typed[30], typed[60] = "Pets ", "SHIPS.", "\uff46ood"
     told = fit(typed, *FIT).err
     assert "Read the label 'Pets' as 'pets'" in told
     assert (f"{blank!r} counts as no label" in told) == (blank != " ")
