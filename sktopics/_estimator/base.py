@@ -315,11 +315,8 @@ class BaseTopicModel(_Transformer):
         previous = self._state if goes_on else None
         known = previous.columns if previous else None
         X, columns = check_training_counts(self, X, vocabulary, known)
-        n_unknown, vectors = (
-            check_unknown(n_unknown, X.shape[0]),
-            check_vectors(vectors, X.shape[0]),
-        )
-        given = FitInput(X, columns, y, classes, n_unknown, vectors)
+        n_unknown = check_unknown(n_unknown, X.shape[0])
+        given = FitInput(X, columns, y, classes, n_unknown, check_vectors(vectors, X.shape[0]))
         self._adopt(fit(spec, given, previous, one_pass=one_pass))
 
     def _adopt(self, state: Fitted) -> None:

@@ -35,7 +35,7 @@ from sktopics._utils.matrix import sample_rows
 # The start, the teacher and the readout look at a sample, so their cost has a limit.
 _START_ROWS, _START_ENTRIES = 60_000, 2_000_000
 _PANEL_ROWS, _PANEL_ENTRIES = 100_000, 4_000_000
-_ENCODED_LIMITS = 50_000, 4_000_000
+_ENCODED_ROWS = 50_000  # more voters, if they have vectors
 _READOUT_ROWS, _READOUT_ENTRIES = 200_000, 4_000_000
 _FREE_ECHOES = 3  # words, as many as a name or a phrase has. A longer block weighs as much in all
 
@@ -180,7 +180,8 @@ def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
     rng = np.random.default_rng([state.trainer.seed, 5, state.trainer.n_steps])
     rows = job.sample(rng, _PANEL_ROWS, _PANEL_ENTRIES, 100 * state.network.n_topics)
     if len(encoded := job.encoded()):  # they were dear, so a sample of many must not miss them
-        rows = np.union1d(rows, encoded[sample_rows(job.X[encoded], rng, *_ENCODED_LIMITS)])
+        some = sample_rows(job.X[encoded], rng, _ENCODED_ROWS, _PANEL_ENTRIES)
+        rows = np.union1d(rows, encoded[some])
     labels = None if job.labels is None else job.labels[rows]
     if job.starts and job.spec.init == "random":  # such a network may put all in one topic
         topics = rng.integers(job.spec.n_components, size=len(rows))
