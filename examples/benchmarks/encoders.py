@@ -16,6 +16,7 @@ from sentence_transformers import SentenceTransformer
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import normalized_mutual_info_score
+from sklearn.preprocessing import normalize
 
 from sktopics import TopicVectorizer, metrics
 from sktopics.embeddings import encode_documents
@@ -90,12 +91,14 @@ def _top_words(model):
 
 
 def bertopic(documents, vectors, words, n_topics, seed):
-    least = max(10, len(documents) // (20 * n_topics))
-    settings = {"min_topic_size": least, "nr_topics": n_topics + 1}  # one is for outliers
-    model = _bertopic(documents, vectors, words, seed, **settings)
-    centres = model.topic_embeddings_[-len(_top_words(model)) :]
-    centres = centres / np.linalg.norm(centres, axis=1, keepdims=True)
-    return _top_words(model), lambda _, new: (new @ centres.T).argmax(axis=1)
+    model = _bertopic(documents, vectors, words, seed, nr_topics=n_topics + 1)  # and outliers
+    centres = normalize(model.topic_embeddings_[-len(_top_words(model)) :])
+
+    def place(new, vectors):
+        topics = np.array(model.transform(new, vectors)[0])
+        return np.where(topics < 0, (vectors @ centres.T).argmax(axis=1), topics)
+
+    return _top_words(model), place
 
 
 def umap_kmeans(documents, vectors, words, n_topics, seed):

@@ -15,7 +15,7 @@ from sktopics._training.team import Team
 
 _NEIGHBOURS, _CANDIDATES, _BLOCK = 11, 20_000, 512  # a document is one of its own neighbours
 _NEIGHBOURS_SHARE = 0.75  # cosines to the topics' means alone would cut up large topics
-_EVEN_LENGTH = 16  # distinct words, at which the vectors and the words have an equal say
+_MOST_SAY, _HALVING_LENGTH = 0.8, 22  # distinct words. A long text tells more than its vector
 _NO_TRUST, _FULL_TRUST = 0.2, 0.65  # correlations with the words' scores. Noise has none
 
 
@@ -29,7 +29,8 @@ class Advisor:
         points = normalize(torch.from_numpy(vectors[rows]).to(device))
         self.points = points = normalize(points - team.add(points.sum(dim=0)) / self.n_encoded)
         self.neighbours = _nearest(points, n_topics)
-        self.most_say = _EVEN_LENGTH / (_EVEN_LENGTH + points.new_tensor(lengths[rows, None]))
+        fading = 1 + (lengths[rows, None] / _HALVING_LENGTH) ** 2
+        self.most_say = points.new_tensor(_MOST_SAY / fading)
         # As among the teacher's votes, the last seat is for documents outside the panel.
         self.scores = points.new_zeros(len(vectors) + 1, n_topics)
         self.say = points.new_zeros(len(vectors) + 1, 1)
