@@ -16,6 +16,8 @@ from sktopics._training.team import Team
 _NEIGHBOURS, _CANDIDATES, _BLOCK = 11, 20_000, 512  # a document is one of its own neighbours
 _NEIGHBOURS_SHARE = 0.75  # cosines to the topics' means alone would cut up large topics
 _MOST_SAY, _HALVING_LENGTH = 0.8, 22  # distinct words. A long text tells more than its vector
+# Neighbours favour large topics, so a small one's count for more, and its handicap is limited.
+_MOST_BOOST, _MOST_HANDICAP = 20, 0.3
 _NO_TRUST, _FULL_TRUST = 0.2, 0.65  # correlations with the words' scores. Noise has none
 
 
@@ -41,12 +43,16 @@ class Advisor:
         by_means = standardised(leave_out_cosines(self.points, votes, self.team))
         agreement = self.team.add((by_means * by_words).mean(dim=1).sum()[None]) / self.n_encoded
         trust = ((agreement - _NO_TRUST) / (_FULL_TRUST - _NO_TRUST)).clamp(0, 1)
-        near = standardised(embedding_bag(self.neighbours, by_means + by_words))
+        sizes = self.team.add(votes.sum(dim=0)) + 1
+        weights = votes @ (sizes.mean() / sizes).clamp(1, _MOST_BOOST)[:, None]
+        near = standardised(embedding_bag(self.neighbours, weights * (by_means + by_words)))
         self.scores[self.rows] = by_means.lerp(near, _NEIGHBOURS_SHARE)
         self.say[self.rows] = trust * self.most_say
 
-    def blended(self, by_words: Tensor, seats: Tensor) -> Tensor:
-        return by_words.lerp(self.scores[seats], self.say[seats])
+    def blended(self, scores: Tensor, handicap: Tensor, seats: Tensor) -> Tensor:
+        """Move these documents' scores, which hold the `handicap`, toward the advisor's own."""
+        own = self.scores[seats] + handicap.maximum(handicap.max() - _MOST_HANDICAP)
+        return scores.lerp(own, self.say[seats])
 
 
 def leave_out_cosines(points: Tensor, votes: Tensor, team: Team) -> Tensor:

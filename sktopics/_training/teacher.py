@@ -66,12 +66,12 @@ class Teacher:
         seats[panel.rows] = np.arange(n_voters)
         self.seats = torch.from_numpy(seats).to(device)
         self.votes = self.remembered.new_zeros(n_voters + 1, remembered.shape[1])
-        self.advisor = None
+        topics = torch.from_numpy(panel.topics).to(device)
+        self._count(self.votes[:-1].scatter(1, topics[:, None], 1.0))
+        self.advisor: Advisor | None = None
         if panel.vectors is not None:
             lengths = np.diff(panel.tfidf.indptr)
             self.advisor = Advisor(panel.vectors, lengths, remembered.shape[1], team)
-        topics = torch.from_numpy(panel.topics).to(device)
-        self._count(self.votes[:-1].scatter(1, topics[:, None], 1.0))
 
     def advance(self, n_rounds: int) -> None:
         """Let the panel vote again, until it has done so this many times."""
@@ -118,10 +118,9 @@ class Teacher:
         return fits
 
     def _scores(self, fits: Tensor, seats: Tensor, labels: Tensor | None) -> Tensor:
-        scores = standardised(fits)
+        scores = standardised(fits) + self.handicap
         if self.advisor:
-            scores = self.advisor.blended(scores, seats)
-        scores += self.handicap
+            scores = self.advisor.blended(scores, self.handicap, seats)
         known = fits.sum(dim=1, keepdim=True) > 0
         if labels is not None:
             classes = self.tally[self.n_words : -1] + 0.1

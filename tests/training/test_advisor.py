@@ -67,6 +67,14 @@ def test_good_vectors_help_and_others_do_no_harm(make):
         assert taught(useless) == pytest.approx(alone, abs=0.005)
 
 
+def test_the_advisor_does_not_starve_a_small_topic(make):
+    counts, subjects = blocks(6000, **HARD)
+    rows = np.flatnonzero((subjects > 0) | (np.arange(6000) < 1400))  # 350 beside 3 x 1,500
+    vectors = np.eye(16)[subjects[rows]] + np.random.default_rng(0).normal(0, 0.4, (len(rows), 16))
+    model = make(max_iter="auto").fit(counts[rows], document_embeddings=vectors)
+    assert np.bincount(model.transform(counts[rows]).argmax(axis=1), minlength=4).min() > 250
+
+
 def test_rows_of_nan_alone_change_nothing(make):
     taught = make().fit(X, document_embeddings=np.nan * VECTORS)
     np.testing.assert_array_equal(taught.transform(X), make().fit(X).transform(X))
