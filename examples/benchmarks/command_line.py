@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 from common import main, read_lines, show
 from held_out import RAW, medians, texts
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 import sktopics
@@ -48,25 +47,31 @@ def words(args):
         show(medians(rows).xs(corpus, level="corpus", drop_level=False).reset_index())
 
 
-def _seconds(name, corpus):
+def _seconds(corpus):
+    """The two take turns, on 200 texts at a time, so that a slow spell of the machine hits both."""
     documents = read_lines(f"raw/{corpus}")["text"].tolist()
-    if name == "LemmaAnalyzer":
-        analyzer = LemmaAnalyzer(stop_words="english")
-    else:
-        analyzer = TextAnalyzer(boilerplate=find_boilerplate(documents))
-    analyzer("loads the dictionary")
-    start = time.perf_counter()
-    CountVectorizer(analyzer=analyzer).fit_transform(documents)
-    return time.perf_counter() - start
+    both = [
+        LemmaAnalyzer(stop_words="english"),
+        TextAnalyzer(boilerplate=find_boilerplate(documents)),
+    ]
+    seconds = {type(analyzer).__name__: 0.0 for analyzer in both}
+    for analyzer in both:
+        analyzer("loads the dictionary")
+    for first in range(0, len(documents), 200):
+        both.reverse()
+        for analyzer in both:
+            start = time.perf_counter()
+            list(map(analyzer, documents[first : first + 200]))
+            seconds[type(analyzer).__name__] += time.perf_counter() - start
+    return seconds
 
 
 def analyzers(args):
-    """Seconds to count each corpus's words. Every run has a new process, with nothing cached."""
+    """Seconds to find each corpus's words. Every run has a new process, with nothing cached."""
     rows = []
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for corpus in args.corpora or RAW:
-            for name in ("LemmaAnalyzer", "TextAnalyzer") * args.seeds:
-                seconds = pool.submit(_seconds, name, corpus).result()
+        for corpus in (args.corpora or RAW) * args.seeds:
+            for name, seconds in pool.submit(_seconds, corpus).result().items():
                 rows.append({"model": name, "corpus": corpus, "seconds": seconds})
     show(medians(rows)["seconds"].unstack(sort=False).reset_index())
 
