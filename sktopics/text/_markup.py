@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+# A group that holds a lookahead is not made possessive, which Python 3.11.2 gets wrong.
 _HIDDEN = re.compile(
-    r"<(script|style|head|svg)\b[^<]*+(?:<(?!/?\1\b)[^<]*+)*+</\1\s*>|<!--(?:(?!<!--).)*?-->",
+    r"<(script|style|head|svg)\b[^<]*+(?:<(?!/?\1\b)[^<]*+)*</\1\s*>|<!--(?:(?!<!--).)*?-->",
     re.IGNORECASE | re.DOTALL,
 )
 # Attributes must hold a "=", or "x<y and z>3" would be a tag.

@@ -25,7 +25,7 @@ _PLAIN_WORD = re.compile(r"[A-Za-z0-9]{2,}")
 _MARKS = b'\t\n\v\f\r!,:;"()[]{}<>*|^`'
 _PUNCTUATION = bytes.maketrans(_MARKS + b"?", b" " * len(_MARKS) + b".")  # "?" may be in a link.
 _REACH = 48  # bytes on each side of a word
-_CAPITALS = re.compile(rb"(?: ++[^\sa-z,A-Z]*+[A-Z][^\sa-z,]*+(?![a-z]))++")
+_CAPITALS = re.compile(rb"(?: ++[^\sa-z,A-Z]*+[A-Z][^\sa-z,]*+(?![a-z]))+")
 # Backward from a word: one in lower case comes before any full stop, so this is no headline.
 _INSIDE = re.compile(rb"[ \"'(]++(?:,?[\w'-]*[A-Z] ){0,2}(?:,?[\w'-]*[a-z])\s")
 _JOINED = re.compile(r"[^._:]{2,}")  # ICU leaves "end.Next" and "file_name" whole.

@@ -80,7 +80,7 @@ def outputs(key):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Some topics repeat")
         if case == "taught_stream":  # the second chunk places the topics afresh
-            for rows in np.split(np.arange(240), [2, 120, 121, 180]):
+            for rows in np.split(np.arange(240), [32, 120, 121, 180]):
                 model.partial_fit(X[rows])
         else:
             for _ in range(2 if case == "warm" else 1):
