@@ -9,12 +9,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import torch
 from scipy.sparse import csr_array
+from torch import Tensor
+from torch.linalg import vector_norm
 
+from sktopics._rows import CPU, Add, SparseRows, empty_table
 from sktopics._statistics import Total, WordStatistics
-from sktopics._utils.matrix import SHARE_POWER, row_blocks, sharpened, with_data
+from sktopics._utils.matrix import MEMBER_POWER, SHARE_POWER, row_blocks, sharpened, with_data
 
-MEMBER_POWER = 4  # of the proportions: a document speaks mostly for its largest topic
 # A word's worth is the cube root of its share of the topic, and is linear below this part of a
 # typical share. A steeper rule, or more weight on purity, lets a few rare words of one topic carry
 # an unrelated text. A flatter one tells a related subject from the topic less well.
@@ -32,20 +35,21 @@ _PASSAGE = 300  # tokens
 class Profiles:
     """Running sums over the training documents."""
 
-    centroids: np.ndarray  # words x topics: log-tf-idf
+    centroids: Tensor  # words x topics: log-tf-idf
     sizes: np.ndarray  # documents in each topic, as `inspection.prevalence` counts them
     fits: np.ndarray  # two histograms: from counts alone, and with a text's unknown words
 
     @classmethod
-    def empty(cls, n_words: int, n_topics: int) -> Self:
-        centroids = np.zeros((n_words, n_topics), np.float32)
+    def empty(cls, n_words: int, n_topics: int, device: torch.device = CPU) -> Self:
+        centroids = empty_table(n_words, n_topics, device=device).zero_()
         return cls(centroids, np.zeros(n_topics), np.zeros((2, _BINS)))
 
-    def including(self, tfidf: csr_array, theta: np.ndarray, keep: float, total: Total) -> Self:
+    def including(self, tfidf: SparseRows, theta: Tensor, keep: float, add: Add) -> Self:
         """Add documents, after multiplying the old sums by `keep`."""
-        centroids = total(tfidf.T @ sharpened(theta, MEMBER_POWER)) + keep * self.centroids
-        sizes = total(sharpened(theta, SHARE_POWER).sum(axis=0, dtype=float)) + keep * self.sizes
-        return type(self)(centroids, sizes, keep * self.fits)
+        new = tfidf.transposed(len(self.centroids)) @ sharpened(theta, MEMBER_POWER)
+        sizes = add(sharpened(theta, SHARE_POWER).sum(dim=0, dtype=torch.float64))
+        centroids = add(new).add_(self.centroids, alpha=keep)
+        return type(self)(centroids, sizes.numpy(force=True) + keep * self.sizes, keep * self.fits)
 
     def including_fits(
         self, X: csr_array, n_unknown: np.ndarray | None, statistics: WordStatistics, total: Total
@@ -86,36 +90,40 @@ class Profiles:
         self, X: csr_array, statistics: WordStatistics, ignored: Sequence[int], *, leave_out: bool
     ) -> np.ndarray:
         """The sum, over a document's words, of their weights times their worth where it is best."""
-        totals = np.maximum(self.centroids.sum(axis=0), 1e-30)
-        shares = self.centroids / totals
-        purity = np.square(shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-30))
-        purity = purity.sum(axis=1) ** _PURITY_POWER
-        slight = _SLIGHT * np.median(np.einsum("vk,vk->k", shares, shares))
-        worth = (np.cbrt(shares + slight) - np.cbrt(slight)) * purity[:, None]
-        typical = np.maximum(np.einsum("vk,vk->k", shares, worth), 1e-12)
-        scale = typical**-_EVENING * np.median(typical) ** (_EVENING - 1)
-        scale[list(ignored)] = 0
-        worth = np.minimum(worth * scale, _BEST_WORD)
+        device, n_topics = self.centroids.device, self.centroids.shape[1]
+        totals = self.centroids.sum(dim=0).clamp_min(1e-30)
+        shares, worth = empty_table(2, *self.centroids.shape, device=device)
+        torch.div(self.centroids, totals, out=shares)
+        purity = vector_norm(shares, dim=1) / shares.sum(dim=1).clamp_min(1e-30)
+        purity **= 2 * _PURITY_POWER
+        slight = _SLIGHT * float(torch.square(shares, out=worth).sum(dim=0).quantile(0.5))
+
+        def raw_worth(shares: Tensor, purity: Tensor) -> Tensor:
+            return shares.add_(slight).pow_(1 / 3).sub_(slight ** (1 / 3)).clamp_min_(0).mul_(purity)
+
+        raw_worth(worth.copy_(shares), purity[:, None])
+        typical = shares.mul_(worth).sum(dim=0).clamp_min(1e-12)
+        scale = typical**-_EVENING * typical.quantile(0.5) ** (_EVENING - 1)
+        for topic in ignored:
+            scale[topic] = 0
+        worth.mul_(scale).clamp_max_(_BEST_WORD)
         evidence = np.zeros(X.shape[0])
         for rows, block in row_blocks(X):
-            logs, words = np.log1p(per_passage(block)[0]), block.indices
-            weights = with_data(block, logs * statistics.idf[words])
-            sums, alone = weights @ worth, []
-            parts: list[np.ndarray] = []
-            own = statistics.weigh(block, "log-tfidf").data if leave_out else None
-            for _ in range(min(2, worth.shape[1])):  # the best topic, and the next
-                best = sums.argmax(axis=1)
-                sums[np.arange(len(best)), best] = -1
-                topics = best.repeat(np.diff(block.indptr))
-                entries = worth[words, topics]
-                if own is not None and not parts:
-                    others = (self.centroids[words, topics] - own).clip(0) / totals[topics]
-                    left = (np.cbrt(others + slight) - np.cbrt(slight)) * purity[words]
-                    entries = np.minimum(left * scale[topics], _BEST_WORD)
-                parts.append(weights.data * entries)
-                alone.append(with_data(block, parts[-1]).sum(axis=1))
-            together = with_data(block, np.max(parts, axis=0)).sum(axis=1)
-            evidence[rows] = np.max([*alone, _TWO_TOPICS * together], axis=0)
+            weights = np.log1p(per_passage(block)[0]) * statistics.idf[block.indices]
+            x, parts = SparseRows.from_csr(with_data(block, weights), device), []
+            for best in (x @ worth).topk(min(2, n_topics)).indices.T:  # the best, and the next
+                topics = best.index_select(0, x.rows)
+                places = x.columns * n_topics + topics
+                if leave_out and not parts:
+                    own = torch.from_numpy(statistics.weigh(block, "log-tfidf").data).to(device)
+                    others = (self.centroids.take(places) - own).clamp_min_(0) / totals.take(topics)
+                    entries = raw_worth(others, purity.take(x.columns)).mul_(scale.take(topics))
+                else:
+                    entries = worth.take(places)
+                parts.append(entries.clamp_max_(_BEST_WORD).mul_(x.values))
+            parts.append(_TWO_TOPICS * parts[0].maximum(parts[-1]))
+            sums = torch.stack([x.sum_rows(part) for part in parts])
+            evidence[rows] = sums.amax(dim=0).numpy(force=True)
         return evidence
 
 

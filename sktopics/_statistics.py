@@ -41,6 +41,11 @@ class WordStatistics:
         weighted = new.weigh(X, weighting)
         return replace(new, weights=self.weights + total(column_sums(weighted))), weighted
 
+    def taking(self, rows: np.ndarray) -> Self:
+        """The totals of these words, in this order."""
+        by_word = (self.documents, self.counts, self.weights, self.discounts)
+        return type(self)(self.n_documents, *(totals[rows] for totals in by_word))
+
     @cached_property
     def seen(self) -> np.ndarray:
         return self.documents > 0

@@ -233,7 +233,7 @@ def _evaluate(add: Any, command: argparse.ArgumentParser) -> None:
 
 def _add_training(add: Any) -> None:
     add("--epochs", type=_whole_number(0), metavar="N", help="(default: from the corpus's size)")
-    add("--device", default="auto", help="auto, cpu, cuda, cuda:1 or mps (default: auto)")
+    add("--device", default="auto", help="auto, cpu, cuda or cuda:1 (default: auto)")
 
 
 def _add_words(command: argparse.ArgumentParser) -> None:

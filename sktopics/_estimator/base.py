@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from sktopics._estimator import packing, rules
 from sktopics._estimator.fit import fit
 from sktopics._estimator.fitted import Arrays, Fitted, Values
+from sktopics._estimator.holder import Holder
 from sktopics._estimator.inputs import FitInput, check_counts, check_training_counts, check_unknown
 from sktopics._estimator.rules import AUTO, COUNT, FLAG, NONE, POSITIVE, RATE, WEIGHT, WHOLE, one_of
 from sktopics._estimator.spec import COURSE, LOSS, NOTHING, WEIGHTS, Spec, parameter, parameterised
@@ -28,8 +29,9 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     """Type checkers would take these for parameters, if the class below declared them."""
 
     _network: ClassVar[type[TopicNetwork]]
-    _state: Fitted
+    _held: Holder
     components_: np.ndarray
+    net_: Any
     topic_prior_: np.ndarray
     topic_names_: list[str | None]
     vocabulary_: np.ndarray | None
@@ -264,7 +266,17 @@ class BaseTopicModel(_Transformer):
         return split_model(self, vocabulary).top_words(n)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "components_")
+        return "_held" in vars(self)
+
+    if not TYPE_CHECKING:  # or any misspelt name would pass
+
+        def __getattr__(self, name: str) -> Any:
+            if "_held" in vars(self) and name in self._held.names():
+                return self._held.attribute(name)
+            return object.__getattribute__(self, name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(self._held.names() if "_held" in vars(self) else ())]
 
     def __sklearn_clone__(self) -> Self:
         # A fit never changes the callbacks, and a copy of a user's logger would get the records.
@@ -281,12 +293,16 @@ class BaseTopicModel(_Transformer):
         return tags
 
     @property
+    def _state(self) -> Fitted:
+        return self._held.read()
+
+    @property
     def _n_features_out(self) -> int:
-        return len(self.components_)
+        return len(self.topic_names_)
 
     def _check_new(self, X: Any) -> csr_array:
         check_is_fitted(self)
-        return check_counts(self, X, reset=False)
+        return self._state.columns.narrowed(check_counts(self, X, reset=False))
 
     def _judge(
         self, X: Any, n_unknown: np.ndarray | None = None, vectorizer: Any = None
@@ -297,7 +313,7 @@ class BaseTopicModel(_Transformer):
 
     def _centroids(self) -> np.ndarray:
         """Words x topics: the summed log-tf-idf of each topic's documents."""
-        return self._state.profiles.centroids @ self._state.edits.members()
+        return self._state.profiles.centroids.numpy() @ self._state.edits.members()
 
     def _learn(
         self,
@@ -312,7 +328,7 @@ class BaseTopicModel(_Transformer):
     ) -> None:
         spec = Spec.of(self)
         goes_on = self.__sklearn_is_fitted__() and (one_pass or spec.warm_start)
-        previous = self._state if goes_on else None
+        previous = self._held.latest if goes_on else None
         known = previous.columns if previous else None
         X, columns = check_training_counts(self, X, vocabulary, known)
         n_unknown = check_unknown(n_unknown, X.shape[0])
@@ -321,14 +337,14 @@ class BaseTopicModel(_Transformer):
 
     def _adopt(self, state: Fitted) -> None:
         """The only place that sets fitted attributes. One assignment, which Ctrl-C cannot split."""
-        stale = self._state.facts() if hasattr(self, "_state") else {}
+        stale = [*self._held.latest.facts(), *self._held.names()] if "_held" in vars(self) else []
         kept = {name: value for name, value in vars(self).items() if name not in stale}
-        self.__dict__ = {**kept, **state.attributes(), "_state": state}
+        self.__dict__ = {**kept, **state.attributes(), "_held": Holder(state)}
 
     def _warn_of_repeats(self) -> None:
         n = min(10, max(1, int(self._state.statistics.seen.sum()) // 2))
         groups = defaultdict(list)
-        for topic, row in enumerate(self.components_):
+        for topic, row in enumerate(self._held.topics):
             groups[frozenset(np.argpartition(row, -n)[-n:].tolist())].append(topic)
         if repeats := [group for group in groups.values() if len(group) > 1]:
             warnings.warn(
@@ -338,11 +354,12 @@ class BaseTopicModel(_Transformer):
                 stacklevel=3,
             )
 
-    def _pack(self) -> tuple[Values, Arrays]:
-        return packing.pack(self._state, self._declared)
+    def _pack(self, training_state: bool) -> tuple[Values, Arrays]:
+        return packing.pack(self._state, self._declared, training_state)
 
     def _unpack(self, facts: Values, values: Values, arrays: Arrays) -> None:
         self._adopt(packing.unpack(Spec.of(self, check=False), facts, values, arrays))
+        self._held.attribute("components_")  # a faulty file fails now, and not at some later use
 
     @classmethod
     def _published(cls, corpus: str | None) -> dict[str, Any]:

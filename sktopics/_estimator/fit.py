@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 from scipy import sparse
+from torch import Tensor
 
 from sktopics._estimator.edits import Edits
 from sktopics._estimator.fitted import Fitted
@@ -22,6 +23,7 @@ from sktopics._estimator.spec import LOSS, WEIGHTS, Spec
 from sktopics._profiles import Profiles
 from sktopics._readout.documents import TopicSums
 from sktopics._readout.headings import Headings
+from sktopics._rows import SparseRows
 from sktopics._start.start import Start
 from sktopics._statistics import WordStatistics
 from sktopics._training import schedule
@@ -46,16 +48,15 @@ def fit(spec: Spec, given: FitInput, previous: Fitted | None, *, one_pass: bool)
     statistics, weighted = _discounted(job).including(job.fresh, spec.weighting, job.team.total)
     if job.X is not job.fresh:
         weighted = statistics.weigh(job.X, spec.weighting)
-    if previous is None or job.starts:
-        state = _start(job, statistics, previous)
+    if job.previous is None or job.starts:
+        state = _start(job, statistics, job.previous)
     else:
-        trainer = previous.trainer.copy()
-        state = replace(previous, columns=job.columns, trainer=trainer, statistics=statistics)
+        state = replace(job.previous, statistics=statistics)
         _adapt(job, state)
     tally = _train(job, state, weighted)
     del weighted
     state = _read_out(job, replace(state, tally=tally, opening=job.opening))
-    return _note_fits(job, given, state)
+    return _note_fits(job, given.n_unknown, state)
 
 
 def _discounted(job: Job) -> WordStatistics:
@@ -68,7 +69,7 @@ def _discounted(job: Job) -> WordStatistics:
 
 @torch.no_grad()
 def _start(job: Job, statistics: WordStatistics, previous: Fitted | None) -> Fitted:
-    spec, n_topics = job.spec, job.spec.n_components
+    spec, n_topics, device = job.spec, job.spec.n_components, job.team.device
     seed = previous.trainer.seed if previous else job.team.gather(draw_seed(spec.random_state))[0]
     seed = job.checkpoint.seed(seed) if job.checkpoint else seed
     generator = torch.Generator().manual_seed(seed % 2**63)
@@ -77,15 +78,17 @@ def _start(job: Job, statistics: WordStatistics, previous: Fitted | None) -> Fit
     rng = np.random.default_rng([seed, 3])
     sample, labels = job.pooled(job.sample(rng, _START_ROWS, _START_ENTRIES, 50 * n_topics))
     per_topic = spec.clusters_per_topic if spec.init == "clusters" else 1
-    start = Start(sample, statistics, n_topics, per_topic, seeds, labels, generator)
+    start = Start(sample, statistics, n_topics, per_topic, seeds, labels, generator, device)
 
     network = spec.network(job.sizes, generator)
     network.seeds[seeds[0], seeds[1]] = 1
+    network.to(device)
     notes = network.prepare(spec.shaping(WEIGHTS, columns=job.columns), start)
     trainer = Trainer.around(network, spec.learning_rate, seed, spec.lazy_updates)
     trainer.set_losses(previous.trainer.losses if previous else [])
     fixed = spec.shaping(WEIGHTS)
-    sums = statistics, empty_tally(job.sizes), Profiles.empty(job.columns.count, n_topics)
+    profiles = Profiles.empty(network.n_words, n_topics, device)
+    sums = statistics, empty_tally(job.sizes, device), profiles
     state = Fitted(
         job.columns, job.classes, notes, fixed, job.sizes, trainer, *sums, Edits.none(n_topics)
     )
@@ -120,10 +123,10 @@ def _adapt(job: Job, state: Fitted) -> None:
     if job.spec.background:
         network.background.copy_(torch.from_numpy(np.log(state.statistics.shares())))
     rng = np.random.default_rng([trainer.seed, 4, trainer.n_steps])
-    network.meet_words(job.X, state.statistics, rng, job.team.total)
+    network.meet_words(job.X, state.statistics, rng, job.team.add)
 
 
-def _train(job: Job, state: Fitted, weighted: sparse.csr_array) -> np.ndarray:
+def _train(job: Job, state: Fitted, weighted: sparse.csr_array) -> Tensor:
     """Train the state's network, and return the teacher's tally."""
     spec, trainer, checkpoint = job.spec, state.trainer, job.checkpoint
     trainer.configure(spec.learning_rate, spec.callbacks, spec.verbose)
@@ -131,18 +134,21 @@ def _train(job: Job, state: Fitted, weighted: sparse.csr_array) -> np.ndarray:
     if spec.weighting != "log-tfidf":
         tfidf = state.statistics.weigh(job.X, "log-tfidf")
     plan, teacher = _plan(job, state), _teacher(job, state, tfidf)
+    if plan.n_steps and spec.target_weight:
+        n_remembered = float(teacher.remembered[-1].sum())
+        work = min(job.n_entries, _PANEL_ENTRIES) * state.network.n_topics
+        teacher.vote(schedule.n_rounds(job.n_documents, n_remembered, work))
     if plan.n_steps and not (checkpoint and checkpoint.restore(trainer)):
         other = tfidf.data if spec.target_weight and tfidf is not weighted else None
         corpus = DeviceCorpus(weighted, job.labels, job.team.device, other)
         teaching = teacher if spec.target_weight else None
-        run = Run(corpus, plan, teaching, job.team, job.shown, state.proportions)
+        run = Run(corpus, plan, teaching, job.team, job.shown, state.proportions_of_input)
         if checkpoint:
             run.save, run.save_every = checkpoint.save, spec.checkpoint_every
         trainer.train(run)
         if checkpoint:
             checkpoint.save(trainer, finished=True)
-    teacher.advance(plan.n_rounds)  # a fit that was found finished has not voted yet
-    return teacher.tally.numpy(force=True)
+    return teacher.tally
 
 
 def _plan(job: Job, state: Fitted) -> schedule.Plan:
@@ -156,14 +162,11 @@ def _plan(job: Job, state: Fitted) -> schedule.Plan:
         epochs = schedule.automatic_epochs(
             n_batches, job.n_documents, state.network.n_topics, **kind
         )
-    n_remembered = _keep(job, state) * float(state.tally[-1].sum())
-    votes = epochs and spec.target_weight
     return schedule.Plan(
         first_step=trainer.n_steps,
         last_epoch=len(trainer.losses) + epochs,
         n_batches=n_batches,
         n_steps=epochs * n_batches,
-        n_rounds=schedule.n_rounds(job.n_documents, n_remembered) if votes else 0,
         scale=scale,
         tapered=spec.rate_schedule == "tapered",
         decays=not job.one_pass and not any(sets_rate(item) for _, item in trainer.callbacks_),
@@ -179,7 +182,7 @@ def _keep(job: Job, state: Fitted) -> float:
 def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
     rng = np.random.default_rng([state.trainer.seed, 5, state.trainer.n_steps])
     rows = job.sample(rng, _PANEL_ROWS, _PANEL_ENTRIES, 100 * state.network.n_topics)
-    if len(encoded := job.encoded()):  # they were dear, so a sample of many must not miss them
+    if len(encoded := job.encoded.among(job.origins)):  # they were dear, so a sample of many must not miss them
         some = sample_rows(job.X[encoded], rng, _ENCODED_ROWS, _PANEL_ENTRIES)
         rows = np.union1d(rows, encoded[some])
     labels = None if job.labels is None else job.labels[rows]
@@ -187,7 +190,7 @@ def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
         topics = rng.integers(job.spec.n_components, size=len(rows))
     else:
         topics = state.unedited(job.X[rows]).argmax(axis=1)
-    panel = Panel(rows, tfidf[rows], labels, topics, job.vectors(rows))
+    panel = Panel(rows, tfidf[rows], labels, topics, job.encoded.vectors(job.origins[rows]))
     remembered = _keep(job, state) * state.tally
     return Teacher(panel, job.X.shape[0], remembered, state.network.seeds, job.team)
 
@@ -196,37 +199,37 @@ def _read_out(job: Job, state: Fitted) -> Fitted:
     """Add the documents, or a sample of many, to the sums that topics are read from."""
     X = job.X if job.starts else job.fresh
     X = X[_readout_rows(X, state)]
-    return read_out(state, X, state.parts(X), _keep(job, state), job.team.total)
+    return read_out(state, X, state.parts(X), _keep(job, state), job.team.add)
 
 
 def read_out(state: Fitted, X: sparse.csr_array, theta: np.ndarray, *running: Any) -> Fitted:
     """The same for documents with these proportions of the parts. `running` is as for the sums."""
-    tfidf, sums, readout = (
-        state.statistics.weigh(X, "log-tfidf"),
-        state.sums,
-        state.fixed["readout"],
-    )
+    sums, readout, device = state.sums, state.fixed["readout"], state.device
     shape, sources = (X.shape[1], theta.shape[1]), np.arange(state.network.seeds.shape[1])
-    seeded = state.network.seeds.numpy() @ np.equal.outer(sources, state.edits.sources())
-    seeds = np.array(seeded.nonzero())
-    if readout == "documents":
-        sums = sums if isinstance(sums, TopicSums) else TopicSums.empty(*shape)
-        sums = sums.including(X, tfidf, theta, seeds, *running)
+    to_parts = torch.from_numpy(np.equal.outer(sources, state.edits.sources()))
+    seeds = state.network.seeds.new_zeros(2, 0, dtype=torch.long)
+    if len(sources):
+        seeds = (state.network.seeds @ to_parts.to(state.network.seeds)).nonzero().T
     if len(rows := np.flatnonzero(np.diff(X.indptr))) < X.shape[0]:
-        X, tfidf, theta = X[rows], tfidf[rows], theta[rows]
-    profiles = state.profiles.including(tfidf, theta, *running)
-    if readout == "headings":
-        sums = sums if isinstance(sums, Headings) else Headings.empty(*shape)
-        sums = sums.including(X, tfidf, theta, profiles, state.statistics, seeds, *running)
+        X, theta = X[rows], theta[rows]
+    tfidf = SparseRows.from_csr(state.statistics.weigh(X, "log-tfidf"), device)
+    shares = torch.from_numpy(theta).to(device)
+    profiles = state.profiles.including(tfidf, shares, *running)
+    if readout == "documents":
+        sums = sums if isinstance(sums, TopicSums) else TopicSums.empty(*shape, device)
+        sums = sums.including(X, tfidf, shares, seeds, *running)
+    elif readout == "headings":
+        sums = sums if isinstance(sums, Headings) else Headings.empty(*shape, device)
+        sums = sums.including(X, tfidf, shares, profiles, state.statistics, seeds, *running)
     return replace(state, profiles=profiles, sums=sums)
 
 
-def _note_fits(job: Job, given: FitInput, state: Fitted) -> Fitted:
+def _note_fits(job: Job, n_unknown: np.ndarray | None, state: Fitted) -> Fitted:
     """`outlier_share` is a share of the documents as they were given, with all their copies."""
-    rows = _readout_rows(given.X, state)
-    n_unknown = None if given.n_unknown is None else given.n_unknown[rows]
+    rows = _readout_rows(job.given, state)
+    n_unknown = None if n_unknown is None else n_unknown[rows]
     profiles = state.profiles.including_fits(
-        given.X[rows], n_unknown, state.statistics, job.team.total
+        job.given[rows], n_unknown, state.statistics, job.team.total
     )
     return replace(state, profiles=profiles)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -12,14 +12,14 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 from torch.nn import functional as F
 
+from sktopics._estimator.columns import Columns
 from sktopics._estimator.edits import Edits
-from sktopics._estimator.inputs import Columns
 from sktopics._estimator.opening import Opening
 from sktopics._nn.network import TopicNetwork
 from sktopics._profiles import Profiles
 from sktopics._readout.documents import TopicSums
 from sktopics._readout.headings import Headings
-from sktopics._rows import SparseRows
+from sktopics._rows import CPU, SparseRows, moved
 from sktopics._statistics import WordStatistics
 from sktopics._training.trainer import Trainer
 from sktopics._unknown import vocabulary_cut
@@ -33,7 +33,7 @@ Arrays = dict[str, np.ndarray]
 class Fitted:
     """A later call makes a new state, and trains a copy of the network.
 
-    Between calls everything lives on the CPU, so results do not depend on where it was trained.
+    Counts have a column for each of the tables' rows, as `columns.narrowed` gives them.
     """
 
     columns: Columns
@@ -43,7 +43,7 @@ class Fitted:
     sizes: Values  # what the network was built from
     trainer: Trainer
     statistics: WordStatistics
-    tally: np.ndarray  # the teacher's, from which a stream goes on
+    tally: Tensor  # the teacher's, from which a stream goes on
     profiles: Profiles  # these and the sums have a column for each part that `edits` describes
     edits: Edits
     sums: Headings | TopicSums | None = None  # the readout's
@@ -53,6 +53,48 @@ class Fitted:
     def network(self) -> TopicNetwork:
         return self.trainer.module_
 
+    @property
+    def device(self) -> torch.device:
+        return self.tally.device
+
+    def copy(self, columns: Columns, device: torch.device) -> Self:
+        """A twin to train on that device. These columns may have more in use."""
+        if columns.used is None or columns.n_rows == self.columns.n_rows:
+            return replace(self._sums_on(device), columns=columns, trainer=self.trainer.copy(device))
+        rows = np.append(0, self.columns.rows_of(columns.used))
+        index, n_words = torch.from_numpy(rows).to(self.device), self.columns.n_rows
+        trainer = self.trainer.copy(device, dict.fromkeys(self.network.word_tables(), index))
+        trainer.module_.n_words = len(rows)
+        gates = [replace(gate, profiles=gate.profiles[rows]) for gate in self.edits.gates]
+        below = torch.arange(n_words, len(self.tally), device=self.device)
+        return replace(
+            self._sums_on(device, index),
+            columns=columns,
+            sizes=self.sizes | {"n_words": len(rows)},
+            trainer=trainer,
+            statistics=self.statistics.taking(rows),
+            tally=moved(self.tally, device, torch.cat([index, below])),
+            edits=replace(self.edits, gates=gates),
+            opening=self.opening and self.opening.spread_over(rows),
+        )
+
+    def at_rest(self) -> Self:
+        """The same on the CPU, to which the trainer itself moves."""
+        self.trainer.move(CPU)
+        return self._sums_on(CPU)
+
+    def _sums_on(self, device: torch.device, rows: Tensor | None = None) -> Self:
+        def placed(sums: Any) -> Any:
+            tensors = {}
+            for name in (item.name for item in fields(sums)):
+                if isinstance(value := getattr(sums, name), Tensor):
+                    takes = rows is not None and name != "mass"  # which has an item for each topic
+                    tensors[name] = moved(value, device, rows) if takes else value.to(device)
+            return replace(sums, **tensors)
+
+        profiles, sums = placed(self.profiles), self.sums and placed(self.sums)
+        return replace(self, tally=self.tally.to(device), profiles=profiles, sums=sums)
+
     def facts(self) -> Values:
         """The fitted attributes that cannot be computed from the rest."""
         optional = {"feature_names_in_": self.columns.names, "label_classes_": self.classes}
@@ -60,17 +102,14 @@ class Fitted:
         return facts | {name: v for name, v in optional.items() if v is not None} | self.notes
 
     def attributes(self) -> Values:
-        """All of the estimator's fitted attributes."""
+        """The estimator's fitted attributes that cost nothing, and need nothing from a device."""
         sizes = self._sizes() @ self.edits.members()
         return {
             **self.facts(),
-            **self._weights(),
-            "components_": self.components(),
             "topic_prior_": sizes / sizes.sum(),
             "topic_names_": list(self.edits.names),
             "topic_origins_": self.edits.origins(),
             "edits_": deepcopy(self.edits.history),
-            "net_": self.trainer,
             "loss_curve_": list(self.trainer.losses),
             "n_iter_": len(self.trainer.losses),
         }
@@ -81,8 +120,7 @@ class Fitted:
         result = None
         for rows, block in row_blocks(X):
             weighted = self.statistics.weigh(block, self.fixed["weighting"])
-            x = SparseRows.from_csr(weighted).to(self.network.background.device)
-            values = function(x).numpy(force=True)
+            values = function(SparseRows.from_csr(weighted, self.device)).numpy(force=True)
             if result is None:
                 result = np.empty((X.shape[0], values.shape[1]), np.float32)
             result[rows] = values
@@ -90,6 +128,9 @@ class Fitted:
 
     def proportions(self, X: csr_array) -> np.ndarray:
         return self.edits.topics(self.parts(X))
+
+    def proportions_of_input(self, X: csr_array) -> np.ndarray:
+        return self.proportions(self.columns.narrowed(X))
 
     def parts(self, X: csr_array) -> np.ndarray:
         parts = self.unedited(X)
@@ -128,7 +169,7 @@ class Fitted:
     def components(self) -> np.ndarray:
         """Topics x words, positive, with rows that sum to 1."""
         if isinstance(self.sums, Headings):
-            topics = np.ascontiguousarray(self.sums.topics(self.statistics))
+            topics = np.ascontiguousarray(self.sums.topics(self.statistics).numpy())
         elif self.sums is not None:
             topics = np.ascontiguousarray(self.sums.topics())
         else:
@@ -143,7 +184,7 @@ class Fitted:
             if isinstance(self.sums, Headings):  # the mean would favour the narrowest member
                 members = self.edits.members()
                 merged = members.sum(axis=0) > 1
-                together = self.sums.regrouped(members).topics(self.statistics)[merged]
+                together = self.sums.regrouped(members).topics(self.statistics).numpy()[merged]
                 topics[merged] = normalize(together, "l1") if merged.any() else together
         # A trace of the whole corpus keeps every entry positive, and unseen words last.
         topics += np.maximum(1e-6 * self.statistics.shares(), 1e-30).astype(np.float32)
@@ -185,7 +226,7 @@ class Fitted:
 
     def _centroids(self, parts: np.ndarray) -> np.ndarray:
         """These parts x words, with rows that sum to 1."""
-        centroids = self.profiles.centroids[:, parts]
+        centroids = self.profiles.centroids.numpy()[:, parts]
         return (centroids / np.maximum(centroids.sum(axis=0), 1e-30)).T
 
     def _by_part(self, rows: np.ndarray, make: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
@@ -197,13 +238,15 @@ class Fitted:
         return rows
 
     @torch.no_grad()
-    def _weights(self) -> Arrays:
+    def weights(self, name: str) -> np.ndarray:
+        """One of the network's `attributes`."""
         network = self.network
-        weights = {name: t.detach().numpy().copy() for name, t in network.attributes().items()}
-        if self.edits.history and (name := network.topic_attribute):
-            rows = self._by_part(
-                weights[name],
+        rows = network.attributes()[name].detach().numpy().copy()
+        if name.startswith("word_"):
+            return self.columns.widened(rows.T).T
+        if self.edits.history and name == network.topic_attribute:
+            return self._mixtures().T @ self._by_part(
+                rows,
                 lambda new: network.place_topics(torch.from_numpy(self._centroids(new))).numpy(),
             )
-            weights[name] = self._mixtures().T @ rows
-        return weights
+        return rows

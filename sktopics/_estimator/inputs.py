@@ -12,16 +12,10 @@ from scipy import sparse
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_non_negative, column_or_1d, validate_data
 
+from sktopics._estimator.columns import Columns
 from sktopics._pipeline import in_column_order
 from sktopics._training.team import Team
 from sktopics.embeddings import WordVectors
-
-
-@dataclass(frozen=True)
-class Columns:
-    count: int
-    names: np.ndarray | None  # a data frame's, which later frames must repeat
-    words: np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,7 @@ def check_training_counts(
             "vocabulary differs from the one that this model was trained on. Keep one "
             "fitted vectorizer for all chunks, or start a new model."
         )
-    return X, Columns(X.shape[1], names, words)
+    return X, Columns(X.shape[1], names, words, known.used if known else None)
 
 
 def check_counts(estimator: Any, X: Any, *, reset: bool, min_rows: int = 1) -> sparse.csr_array:

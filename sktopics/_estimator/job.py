@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sktopics._estimator.edits import ADDED
+from sktopics._estimator.encoded import Encoded
 from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.inputs import FitInput, number_labels
 from sktopics._estimator.memory import check_memory
@@ -24,14 +25,17 @@ from sktopics._utils.matrix import sample_rows
 
 
 class Job:
-    """`X` and `labels` are this rank's documents to learn from. Sizes count those of all ranks."""
+    """`X` and `labels` are this rank's documents to learn from. Sizes count those of all ranks.
+
+    `previous` is the call's own copy of the state that it goes on from.
+    """
 
     def __init__(self, spec: Spec, given: FitInput, previous: Fitted | None, one_pass: bool):
         self.spec, self.one_pass, self.columns = spec, one_pass, given.columns
         self.shown = given.X, given.y
         if previous:
             spec.check_unchanged(previous.fixed, self.columns)
-        self.team = team = Team(resolve_device(spec.device), spec.distributed)
+        self.team = team = Team(resolve_device(spec.device, spec.distributed), spec.distributed)
         if team.size > 1 and len(set(team.gather(spec.fingerprint(self.columns)))) > 1:
             raise ValueError(
                 "The ranks differ in their parameters, vocabulary or number of columns. Build the "
@@ -47,11 +51,21 @@ class Job:
             if previous and self.classes is None:
                 raise ValueError("This model began with label_weight=0. Fit anew to use labels.")
             labels, self.classes = number_labels(given, self.classes, team)
-        self.given_vectors, self.n_dimensions = given.vectors, self._count_dimensions(given.vectors)
-        self._take(given.X, labels, np.arange(given.X.shape[0]))
+        self.encoded = Encoded(given.vectors, team, spec.target_weight > 0)
+        if previous:
+            self.columns = self.columns.including(given.X, team)
+        elif not spec.names_columns:
+            self.columns = self.columns.chosen_for(given.X, team)
+        self.given = self.columns.narrowed(given.X)  # with all copies
+        self._take(self.given, labels, np.arange(given.X.shape[0]))
         self.fresh = self.X  # those that the word totals lack
-        self.sizes = previous.sizes if previous else self._choose_sizes()
-        self.before = previous.statistics if previous else WordStatistics.empty(self.columns.count)
+        n_words = self.columns.n_rows
+        self.sizes = previous.sizes | {"n_words": n_words} if previous else self._choose_sizes()
+        if previous is None or previous.sizes != self.sizes:
+            n_rows = min(self.batch_size, self.n_documents)
+            check_memory(spec, self.sizes, self.columns.count, n_rows, team.device)
+        self.previous = previous = previous.copy(self.columns, team.device) if previous else None
+        self.before = previous.statistics if previous else WordStatistics.empty(n_words)
         self.starts = previous is None
         self.opening: Opening | None = None
         if previous and previous.edits.is_edited:  # its topics must not be placed afresh
@@ -72,34 +86,6 @@ class Job:
         labels = np.full(len(rows), -1) if self.labels is None else self.labels[rows]
         X = sparse.vstack(self.team.gather(self.X[rows]), format="csr")
         return X, np.concatenate(self.team.gather(labels))
-
-    def vectors(self, rows: np.ndarray) -> np.ndarray | None:
-        """The embeddings of these documents, with NaN for any that has none."""
-        if not self.n_dimensions:
-            return None
-        vectors = np.full((len(rows), self.n_dimensions), np.nan, np.float32)
-        if self.given_vectors is not None:
-            origins = self.origins[rows]
-            vectors[origins >= 0] = self.given_vectors[origins[origins >= 0]]
-        return vectors
-
-    def encoded(self) -> np.ndarray:
-        """The documents that have an embedding."""
-        if self.given_vectors is None:
-            return np.arange(0)
-        has_vector = np.append(~np.isnan(self.given_vectors[:, 0]), False)
-        return np.flatnonzero(has_vector[self.origins])
-
-    def _count_dimensions(self, vectors: np.ndarray | None) -> int:
-        widths = set(self.team.gather(0 if vectors is None else vectors.shape[1])) - {0}
-        if len(widths) > 1:
-            raise ValueError("The ranks' document_embeddings differ in width. Use one encoder.")
-        if widths and not self.spec.target_weight:
-            raise ValueError(
-                "document_embeddings shape the training targets, which target_weight=0 turns off. "
-                "Raise target_weight, or leave the embeddings out."
-            )
-        return max(widths, default=0)
 
     def _take(self, X: sparse.csr_array, labels: np.ndarray | None, origins: np.ndarray) -> None:
         """`origins` are the documents' rows in what was given, or -1 for an earlier call's."""
@@ -124,7 +110,7 @@ class Job:
         if opening is None:
             if not is_young(n_before, self.n_documents, n_topics):
                 return
-            opening = Opening.empty(self.columns.count, n_before)
+            opening = Opening.empty(self.columns.n_rows, n_before)
         self.starts |= self.n_entries > 0 and opening.has_doubled(self.n_documents)
         if self.starts and len(opening.labels):
             mine = slice(0 if self.team.rank else None)
@@ -135,7 +121,7 @@ class Job:
         if self.starts:
             if Opening.is_over(self.n_documents, self.n_entries, n_topics):
                 return
-            opening = Opening.empty(self.columns.count, self.n_documents)
+            opening = Opening.empty(self.columns.n_rows, self.n_documents)
         self.opening = opening.including(*self.pooled(np.flatnonzero(np.diff(self.X.indptr))))
 
     def _warn_of_spare_topics(self) -> None:
@@ -149,8 +135,8 @@ class Job:
             )
 
     def _choose_sizes(self) -> dict[str, Any]:
-        spec, n_words = self.spec, self.columns.count
-        sizes = {
+        spec, n_words = self.spec, self.columns.n_rows
+        return {
             "n_words": n_words,
             "n_topics": spec.n_components,
             "n_seeded": len(spec.seed_words or ()),
@@ -158,16 +144,14 @@ class Job:
             "n_classes": 0 if self.classes is None else len(self.classes),
             **spec.network.choose_sizes(spec.shaping(WEIGHTS, columns=self.columns), n_words),
         }
-        check_memory(spec, sizes, min(self.batch_size, self.n_documents), self.team.device)
-        return sizes
 
     def _open_checkpoint(self, previous: Fitted | None) -> Checkpoint | None:
         spec, X = self.spec, self.X
         if spec.checkpoint is None:
             return None
         indices = (np.asarray(part, np.int64) for part in (X.indptr, X.indices))
-        vectors = () if self.given_vectors is None else (self.given_vectors,)
-        shards = self.team.gather(fingerprint(X.shape, *indices, X.data, self.labels, *vectors))
+        more = (part for part in (self.encoded.given, self.columns.used) if part is not None)
+        shards = self.team.gather(fingerprint(X.shape, *indices, X.data, self.labels, *more))
         settings = spec.fingerprint(self.columns), previous.trainer.losses if previous else None
         prints = {"data": fingerprint(*shards), "settings": fingerprint(*settings)}
         return Checkpoint(spec.checkpoint, prints, self.team)

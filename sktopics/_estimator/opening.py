@@ -4,7 +4,7 @@ They are kept for a while, and the topics are placed afresh each time that they 
 All those starts together cost about twice the last one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -41,6 +41,12 @@ class Opening:
     def including(self, X: sparse.csr_array, labels: np.ndarray) -> Self:
         X = sparse.vstack([self.X, X], format="csr")
         return type(self)(X, np.concatenate([self.labels, labels]), self.n_placed)
+
+    def spread_over(self, sources: np.ndarray) -> Self:
+        """With more columns. Each names the old one that it is, or else 0, which is empty."""
+        places = np.append(0, np.flatnonzero(sources)).astype(self.X.indices.dtype)
+        parts = self.X.data, places[self.X.indices], self.X.indptr
+        return replace(self, X=sparse.csr_array(parts, shape=(len(self.labels), len(sources))))
 
     def pack(self) -> dict[str, np.ndarray]:
         X, n_placed = self.X, np.array([self.n_placed])

@@ -9,8 +9,8 @@ from typing import Any, Self, TypeVar, dataclass_transform
 
 import numpy as np
 
+from sktopics._estimator.columns import Columns
 from sktopics._estimator.docstrings import fill_docstring
-from sktopics._estimator.inputs import Columns
 from sktopics._estimator.rules import Rule, changed_midway
 from sktopics._nn.network import TopicNetwork
 from sktopics._utils.fingerprint import fingerprint
@@ -102,6 +102,12 @@ class Spec:
             if columns and (lookup := self.declared[name].lookup):
                 values[name] = lookup(values[name], columns)
         return values
+
+    @property
+    def names_columns(self) -> bool:
+        """Whether a parameter says something about particular columns."""
+        tables = (self.values[name] for name, p in self.declared.items() if p.lookup)
+        return bool(self.seed_words) or any(table is not None for table in tables)
 
     def check_unchanged(self, fixed: dict[str, Any], columns: Columns) -> None:
         """Refuse to go on training weights that other values shaped."""

@@ -14,15 +14,15 @@ from sktopics._estimator.base import BaseTopicModel
 from sktopics._estimator.inputs import word_vectors
 from sktopics._estimator.rules import AUTO, COUNT, FLAG, NONE, POSITIVE, VECTORS, WEIGHT, one_of
 from sktopics._estimator.spec import LOSS, WEIGHTS, parameter, parameterised
-from sktopics._nn.layers import Cosines, Linear, SparseLinear, dropout, truncated_normal
+from sktopics._nn.layers import Linear, SparseLinear, UnitRows, dropout, truncated_normal
 from sktopics._nn.likelihood import candidates, cross_entropy
 from sktopics._nn.network import TopicNetwork, hidden_size, unless_given
-from sktopics._rows import Batch, SparseRows
+from sktopics._rows import Add, Batch, SparseRows
 from sktopics._start.clusters import TEMPERATURE, Clusters, standardised
 from sktopics._start.start import Start
 from sktopics._start.vectors import derive_vectors, place_words
 from sktopics._start.weights import start_input, start_output
-from sktopics._statistics import Total, WordStatistics
+from sktopics._statistics import WordStatistics
 from sktopics.transport._plans import solve
 from sktopics.transport._sinkhorn import EntropicObjective
 
@@ -110,13 +110,11 @@ class NSTMNetwork(TopicNetwork):
         return {"missing_embeddings_share_": share}
 
     def meet_words(
-        self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, total: Total
+        self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, add: Add
     ) -> None:
-        vectors = self.word_vectors.numpy(force=True)
-        new = np.flatnonzero(statistics.seen & ~vectors.any(axis=1))
-        if len(new):
-            placed = place_words(statistics.weigh(X, "log-tfidf"), vectors, new, rng, total)
-            self.word_vectors[new] = torch.from_numpy(placed).to(self.word_vectors)
+        vectors = self.word_vectors.detach()
+        if len(new := np.flatnonzero(statistics.seen & ~vectors.any(dim=1).numpy(force=True))):
+            place_words(statistics.weigh(X, "log-tfidf"), vectors, new, rng, add)
 
     def start_from(self, clusters: Clusters, generator: torch.Generator) -> None:
         start_input(self.input.word_weight, clusters, generator)
@@ -156,12 +154,15 @@ class NSTMNetwork(TopicNetwork):
                 n_background = settings.n_background_words
                 batch = replace(batch, words=self._with_background(batch, n_background))
         among = candidates(batch, self.background, n_sampled)
-        cosines = Cosines.apply(among.take(self.word_vectors), F.normalize(self.topic_vectors))
+        words, topics = map(UnitRows.apply, (among.take(self.word_vectors), self.topic_vectors))
+        cost = torch.addmm(theta.new_ones(()), words, topics.T, alpha=-1)
         hidden, bias = self.cosine_scale * theta, among.take(self.background)
-        loss = settings.likelihood_weight * cross_entropy(hidden, cosines, bias, among)
+        # Both pairs give the same softmax, and the narrower is quicker.
+        pair = (hidden @ topics, words) if topics.shape[1] < len(topics) else (-hidden, cost)
+        loss = settings.likelihood_weight * cross_entropy(*pair, bias, among)
         if settings.transport_weight:
             target = self._target(among.targets, n_background)
-            distances = self._sinkhorn(theta, target, 1 - cosines)
+            distances = self._sinkhorn(theta, target, cost)
             has_words = x.offsets.diff() > 0
             loss = loss + settings.transport_weight * (distances * has_words).sum()
         return loss, logits, settings.likelihood_weight * batch.words.values.sum()
@@ -241,8 +242,9 @@ class NSTMTransformer(BaseTopicModel):
         The paper's epsilon, the weight of the likelihood beside the Sinkhorn term.
     sinkhorn_alpha : float, default=20.0
         Inverse of the entropic regularisation. Values above 25 cost more time.
-    sinkhorn_max_iter : int, default=1000
-        Largest number of Sinkhorn rounds for a document.
+    sinkhorn_max_iter : int, default=12
+        Largest number of Sinkhorn rounds for a document. So few give a rough plan, which trains
+        as well as the paper's 1,000. With over 20, a GPU waits for the host in every step.
     sinkhorn_tol : float, default=0.005
         A document's rounds stop when the L1 error of its marginals is below this.
     sinkhorn_target : {"frequency", "softmax"}, default="frequency"
@@ -283,7 +285,7 @@ class NSTMTransformer(BaseTopicModel):
     cosine_scale: float | str = parameter(POSITIVE | AUTO, WEIGHTS, default="auto")
     likelihood_weight: float = parameter(WEIGHT, LOSS, default=0.5)
     sinkhorn_alpha: float = parameter(POSITIVE, LOSS, default=20.0)
-    sinkhorn_max_iter: int = parameter(COUNT, LOSS, default=1000)
+    sinkhorn_max_iter: int = parameter(COUNT, LOSS, default=12)
     sinkhorn_tol: float = parameter(WEIGHT, LOSS, default=0.005)
     sinkhorn_target: str = parameter(one_of("frequency", "softmax"), LOSS, default="frequency")
     n_background_words: int | None = parameter(COUNT | NONE, LOSS, default=256)

@@ -11,7 +11,7 @@ from torch.nn import functional as F
 from sktopics._estimator.base import BaseTopicModel
 from sktopics._estimator.rules import AUTO, COUNT, POSITIVE, RATE, Rule, one_of
 from sktopics._estimator.spec import LOSS, WEIGHTS, parameter, parameterised
-from sktopics._nn.layers import Linear, SparseLinear, dropout, uniform
+from sktopics._nn.layers import Linear, SparseLinear, UnitRows, dropout, uniform
 from sktopics._nn.likelihood import candidates, cross_entropy
 from sktopics._nn.network import TopicNetwork, hidden_size, unless_given
 from sktopics._nn.priors import Prior
@@ -93,7 +93,8 @@ class S2WTMNetwork(TopicNetwork):
 
     def _points(self, x: SparseRows, batch: Batch | None = None) -> Tensor:
         raw = self.encode(x, batch)
-        return raw if self.prior.name == "dirichlet" else F.normalize(raw)
+        unit = F.normalize if batch is None else UnitRows.apply
+        return raw if self.prior.name == "dirichlet" else unit(raw)
 
     def _project(self, z: Tensor, batch: Batch | None = None) -> Tensor:
         logits = self.project_out(self.project_in(z).relu())
@@ -161,7 +162,7 @@ class S2WTMNetwork(TopicNetwork):
 
         # Each decoder unit listens to one topic, and raises that topic's words by their lift.
         n_units = len(self.decoder.weight)
-        turns = torch.arange(max(n_units, self.n_topics))
+        turns = torch.arange(max(n_units, self.n_topics), device=target.device)
         self.decoder.weight.zero_()[turns % n_units, turns % self.n_topics] = 1
         self.decoder.bias.zero_()
         shares = F.normalize(clusters.sums, p=1, dim=0)

@@ -20,7 +20,7 @@ def seed_loss(logits: Tensor, words: SparseRows, seeds: Tensor) -> Tensor:
 
 def target_loss(logits: Tensor, target: Tensor) -> Tensor:
     """The mean cross-entropy to `target`, whose columns are the first topics."""
-    return -(target * logits.log_softmax(dim=1)[:, : target.shape[1]]).sum() / len(target)
+    return (target * logits.log_softmax(dim=1)[:, : target.shape[1]]).sum() / -len(target)
 
 
 def joined(batch: Batch, target: Tensor, share: float) -> tuple[Batch, Tensor]:

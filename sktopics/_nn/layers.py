@@ -1,5 +1,6 @@
 """Layers that read sparse rows and draw from a private generator, never from torch's own."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,21 +8,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sktopics._rows import Batch, SparseRows, add_entries
-from sktopics._utils.jit import kernel
+from sktopics._rows import Batch, SparseRows, empty_table
 
 
 def uniform(shape: tuple[int, ...], fan_in: int, generator: torch.Generator) -> nn.Parameter:
     """torch's default initialisation for a linear layer."""
     bound = fan_in**-0.5
-    empty = torch.empty(shape, dtype=torch.float32)
-    return nn.Parameter(empty.uniform_(-bound, bound, generator=generator))
+    return nn.Parameter(empty_table(*shape).uniform_(-bound, bound, generator=generator))
 
 
 def truncated_normal(shape: tuple[int, ...], std: float, generator: torch.Generator) -> Tensor:
     """Normal draws within two standard deviations, by inverting the distribution function."""
     edge = 0.9544997  # erf(2 / sqrt(2))
-    draws = torch.empty(shape, dtype=torch.float32).uniform_(-edge, edge, generator=generator)
+    draws = empty_table(*shape).uniform_(-edge, edge, generator=generator)
     return draws.erfinv_().mul_(std * 2**0.5)
 
 
@@ -44,12 +43,12 @@ class SparseLinear(nn.Module):
         self.bias = uniform((n_out,), n_words, generator)
 
     def forward(self, x: SparseRows, batch: Batch | None = None) -> Tensor:
-        if batch is not None and x.values.device.type == "cpu":
-            return _CompiledBag.apply(self.word_weight, x, batch.sparse_gradients) + self.bias
+        if batch is not None and x.values.is_cpu:
+            return _UsedRowsBag.apply(self.word_weight, x, batch.sparse_gradients) + self.bias
         return x @ self.word_weight + self.bias
 
 
-class _CompiledBag(torch.autograd.Function):
+class _UsedRowsBag(torch.autograd.Function):
     """`x @ table`, with a backward pass that visits only the rows in use."""
 
     @staticmethod
@@ -59,62 +58,53 @@ class _CompiledBag(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None]:
-        x, upstream = ctx.x, upstream.contiguous()
-        words, places = _number_words(x.columns.numpy(), x.values.numpy(), ctx.shape[0])
-        sums = upstream.new_zeros(len(words), upstream.shape[1])
-        add_entries(x.rows.numpy(), places, x.values.numpy(), upstream.numpy(), sums.numpy())
-        rows = torch.from_numpy(words)[None]
-        gradient = torch.sparse_coo_tensor(rows, sums, ctx.shape, check_invariants=False)
+        x, kept = ctx.x, ctx.x.values.numpy() != 0
+        words, slots = numbered(x.columns.numpy()[kept], ctx.shape[0])
+        # Words that dropout hid throughout share a last slot, and get no gradient.
+        by_word = replace(x, columns=slots.index_select(0, x.columns)).transposed(len(words) + 1)
+        sums = (by_word @ upstream.contiguous())[:-1]
+        gradient = torch.sparse_coo_tensor(words[None], sums, ctx.shape, check_invariants=False)
         return gradient if ctx.sparse else gradient.to_dense(), None, None
 
 
-@kernel
-def _number_words(
-    columns: np.ndarray, values: np.ndarray, n_words: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct columns of the non-zero entries, and each such entry's place among them."""
-    slots = np.zeros(n_words, np.int32)
-    words, places = np.empty(len(columns), np.int64), np.empty(len(columns), np.int64)
-    count = 0
-    for j in range(len(columns)):
-        if values[j] != 0 and slots[columns[j]] == 0:
-            words[count] = columns[j]
-            count += 1
-            slots[columns[j]] = count
-        places[j] = slots[columns[j]] - 1
-    return words[:count], places
+def numbered(columns: np.ndarray, n_words: int) -> tuple[Tensor, Tensor]:
+    """The distinct columns in order, and each word's place among them, or else their number."""
+    used = np.zeros(n_words, bool)
+    used[columns] = True
+    words = np.flatnonzero(used)
+    slots = np.full(n_words, len(words))
+    slots[words] = np.arange(len(words))
+    return torch.from_numpy(words), torch.from_numpy(slots)
 
 
-class Cosines(torch.autograd.Function):
-    """Words x topics, for unit topic vectors. A word with no vector scores 0, with no gradient.
+class UnitRows(torch.autograd.Function):
+    """Rows scaled to length 1. A row of zeros stays, and gets no gradient.
 
-    Left to autograd, this would pass over the words a dozen times.
+    Left to autograd, this would pass over the rows a dozen times.
     """
 
     @staticmethod
-    def forward(ctx: Any, words: Tensor, topics: Tensor) -> Tensor:
-        lengths = torch.linalg.vector_norm(words, dim=1, keepdim=True)
-        scale = (lengths > 0) / lengths.clamp_min(1e-12)
-        unit = words * scale
-        ctx.save_for_backward(unit, topics, scale)
-        return unit @ topics.T
+    def forward(ctx: Any, rows: Tensor) -> Tensor:
+        scale = torch.linalg.vector_norm(rows, dim=1, keepdim=True).reciprocal_()
+        unit = rows * scale.nan_to_num_(nan=torch.nan, posinf=0)
+        ctx.save_for_backward(unit, scale)
+        return unit
 
     @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, Tensor]:
-        unit, topics, scale = ctx.saved_tensors
-        for_words = None
-        if ctx.needs_input_grad[0]:
-            for_words = upstream @ topics
-            along = (for_words * unit).sum(dim=1, keepdim=True)
-            for_words.addcmul_(unit, along, value=-1).mul_(scale)
-        return for_words, upstream.T @ unit
+    def backward(ctx: Any, upstream: Tensor) -> Tensor:
+        unit, scale = ctx.saved_tensors
+        along = (upstream * unit).sum(dim=1, keepdim=True)
+        return upstream.addcmul(unit, along, value=-1).mul_(scale)
 
 
 def dropout(x: Tensor, rate: float, batch: Batch | None) -> Tensor:
-    """Dropout during a training step. Each 64-bit draw serves four units."""
+    """Dropout during a training step."""
     if batch is None or rate == 0:
         return x
-    draws = torch.empty((x.numel() + 3) // 4, dtype=torch.int64, device=x.device)
-    draws = draws.random_(-(2**63), None, generator=batch.generator).view(torch.int16)
-    keep = draws[: x.numel()].view(x.shape).to(x.dtype).ge_(int(rate * 2**16) - 2**15)
+    if x.is_cpu:  # draws are dear here, so each one serves four units
+        draws = torch.empty((x.numel() + 3) // 4, dtype=torch.int64)
+        draws = draws.random_(-(2**63), None, generator=batch.generator).view(torch.int16)
+        keep = draws[: x.numel()].view(x.shape).to(x.dtype).ge_(int(rate * 2**16) - 2**15)
+    else:
+        keep = torch.empty_like(x).bernoulli_(1 - rate, generator=batch.generator)
     return x * keep.mul_(1 / (1 - rate))

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding
 
-from sktopics._rows import Batch, SparseRows, add_entries
-from sktopics._utils.jit import kernel
+from sktopics._nn.layers import numbered
+from sktopics._rows import Batch, SparseRows
 
 _CROWDED = 4  # a batch with this many distinct words for each sampled one does not share them
 
@@ -41,18 +41,17 @@ def candidates(batch: Batch, log_shares: Tensor, n_sampled: int | None) -> Candi
     less than waiting for the host to learn how many distinct words a batch has.
     """
     x, n_words = batch.words, len(log_shares)
-    if n_sampled is None or n_words <= 2 * n_sampled or x.values.device.type != "cpu":
+    if n_sampled is None or n_words <= 2 * n_sampled or not x.values.is_cpu:
         return Candidates(x)
     used = torch.zeros(n_words, dtype=torch.bool).index_fill_(0, x.columns, True)
     crowded = np.count_nonzero(used.numpy()) > _CROWDED * n_sampled
     if crowded:  # the sample must stand for common words too, so it favours them
         chances = log_shares.softmax(dim=0).mul_(n_sampled).clamp_max_(1)
         draws = torch.rand(n_words, generator=batch.generator, dtype=chances.dtype)
-        sample = _where(draws < chances)
+        sample = torch.from_numpy(np.flatnonzero(draws.numpy() < chances.numpy()))
     else:
         sample = torch.randint(n_words, (n_sampled,), generator=batch.generator)
-    words = _where(used.index_fill(0, sample, True))
-    slots = words.new_empty(n_words).index_copy_(0, words, torch.arange(len(words)))
+    words, slots = numbered(np.concatenate([x.columns.numpy(), sample.numpy()]), n_words)
     targets = replace(x, columns=slots.index_select(0, x.columns))
     if crowded:
         log_weights = -chances[sample].log()
@@ -60,10 +59,6 @@ def candidates(batch: Batch, log_shares: Tensor, n_sampled: int | None) -> Candi
     chance = -math.expm1(n_sampled * math.log1p(-1 / n_words))
     log_weights = (~used[words]).to(x.values.dtype).mul_(-math.log(chance))
     return Candidates(targets, words, log_weights, batch.sparse_gradients)
-
-
-def _where(mask: Tensor) -> Tensor:
-    return torch.from_numpy(np.flatnonzero(mask.numpy()))
 
 
 def cross_entropy(hidden: Tensor, table: Tensor, bias: Tensor, among: Candidates) -> Tensor:
@@ -81,7 +76,7 @@ class _CrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, hidden: Tensor, table: Tensor, bias: Tensor, x: SparseRows) -> Tensor:
         buffer = torch.addmm(bias, hidden, table.T)
-        flat, places = buffer.view(-1), x.rows * len(table) + x.columns
+        flat, places = buffer.view(-1), x.columns.add(x.rows, alpha=len(table))
         torch.softmax(buffer, dim=1, out=buffer)
         loss = -(x.values * flat.index_select(0, places).clamp_min_(1e-37).log_()).sum()
         totals = x.sum_rows(x.values).clamp_min_(1e-30)
@@ -110,8 +105,7 @@ class _OwnAndSharedCrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, hidden: Tensor, table: Tensor, bias: Tensor, among: Any) -> Tensor:
         x, shared = among.targets, among.shared
-        arrays = (x.rows, x.columns, hidden.contiguous(), table.contiguous())
-        own = torch.from_numpy(_entry_products(*(t.detach().numpy() for t in arrays)))
+        own = x.products(hidden, table)
         own += bias.index_select(0, x.columns)
         # The last column stands for the document's own words together.
         rows = torch.cat([table.index_select(0, shared), table.new_zeros(1, table.shape[1])])
@@ -135,23 +129,8 @@ class _OwnAndSharedCrossEntropy(torch.autograd.Function):
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
         hidden, table, rows, chances, totals, shared = ctx.saved_tensors
         errors, scale = ctx.errors.with_values(ctx.errors.values * upstream), totals * upstream
-        for_table, for_bias = table.new_zeros(table.shape), table.new_zeros(len(table))
-        for_table.index_copy_(0, shared, (chances.T @ (hidden * scale[:, None]))[:-1])
-        arrays = (errors.rows, errors.columns, errors.values, hidden.contiguous(), for_table)
-        add_entries(*(t.detach().numpy() for t in arrays))
-        for_bias.index_copy_(0, shared, (scale @ chances)[:-1])
+        for_table = errors.transposed(len(table)) @ hidden.detach()
+        for_table.index_add_(0, shared, (chances.T @ (hidden * scale[:, None]))[:-1])
+        for_bias = table.new_zeros(len(table)).index_copy_(0, shared, (scale @ chances)[:-1])
         for_bias.index_add_(0, errors.columns, errors.values)
         return chances @ rows * scale[:, None] + errors @ table.detach(), for_table, for_bias, None
-
-
-@kernel
-def _entry_products(
-    rows: np.ndarray, columns: np.ndarray, hidden: np.ndarray, table: np.ndarray
-) -> np.ndarray:
-    products = np.empty(len(rows), hidden.dtype)
-    for j in range(len(rows)):
-        left, right, total = hidden[rows[j]], table[columns[j]], hidden.dtype.type(0)
-        for h in range(len(left)):
-            total += left[h] * right[h]
-        products[j] = total
-    return products

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn.functional import softplus
+from torch.nn.functional import softplus, threshold
 
 from sktopics._nn.guidance import LabelHead, joined, seed_loss, target_loss
 from sktopics._nn.layers import dropout
-from sktopics._rows import Batch, SparseRows
+from sktopics._rows import Add, Batch, SparseRows, is_word_table
 from sktopics._start.clusters import TEMPERATURE, Clusters
 from sktopics._start.start import Start
-from sktopics._statistics import Total, WordStatistics
+from sktopics._statistics import WordStatistics
 
 
 class TopicNetwork(nn.Module):
@@ -56,7 +56,7 @@ class TopicNetwork(nn.Module):
         return {}
 
     def meet_words(
-        self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, total: Total
+        self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, add: Add
     ) -> None:
         """Get ready for the words of `X` that are new to the network."""
 
@@ -99,8 +99,13 @@ class TopicNetwork(nn.Module):
         """Documents x words: what the decoder predicts from these proportions."""
         raise NotImplementedError
 
+    def word_tables(self) -> list[Tensor]:
+        """All that has one row a word."""
+        tables = [param for name, param in self.named_parameters() if is_word_table(name)]
+        return [*tables, self.background, self.seeds]
+
     def attributes(self) -> dict[str, Tensor]:
-        """Weights that the estimator shows as fitted attributes."""
+        """Weights that the estimator shows as fitted attributes. `word_` means the same there."""
         return {}
 
     def place_topics(self, shares: Tensor) -> Tensor:
@@ -113,7 +118,9 @@ class TopicNetwork(nn.Module):
         Under a plain softmax the best score drowns the others, the more so the more topics
         there are. Squared softplus still suppresses low scores, but keeps high ones graded.
         """
-        return scores if self.link == "softmax" else 2 * softplus(scores.clamp_min(-30)).log()
+        if self.link == "softmax":
+            return scores
+        return 2 * softplus(threshold(scores, -30, -30)).log()
 
 
 def hidden_size(n_topics: int) -> int:

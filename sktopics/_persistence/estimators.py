@@ -19,6 +19,10 @@ _COVERED = (
 
 
 class Writer(ValueWriter):
+    def __init__(self, training_state: bool) -> None:
+        super().__init__()
+        self.training_state = training_state
+
     def _other(self, value: Any, where: str) -> Any:
         if (type(value).__module__, type(value).__name__) == ("torch", "device"):
             return str(value)
@@ -38,7 +42,7 @@ class Writer(ValueWriter):
         if output := vars(value).get("_sklearn_output_config"):
             node["output"] = output["transform"]
         if classes.is_topic_model(name) and value.__sklearn_is_fitted__():
-            values, arrays = value._pack()
+            values, arrays = value._pack(self.training_state)
             node["state"] = self.write_all(values, f"{where}.state")
             node["arrays"] = self.write_all(arrays, where)
         return node

@@ -17,7 +17,7 @@ _KIND = "model"
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)
 
 
-def save(model: Any, path: str | os.PathLike[str]) -> None:
+def save(model: Any, path: str | os.PathLike[str], training_state: bool = True) -> None:
     """Write a fitted model to one file of JSON and safetensors, with no pickle.
 
     The file is replaced whole or not at all.
@@ -30,6 +30,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         classifiers.
     path : str or path
         The file's name, used as it is. The usual ending is ``.sktopics``.
+    training_state : bool, default=True
+        False leaves out the optimiser's memory, which is over half of the file. The model gives
+        the same output, and can still be edited. If it trains on, its optimiser starts afresh.
 
     Raises
     ------
@@ -58,7 +61,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     """
     if isinstance(model, str | os.PathLike):
         raise TypeError("The model comes first: sktopics.save(model, path).")
-    writer = Writer()
+    writer = Writer(training_state)
     node = writer.write(model, "model")
     if not _is_model(model):
         raise TypeError(f"save takes a fitted estimator or pipeline, not a {type(model).__name__}.")

@@ -6,9 +6,9 @@ from typing import Self
 import torch
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import layer_norm, normalize
 
-from sktopics._rows import SparseRows
+from sktopics._rows import SparseRows, empty_table
 from sktopics._start.merging import leftovers, merged
 from sktopics._start.spectrum import Spectrum
 
@@ -37,7 +37,7 @@ class Clusters:
         n_topics = self.scores.shape[1]
         pairs = _argmax(earlier) * n_topics + _argmax(self.scores)
         shared = torch.bincount(pairs, minlength=n_topics**2).view(n_topics, n_topics)
-        _, free = linear_sum_assignment(shared[n_fixed:, n_fixed:].numpy(), maximize=True)
+        _, free = linear_sum_assignment(shared[n_fixed:, n_fixed:].cpu().numpy(), maximize=True)
         order = [*range(n_fixed), *(n_fixed + free).tolist()]
         parts = {name: getattr(self, name)[:, order] for name in ("sums", "profiles", "scores")}
         return replace(self, **parts)
@@ -45,8 +45,7 @@ class Clusters:
 
 def standardised(scores: Tensor) -> Tensor:
     """Documents' scores for the topics, centred and with unit variance in each row."""
-    centred = scores - scores.mean(dim=1, keepdim=True)
-    return normalize(centred, eps=1e-6) * scores.shape[1] ** 0.5
+    return layer_norm(scores, scores.shape[1:], eps=1e-12)
 
 
 def cluster_profiles(
@@ -72,29 +71,39 @@ def cluster_profiles(
     labelled = classes.sum(dim=1, keepdim=True)
     some = torch.randperm(len(points), generator=generator)[: max(_KMEANS_ROWS, 50 * n_topics)]
     scores = _closeness(points, _kmeans(points[some], n_clusters, pinned, generator))
+    tfidf, n_words = spectrum.by_document, len(spectrum.words)
+    values = tfidf.values * (1 + LABEL_BONUS * labelled[:, 0]).index_select(0, tfidf.rows)
 
-    def refined(members: Tensor, n_rounds: int) -> tuple[Tensor, Tensor, Tensor]:
-        """The last round's sums and profiles, and the members that those choose."""
+    def summed(members: Tensor, count: int) -> Tensor:
+        places = tfidf.columns * count + members.index_select(0, tfidf.rows)
+        sums = empty_table(n_words, count, device=values.device).zero_()
+        return sums.view(-1).index_add_(0, places, values).view(n_words, count)
+
+    def refined(members: Tensor, count: int, n_rounds: int) -> tuple[Tensor, Tensor, Tensor]:
+        """The last round's sums and profiles, and each document's cluster by those."""
+        profiles = empty_table(n_words, count, device=values.device)
         for _ in range(n_rounds):
-            sums = spectrum.by_word @ (members * (1 + LABEL_BONUS * labelled))
-            profiles = sums.sqrt() / sums.sum(dim=0).sqrt().clamp_min(1e-12)
+            sums = summed(members, count)
+            torch.sqrt(sums, out=profiles).div_(sums.sum(dim=0).sqrt().clamp_min(1e-12))
             profiles[:, :n_seeded] += SEED_BONUS * seeds
-            members = chosen(spectrum.by_document @ profiles)
+            members, before = chosen(tfidf @ profiles), members
+            if torch.equal(members, before):
+                break
         return sums, profiles, members
 
     def chosen(scores: Tensor) -> Tensor:
         # A labelled document joins no other class's cluster.
         scores[:, n_seeded : len(pinned)] -= 10 * (labelled - classes)
-        return torch.zeros_like(scores).scatter_(1, _argmax(scores)[:, None], 1.0)
+        return _argmax(scores)
 
     if n_clusters == n_topics:
-        return refined(chosen(scores), _ROUNDS_BEFORE_MERGING + _ROUNDS_AFTER_MERGING)[:2]
-    tfidf, small = spectrum.by_document, refined(chosen(scores), _ROUNDS_BEFORE_MERGING)[2]
-    small_sums, weak = spectrum.by_word @ small, torch.zeros(n_clusters, dtype=torch.bool)
+        return refined(chosen(scores), n_topics, _ROUNDS_BEFORE_MERGING + _ROUNDS_AFTER_MERGING)[:2]
+    small = refined(chosen(scores), n_clusters, _ROUNDS_BEFORE_MERGING)[2]
+    small_sums, weak = summed(small, n_clusters), small.new_zeros(n_clusters, dtype=torch.bool)
     for _ in range(_MERGING_TRIES):
         groups = merged(tfidf, small, small_sums, n_topics, weak)
-        sums, profiles, members = refined(small @ groups, _ROUNDS_AFTER_MERGING)
-        found = groups[:, leftovers(tfidf, members, spectrum.by_word @ members)].any(dim=1)
+        sums, profiles, members = refined(groups[small], n_topics, _ROUNDS_AFTER_MERGING)
+        found = leftovers(tfidf, members, summed(members, n_topics))[groups]
         if not (found & ~weak).any():
             break
         weak |= found
@@ -124,14 +133,15 @@ def _spread_out(
 ) -> Tensor:
     """Greedy k-means++ starts for all runs at once, of shape (runs, topics, rank)."""
     n_runs, n_trials = min(max(200 // n_topics, 2), 10), 4
-    runs = torch.arange(n_runs)
+    runs = torch.arange(n_runs, device=points.device)
     centres = points.new_empty(n_runs, n_topics, points.shape[1])
     centres[:, : len(pinned)] = pinned
     gaps = points.new_full((n_runs, len(points)), 2.0)
     if len(pinned):
         gaps = (0.5 - _closeness(points, pinned).amax(dim=1)).expand_as(gaps)
     for k in range(len(pinned), n_topics):
-        drawn = torch.multinomial(gaps.clamp_min(1e-9), n_trials, True, generator=generator)
+        drawn = torch.multinomial(gaps.clamp_min(1e-9).cpu(), n_trials, True, generator=generator)
+        drawn = drawn.to(points.device)
         trials = torch.minimum(1 - points[drawn] @ points.T, gaps[:, None])
         best = trials.sum(dim=2).argmin(dim=1)
         centres[:, k], gaps = points[drawn[runs, best]], trials[runs, best]
@@ -144,4 +154,6 @@ def _closeness(points: Tensor, centres: Tensor) -> Tensor:
 
 
 def _argmax(scores: Tensor) -> Tensor:
-    return torch.from_numpy(scores.numpy().argmax(axis=1))  # several times quicker than torch's
+    if scores.is_cpu:  # NumPy's is several times quicker
+        return torch.from_numpy(scores.numpy().argmax(axis=1))
+    return scores.argmax(dim=1)

@@ -20,20 +20,21 @@ _SMALL, _LOOSE, _N_BEST = 0.5, 0.9, 10  # of the mean size, of the median cohesi
 
 
 def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int, weak: Tensor) -> Tensor:
-    """Return clusters x `n_left`, with a 1 at the group that each cluster ends in.
+    """Return the number, below `n_left`, of the group that each cluster ends in.
 
-    `members` is documents x clusters, with a 1 in each row, and `sums` is `tfidf.T @ members`.
+    `members` holds each document's cluster, and `sums` each cluster's rows of `tfidf`, as a column.
     The pair that costs least goes first: minus the log of its cosine, times a power of its size.
     Clusters marked as `weak` count as next to nothing.
     """
-    n_clusters, few = members.shape[1], max(_FEW, _FEW_SHARE * len(members) / n_left)
+    n_clusters, few = sums.shape[1], max(_FEW, _FEW_SHARE * len(members) / n_left)
     # A product of two sums adds up the cosines of all pairs of documents. Without the pairs of a
     # document with itself, a small cluster does not look distinct merely for being noisy.
-    pairs = (sums.T @ sums).double()
-    pairs.diagonal().sub_(tfidf.sum_rows(tfidf.values.square()) @ members)
+    # The merging is a long chain of small steps, which the CPU takes soonest.
+    pairs = (sums.T @ sums).cpu().double()
+    counts, words, squares = _totals(tfidf, members, n_clusters).cpu().double()
+    pairs.diagonal().sub_(squares)
     # Sizes count words, or a mass of short form letters would be too costly to bring together.
-    counts, words = members.sum(dim=0).double(), (tfidf.offsets.diff().float() @ members).double()
-    words[weak] *= 1e-6
+    words[weak.cpu()] *= 1e-6
     groups, barred = torch.arange(n_clusters), torch.eye(n_clusters, dtype=torch.bool)
 
     def cosines(rows: slice) -> Tensor:
@@ -58,7 +59,7 @@ def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int, weak: 
         barred[gone] = barred[:, gone] = True
         costs[gone] = costs[:, gone] = torch.inf
         costs[kept] = costs[:, kept] = costs_of(slice(kept, kept + 1))[0]
-    return (groups[:, None] == groups.unique()).float()
+    return groups.unique(return_inverse=True)[1].to(members.device)
 
 
 def leftovers(tfidf: SparseRows, members: Tensor, sums: Tensor) -> Tensor:
@@ -67,10 +68,17 @@ def leftovers(tfidf: SparseRows, members: Tensor, sums: Tensor) -> Tensor:
     A few stray threads are small, like a small subject. But that has documents more alike than
     most groups' are, or else words of its own that many of them use.
     """
-    counts = members.sum(dim=0).clamp_min(2)
-    pairs = sums.square().sum(dim=0) - tfidf.sum_rows(tfidf.values.square()) @ members
+    counts, _, squares = _totals(tfidf, members, sums.shape[1])
+    counts, pairs = counts.clamp_min(2), sums.square().sum(dim=0) - squares
     cohesion = pairs / (counts * (counts - 1))
     own = sums.square() / sums.sum(dim=1, keepdim=True).clamp_min(1e-9)
     best = own.topk(min(_N_BEST, len(own)), dim=0).values.sum(dim=0) / counts
     is_loose = (cohesion < _LOOSE * cohesion.median()) & (best < best.median())
     return is_loose & (counts < _SMALL * counts.mean())
+
+
+def _totals(tfidf: SparseRows, members: Tensor, n_clusters: int) -> Tensor:
+    """Each cluster's documents, entries and sum of squares, as three rows."""
+    squares = tfidf.sum_rows(tfidf.values.square())
+    parts = torch.stack([torch.ones_like(squares), tfidf.offsets.diff().to(squares), squares])
+    return parts.new_zeros(3, n_clusters).index_add_(1, members, parts)

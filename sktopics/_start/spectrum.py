@@ -26,7 +26,6 @@ _COLUMN_POWER = 0.4  # columns are divided by their sums to this power, to tame 
 class Spectrum:
     words: Tensor  # the vocabulary's columns that the matrices below cover
     by_document: SparseRows  # the sample, in tf-idf weights
-    by_word: SparseRows  # its transpose
     projection: Tensor  # words x rank
     points: Tensor  # documents x rank: the unit rows of `by_document @ projection`
 
@@ -38,6 +37,7 @@ class Spectrum:
         keep: np.ndarray,
         fading: float,
         generator: torch.Generator,
+        device: torch.device,
     ) -> Self:
         """Embed the rows, over their commonest words and the columns in `keep`.
 
@@ -51,9 +51,11 @@ class Spectrum:
         sums = column_sums(tfidf)
         scale = np.maximum(sums, 1e-3 * sums.mean()).astype(np.float32) ** -_COLUMN_POWER
         scaled = unit_rows(tfidf @ diags_array(scale))
-        forward, back = SparseRows.from_csr(scaled), SparseRows.from_csr(scaled.T.tocsr())
+        forward = SparseRows.from_csr(scaled, device)
+        back = forward.transposed(len(words))
 
         basis = torch.randn(len(words), rank + 10, generator=generator, dtype=torch.float32)
+        basis = basis.to(device)
         for _ in range(_ROUNDS):
             basis = back @ (forward @ basis)
             lengths, turn = _principal_axes(basis)
@@ -62,16 +64,16 @@ class Spectrum:
         # The first direction is mostly the corpus's mean. It counts no more than the second.
         top = values[1] if values[1] > 1e-2 * values[0] else values[0]
         weights = (values.clamp_max(top) / top) ** fading * _inverse(values)
-        projection = basis @ (turn * weights) * torch.from_numpy(scale)[:, None]
-        by_document, by_word = SparseRows.from_csr(tfidf), SparseRows.from_csr(tfidf.T.tocsr())
+        projection = basis @ (turn * weights) * torch.from_numpy(scale).to(device)[:, None]
+        by_document = SparseRows.from_csr(tfidf, device)
         points = normalize(by_document @ projection)
-        return cls(torch.from_numpy(words), by_document, by_word, projection, points)
+        return cls(torch.from_numpy(words).to(device), by_document, projection, points)
 
 
 def _principal_axes(x: Tensor) -> tuple[Tensor, Tensor]:
     """Singular values, largest first, and right singular vectors of a tall matrix."""
-    squares, axes = torch.linalg.eigh((x.T @ x).double())
-    return squares.flip(0).clamp_min(0).sqrt().float(), axes.flip(1).float()
+    squares, axes = torch.linalg.eigh((x.T @ x).cpu().double())  # small, so a GPU is no quicker
+    return squares.flip(0).clamp_min(0).sqrt().to(x), axes.flip(1).to(x)
 
 
 def _inverse(values: Tensor) -> Tensor:

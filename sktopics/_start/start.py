@@ -8,7 +8,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._rows import SparseRows
+from sktopics._rows import CPU, SparseRows
 from sktopics._start.clusters import Clusters, cluster_profiles
 from sktopics._start.spectrum import Spectrum
 from sktopics._statistics import WordStatistics
@@ -28,14 +28,15 @@ class Start:
     per_topic: int  # clusters
     seeds: np.ndarray  # of shape (2, seed words): columns, and their topics
     labels: np.ndarray  # class numbers, with -1 for an unlabelled document
-    generator: torch.Generator
+    generator: torch.Generator  # the CPU's, so that every device starts from the same draws
+    device: torch.device = CPU
 
     @cached_property
     def spectrum(self) -> Spectrum:
         rank = max(min(4 * self.n_topics, self.n_topics + 64), 16) + 1
         tfidf = self.statistics.weigh(self.sample, "log-tfidf")
         fading = _FINE_FADING if self.per_topic > 1 else _FADING
-        return Spectrum.of(tfidf, rank, self.seeds[0], fading, self.generator)
+        return Spectrum.of(tfidf, rank, self.seeds[0], fading, self.generator, self.device)
 
     def clusters(self, weighting: str) -> Clusters:
         spectrum = self.spectrum
@@ -48,15 +49,17 @@ class Start:
         sums, profiles = cluster_profiles(spectrum, many, k, seeds, classes, self.generator)
         some = torch.randperm(self.sample.shape[0], generator=self.generator)
         some = some[: max(_REGRESSION_ROWS, 50 * self.n_topics)]
-        inputs = SparseRows.from_csr(self.statistics.weigh(self.sample[some.numpy()], weighting))
+        weighted = self.statistics.weigh(self.sample[some.numpy()], weighting)
+        inputs, labels = SparseRows.from_csr(weighted, self.device), self.labels[some.numpy()]
+        some = some.to(self.device)
         scores = (spectrum.by_document @ profiles)[some]
-        sampled = inputs, scores, spectrum.points[some], torch.from_numpy(self.labels)[some]
+        sampled = inputs, scores, spectrum.points[some], torch.from_numpy(labels).to(self.device)
         return Clusters(spectrum.words, sums, profiles, spectrum.projection, *sampled)
 
     def _seeds(self) -> Tensor:
-        columns, topics = torch.from_numpy(self.seeds)
+        columns, topics = torch.from_numpy(self.seeds).to(self.device)
         words = self.spectrum.words
-        marks = torch.zeros(len(words), self.seeds[1].max(initial=-1) + 1, dtype=torch.float32)
+        marks = self.spectrum.points.new_zeros(len(words), self.seeds[1].max(initial=-1) + 1)
         marks[torch.searchsorted(words, columns), topics] = 1
         return marks
 
@@ -64,4 +67,4 @@ class Start:
         """Documents x classes, or no columns if there is not a free topic for each class."""
         present = np.unique(self.labels[self.labels >= 0])
         present = present if len(present) <= n_free else present[:0]
-        return torch.from_numpy((self.labels[:, None] == present).astype(np.float32))
+        return torch.from_numpy(self.labels[:, None] == present).to(self.device, torch.float32)

@@ -17,8 +17,8 @@ def start_input(table: Tensor, clusters: Clusters, generator: torch.Generator) -
     """
     profiles = clusters.profiles - clusters.profiles.mean(dim=1, keepdim=True)
     for features, spread in ((profiles, 0.3), (clusters.projection[:, 1:], 0.15)):
-        mixing = table.new_empty(features.shape[1], table.shape[1]).normal_(generator=generator)
-        rows = features @ mixing
+        shape = features.shape[1], table.shape[1]
+        rows = features @ torch.randn(shape, generator=generator, dtype=table.dtype).to(table)
         probe = torch.zeros_like(table[:, :32]).index_copy_(0, clusters.words, rows[:, :32])
         size = float((clusters.inputs @ probe).square().mean().sqrt())
         table.index_add_(0, clusters.words, rows, alpha=spread / size if size > 1e-9 else 0)
@@ -29,7 +29,7 @@ def start_points(clusters: Clusters, size: int) -> Tensor:
     scores = _TOPICS_SHARE * normalize(standardised(clusters.scores))
     both = torch.cat([scores, clusters.points], dim=1)
     both = pad(both - both.mean(dim=0), (0, max(0, size - both.shape[1])))
-    squares, axes = (part[..., -size:] for part in torch.linalg.eigh(both.T @ both))
+    squares, axes = (part[..., -size:].to(both) for part in torch.linalg.eigh((both.T @ both).cpu()))
     spreads = (squares.clamp_min(0) + 1e-3 * squares[-1] + 1e-12).sqrt()
     return normalize(both @ (axes / spreads**_WHITENING)) * size**0.5
 

@@ -1,5 +1,6 @@
 """Choose a device, and know how much memory it has."""
 
+import os
 from pathlib import Path
 
 import psutil
@@ -8,19 +9,25 @@ import torch
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def resolve_device(device: str | torch.device) -> torch.device:
-    gpus = []
-    if torch.cuda.is_available():
-        gpus = ["cuda", *(f"cuda:{i}" for i in range(torch.cuda.device_count()))]
-    if torch.backends.mps.is_available():
-        gpus.append("mps")
-    choices = ["auto", "cpu", *gpus]
-    if str(device) not in choices:
+def resolve_device(device: str | torch.device, distributed: bool = False) -> torch.device:
+    """With the GPU's number, so that the result equals the device of a tensor that is there."""
+    name, n_gpus = str(device), torch.cuda.device_count() if torch.cuda.is_available() else 0
+    if name.startswith("mps"):
+        raise ValueError("Apple's GPUs (device='mps') are not supported, so choose 'cpu'.")
+    choices = ["auto", "cpu", *["cuda"][:n_gpus], *(f"cuda:{i}" for i in range(n_gpus))]
+    if name not in choices:
         raise ValueError(
-            f"device={str(device)!r} is not available on this machine. "
+            f"device={name!r} is not available on this machine. "
             f"Choose one of {', '.join(map(repr, choices))}."
         )
-    return torch.device([*gpus, "cpu"][0] if device == "auto" else device)
+    if name not in ("auto", "cuda") or not n_gpus:
+        return torch.device("cpu" if name == "auto" else name)
+    rank = os.environ.get("LOCAL_RANK") if distributed and n_gpus > 1 else None
+    if rank is not None and int(rank) >= n_gpus:
+        raise ValueError(
+            f"LOCAL_RANK is {rank}, but this machine has {n_gpus} GPUs. Start one process for each."
+        )
+    return torch.device("cuda", torch.cuda.current_device() if rank is None else int(rank))
 
 
 def memory_of(device: torch.device) -> int:

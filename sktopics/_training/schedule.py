@@ -10,7 +10,7 @@ _WARM_UP = 10  # steps. Adam's first ones move every weight by the whole rate, a
 # A dense layer with more inputs than this learns more slowly. A stream's rate never falls to zero,
 # so there the limit is lower.
 _FIT_INPUTS, _STREAM_INPUTS = 128, 8
-_ROUNDS, _VOTING_SHARE = 20, 0.2  # the teacher's, and the share of the steps that they span
+_ROUNDS, _FEWEST_ROUNDS, _VOTING_WORK = 20, 8, 3_000_000_000  # the teacher's
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class Plan:
     last_epoch: int
     n_batches: int
     n_steps: int
-    n_rounds: int
     scale: float  # multiplies the learning rate
     tapered: bool
     decays: bool  # whether a tapered rate falls to zero
@@ -39,15 +38,14 @@ class Plan:
         most = _STREAM_INPUTS if self.streams else _FIT_INPUTS
         return min(most / n_inputs, 1) if self.tapered else 1
 
-    def rounds_due(self, done: int) -> int:
-        """The votes settle early, so that most steps train toward the same targets."""
-        share = (done + 1) / (_VOTING_SHARE * self.n_steps)
-        return min(math.ceil(share * self.n_rounds), self.n_rounds)
 
+def n_rounds(n_documents: int, n_remembered: float, work: int) -> int:
+    """A chunk that is small beside the stream before it changes little, and settles at once.
 
-def n_rounds(n_documents: int, n_remembered: float) -> int:
-    """A chunk that is small beside the stream before it changes little, and settles at once."""
-    return math.ceil(_ROUNDS * n_documents / (n_documents + n_remembered))
+    `work` is a round's entries times topics. The first rounds gain the most.
+    """
+    most = min(max(_VOTING_WORK // max(work, 1), _FEWEST_ROUNDS), _ROUNDS)
+    return min(math.ceil(_ROUNDS * n_documents / (n_documents + n_remembered)), most)
 
 
 def batch_size(given: int | str, documents_a_rank: float) -> int:

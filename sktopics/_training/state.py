@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from sktopics._training.trainer import Trainer
 
 
-def get_state(net: Trainer) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def get_state(net: Trainer, moments: bool = True) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The arrays may share the net's memory."""
     values = {
         "n_steps": net.n_steps,
@@ -17,7 +18,8 @@ def get_state(net: Trainer) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "rates": [float(group["lr"]) for group in net.optimizer_.param_groups],
         "adam_steps": [state["step"] for state in _adam_states(net).values()],
     }
-    return values, {name: t.numpy(force=True) for name, t in _tensors(net).items()}
+    kept = {name: t for name, t in _tensors(net).items() if moments or not name.startswith("adam.")}
+    return values, {name: tensor.numpy(force=True) for name, tensor in kept.items()}
 
 
 def set_state(net: Trainer, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
@@ -27,7 +29,7 @@ def set_state(net: Trainer, values: dict[str, Any], arrays: dict[str, np.ndarray
             net.optimizer_.state_of(param)
     for name, tensor in _tensors(net).items():
         if name in arrays and arrays[name].shape == tensor.shape:
-            tensor.numpy()[...] = arrays[name]
+            tensor.copy_(torch.from_numpy(np.require(arrays[name], np.float32, "W")))
         elif name in arrays or not name.startswith("adam."):
             raise ValueError(f"The array {name!r} is missing or has the wrong shape.")
     for (name, state), step in zip(_adam_states(net).items(), values["adam_steps"], strict=True):

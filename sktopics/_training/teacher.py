@@ -13,11 +13,11 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._rows import SparseRows
+from sktopics._rows import CPU, SparseRows, empty_table
 from sktopics._start.clusters import LABEL_BONUS, SEED_BONUS, standardised
 from sktopics._training.advisor import Advisor
 from sktopics._training.team import Team
-from sktopics._utils.jit import kernel, spread
+from sktopics._utils.jit import AHEAD, fetch_row, kernel, spread
 
 _VOTE_TEMPERATURE = 0.35  # harder votes stay with the start, and softer ones blur small topics
 _PURITY_POWER = 0.3  # words that few topics share count for more
@@ -40,8 +40,9 @@ class Panel:
     vectors: np.ndarray | None = None  # a sentence encoder's, with rows of NaN where it gave none
 
 
-def empty_tally(sizes: dict[str, Any]) -> np.ndarray:
-    return np.zeros((sizes["n_words"] + sizes["n_classes"] + 1, sizes["n_topics"]), np.float32)
+def empty_tally(sizes: dict[str, Any], device: torch.device = CPU) -> Tensor:
+    n_rows = sizes["n_words"] + sizes["n_classes"] + 1
+    return empty_table(n_rows, sizes["n_topics"], device=device).zero_()
 
 
 class Teacher:
@@ -49,17 +50,18 @@ class Teacher:
 
     The tally has a row for each word, then one for each class, then one that counts documents.
     Earlier calls are in it as `remembered` sums, so a stream needs none of their documents.
-    What it holds at a step follows from its arguments alone, so a checkpoint need not store it.
+    What it holds follows from its arguments alone, so a checkpoint need not store it.
     """
 
     def __init__(
-        self, panel: Panel, n_documents: int, remembered: np.ndarray, seeds: Tensor, team: Team
+        self, panel: Panel, n_documents: int, remembered: Tensor, seeds: Tensor, team: Team
     ) -> None:
         device, (n_voters, n_words) = team.device, panel.tfidf.shape
-        self.team, self.n_words, self.n_rounds = team, n_words, 0
-        self.remembered, self.seeds = torch.from_numpy(remembered).to(device), seeds.to(device)
-        self.by_document = SparseRows.from_csr(panel.tfidf).to(device)
-        self.by_word = SparseRows.from_csr(panel.tfidf.T.tocsr()).to(device)
+        self.team, self.n_words = team, n_words
+        self.remembered, self.seeds = remembered, seeds
+        self.tally = empty_table(*remembered.shape, device=device)
+        self.by_document = SparseRows.from_csr(panel.tfidf, device)
+        self.by_word = self.by_document.transposed(len(remembered))
         self.labels = None if panel.labels is None else torch.from_numpy(panel.labels).to(device)
         # A document outside the panel has the last seat, whose votes stay zero.
         seats = np.full(n_documents + 1, n_voters)
@@ -73,16 +75,15 @@ class Teacher:
             lengths = np.diff(panel.tfidf.indptr)
             self.advisor = Advisor(panel.vectors, lengths, remembered.shape[1], team)
 
-    def advance(self, n_rounds: int) -> None:
-        """Let the panel vote again, until it has done so this many times."""
-        while self.n_rounds < n_rounds:
+    def vote(self, n_rounds: int) -> None:
+        """Let the panel vote again, this many times."""
+        for _ in range(n_rounds):
             votes = self.votes[:-1]
             fits = self._word_fits(self.by_document, votes)
             if self.advisor:
                 self.advisor.consult(votes, standardised(fits))
             scores = self._scores(fits, torch.arange(len(fits), device=fits.device), self.labels)
-            self._count((scores / _VOTE_TEMPERATURE).softmax(dim=1))
-            self.n_rounds += 1
+            self._count(scores.div_(_VOTE_TEMPERATURE).softmax(dim=1))
 
     def scores(self, tfidf: SparseRows, documents: Tensor, labels: Tensor | None) -> Tensor:
         """Documents x topics, for these rows of the call's corpus. Zeros mean no opinion."""
@@ -94,31 +95,33 @@ class Teacher:
         return self.tally[: self.n_words].sqrt() * self.weights[:, None] * self.scale
 
     def _count(self, votes: Tensor) -> None:
-        classes = votes.new_zeros(len(self.remembered) - self.n_words - 1, votes.shape[1])
         if self.labels is not None:
             labelled = self.labels[:, None] >= 0
             votes = votes * (1 + LABEL_BONUS * labelled)
-            classes.index_add_(0, self.labels.clamp_min(0), votes * labelled)
         self.votes[:-1] = votes
-        sums = torch.cat([self.by_word @ votes, classes, votes.sum(dim=0, keepdim=True)])
-        self.tally = self.team.add(sums).add_(self.remembered)
+        sums = self.by_word @ votes
+        if self.labels is not None:
+            sums[self.n_words :].index_add_(0, self.labels.clamp_min(0), votes * labelled)
+        sums[-1] = votes.sum(dim=0)
+        torch.add(self.team.add(sums), self.remembered, out=self.tally)
         words, sizes = self.tally[: self.n_words], self.tally[-1] + _SIZE_FLOOR
         inverse = 1 / words.sum(dim=0).clamp_min(1e-6)
         self.scale = inverse.sqrt()
         # The chance that two uses of a word are in the same topic, were all topics of one size.
-        purity = words.square() @ inverse.square() / (words @ inverse).square().clamp_min(1e-30)
-        self.weights = purity**_PURITY_POWER
+        shares = torch.mul(words, inverse, out=sums[: self.n_words])
+        purity = torch.linalg.vector_norm(shares, dim=1) / shares.sum(dim=1).clamp_min(1e-15)
+        self.weights = purity ** (2 * _PURITY_POWER)
         self.handicap = _centred(_SIZE_WEIGHT * (sizes / sizes.mean()).log().clamp_max(0))
 
     def _word_fits(self, tfidf: SparseRows, votes: Tensor) -> Tensor:
         leave_out = compiled_leave_out if votes.is_cpu else torch_leave_out
-        fits = leave_out(tfidf, votes, self.tally, self.weights) * self.scale
+        fits = leave_out(tfidf, votes, self.tally, self.weights).mul_(self.scale)
         if self.seeds.shape[1]:
             fits[:, : self.seeds.shape[1]] += SEED_BONUS * (tfidf @ self.seeds)
         return fits
 
     def _scores(self, fits: Tensor, seats: Tensor, labels: Tensor | None) -> Tensor:
-        scores = standardised(fits) + self.handicap
+        scores = standardised(fits).add_(self.handicap)
         if self.advisor:
             scores = self.advisor.blended(scores, self.handicap, seats)
         known = fits.sum(dim=1, keepdim=True) > 0
@@ -126,7 +129,7 @@ class Teacher:
             classes = self.tally[self.n_words : -1] + 0.1
             shares = _centred((classes / classes.sum(dim=0)).log())
             scores += _LABEL_WEIGHT * shares[labels.clamp_min(0)] * (labels[:, None] >= 0)
-        return scores * known
+        return scores.mul_(known)
 
 
 def _centred(values: Tensor) -> Tensor:
@@ -138,7 +141,7 @@ def torch_leave_out(x: SparseRows, votes: Tensor, tally: Tensor, weights: Tensor
     fits, size = torch.zeros_like(votes), math.ceil(_BLOCK / votes.shape[1])
     parts = (part.split(size) for part in (x.rows, x.columns, x.values[:, None]))
     for rows, columns, values in zip(*parts, strict=True):
-        others = tally[columns] * _TRIM - votes[rows] * values
+        others = tally[columns].mul_(_TRIM).addcmul_(votes[rows], values, value=-1)
         fits.index_add_(0, rows, others.clamp_min_(0).sqrt_().mul_(values * weights[columns, None]))
     return fits
 
@@ -170,6 +173,7 @@ def _leave_out(
     for d in range(start, stop):
         fit, own = fits[d], votes[d]
         for j in range(offsets[d], offsets[d + 1]):
+            fetch_row(tally, columns[min(j + AHEAD, len(columns) - 1)])
             sums, value, weight = tally[columns[j]], values[j], values[j] * weights[columns[j]]
             for k in range(len(fit)):
                 fit[k] += weight * np.sqrt(max(sums[k] * trim - value * own[k], zero))

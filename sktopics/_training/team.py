@@ -39,7 +39,9 @@ class Team:
         """Every member's item, in the order of their ranks."""
         items = [item] * self.size
         if self.together:
-            distributed.all_gather_object(items, item)
+            # NCCL sends objects from the current device, which would be the first for every rank.
+            with torch.cuda.device(self.device if self.device.type == "cuda" else -1):
+                distributed.all_gather_object(items, item)
         return items
 
     def wrap(self, module: nn.Module) -> nn.Module:

@@ -1,7 +1,7 @@
 """The skorch net. It is handed a module that maps a batch to its loss, and knows no model."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from copy import copy, deepcopy
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from skorch.history import History
 from torch import Tensor, nn
 from tqdm.auto import tqdm
 
-from sktopics._rows import Batch
+from sktopics._rows import Batch, is_word_table, moved
 from sktopics._training.batches import DeviceCorpus
 from sktopics._training.callbacks import adopt, has_stopped, place_schedule, reads_gradients
 from sktopics._training.optimizer import RowAdam
@@ -48,7 +48,7 @@ class Run:
 
 
 class Trainer(NeuralNet):
-    """Trains on sparse batches, and rests on the CPU between runs.
+    """Trains on sparse batches, on the device that its module is on.
 
     Each epoch's order follows from (seed, epoch) and each step's draws from (seed, step), so a
     run that resumes from a saved state ends exactly as an unbroken one.
@@ -68,17 +68,28 @@ class Trainer(NeuralNet):
 
     @classmethod
     def around(cls, module: nn.Module, lr: float, seed: int, lazy_updates: bool) -> Self:
-        net = cls(module, nn.Identity, RowAdam, lr=lr, train_split=None, verbose=0)
+        net = cls(module, nn.Identity, RowAdam, lr=lr, train_split=None, verbose=0, device=None)
         net.use_caching = False  # a step predicts nothing, so a scoring callback must ask
         net.seed, net.lazy_updates, net.trained = seed, lazy_updates, _unfrozen(module)
-        net.losses, net.loss_sum, net.given_callbacks = [], torch.zeros(1, dtype=torch.float32), []
+        net.loss_sum = next(module.parameters()).new_zeros(1)
+        net.losses, net.given_callbacks = [], []
         return net.initialize()
 
-    def copy(self) -> Self:
-        """A twin that can train, and fail, while this one stays as it is."""
-        twin, (module, optimizer) = copy(self), deepcopy((self.module_, self.optimizer_))
+    def copy(self, device: torch.device, rows: Mapping[Tensor, Tensor] | None = None) -> Self:
+        """A twin that can train, and fail, while this one stays as it is.
+
+        `rows` names the rows to take of some tables, and so of their moments.
+        """
+        made: dict[int, Any] = {}
+        for old in (*self.module_.parameters(), *self.module_.buffers()):
+            chosen, state = (rows or {}).get(old), self.optimizer_.state.get(old, {})
+            for tensor in (old, *(state[name] for name in ("mean", "square") if state)):
+                made[id(tensor)] = moved(tensor, device, chosen)
+            if isinstance(old, nn.Parameter):
+                made[id(old)] = nn.Parameter(made[id(old)], old.requires_grad)
+        twin, (module, optimizer) = copy(self), deepcopy((self.module_, self.optimizer_), made)
         twin.__dict__.update(module=module, module_=module, optimizer_=optimizer)
-        twin.losses, twin.loss_sum = list(self.losses), self.loss_sum.clone()
+        twin.losses, twin.loss_sum = list(self.losses), moved(self.loss_sum, device)
         twin.history = History({**row, "batches": row["batches"][:]} for row in self.history)
         twin.callbacks_ = [(name, copy(callback)) for name, callback in self.callbacks_]
         twin.callbacks = twin.callbacks_[len(self.get_default_callbacks()) :]
@@ -90,7 +101,7 @@ class Trainer(NeuralNet):
     def initialize_optimizer(self) -> Self:
         groups: dict[bool, list[Tensor]] = {False: [], True: []}
         for name, param in self.module_.named_parameters():
-            groups[_is_table(name) and self.lazy_updates].append(param)
+            groups[is_word_table(name) and self.lazy_updates].append(param)
         params = [{"params": group, "lazy": lazy} for lazy, group in groups.items() if group]
         self.optimizer_ = RowAdam(params, self.lr)
         return self
@@ -145,11 +156,11 @@ class Trainer(NeuralNet):
             del self.history[:-_HISTORY_KEPT]
         for _, callback in self.callbacks_:
             place_schedule(callback, len(self.losses), self.n_steps)
-        self._move(run.corpus.device)
+        self.device = str(run.corpus.device)
         self.optimizer_.own_scales = {
             param: run.plan.layer_scale(param.shape[1])
             for name, param in self.module_.named_parameters()
-            if param.ndim == 2 and not _is_table(name)
+            if param.ndim == 2 and not is_word_table(name)
         }
         if self.verbose and run.team.rank == 0:  # even a disabled bar would start a thread
             steps = self.max_epochs * n_batches
@@ -165,8 +176,8 @@ class Trainer(NeuralNet):
         run.team.agree(self.module_)
         self.run = None
         self.optimizer_.zero_grad()
-        self._move(torch.device("cpu"))
-        _check_finite(all(np.isfinite(p.detach().numpy()).all() for p in self.module_.parameters()))
+        sums = torch.stack([param.detach().sum() for param in self.module_.parameters()])
+        _check_finite(bool(sums.isfinite().all()))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The proportions of these counts, for a callback."""
@@ -177,7 +188,7 @@ class Trainer(NeuralNet):
     def predict(self, X: Any) -> np.ndarray:
         return self.predict_proba(X).argmax(axis=1)
 
-    def _move(self, device: torch.device) -> None:
+    def move(self, device: torch.device) -> None:
         self.device = str(device)
         self.module_.to(device)
         self.loss_sum = self.loss_sum.to(device)
@@ -201,11 +212,8 @@ class Trainer(NeuralNet):
         for words, labels, documents, tfidf in slices:
             stream = np.random.SeedSequence([*key, 1, self.n_steps])
             generator.manual_seed(int(stream.generate_state(1)[0]))
-            done, scores = self.n_steps - run.plan.first_step, None
-            self.optimizer_.scale = run.plan.rate_scale(done)
-            if run.teacher:
-                run.teacher.advance(run.plan.rounds_due(done))
-                scores = run.teacher.scores(tfidf, documents, labels)
+            self.optimizer_.scale = run.plan.rate_scale(self.n_steps - run.plan.first_step)
+            scores = run.teacher.scores(tfidf, documents, labels) if run.teacher else None
             yield Batch(words, labels, generator, sparse, scores), labels
 
     def train_step_single(self, batch: tuple[Batch, Any], **fit_params: Any) -> dict[str, Any]:
@@ -271,10 +279,6 @@ class Trainer(NeuralNet):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-
-
-def _is_table(name: str) -> bool:
-    return name.rpartition(".")[2].startswith("word_")
 
 
 def _unfrozen(module: nn.Module) -> list[str]:

@@ -9,8 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 T = TypeVar("T")
+AHEAD = 6  # rows, between asking for one and using it
 
 # Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
@@ -26,6 +30,27 @@ def kernel(function: Callable[..., Any]) -> Any:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:
         return numba.njit(**_OPTIONS)(function)
+
+
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, integer = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, integer, integer, integer])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        to_read, into_all_caches, as_data = integer(0), integer(3), integer(1)
+        place = builder.inttoptr(arguments[0], pointer)
+        builder.call(function, [place, to_read, into_all_caches, as_data])
+
+    return numba.void(numba.uintp), generate
+
+
+@numba.njit(inline="always")
+def fetch_row(table: np.ndarray, row: int) -> None:
+    """Start to load a row into the cache. A kernel would otherwise wait for each word's in turn."""
+    first = table.ctypes.data + np.uintp(row * table.strides[0])
+    for offset in range(0, min(table.strides[0], 1024) + 63, 64):
+        _prefetch(first + np.uintp(offset))
 
 
 def spread(work: Callable[[int, int], T], n_items: int, n_threads: int) -> list[T]:

@@ -1,7 +1,7 @@
 """Small operations on matrices of counts and of proportions."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -9,6 +9,8 @@ from scipy.sparse import csr_array, issparse
 # Proportions to this power are near the chance that a document is mainly about each topic: lower
 # powers make small shares too small in clean corpora, and higher ones too large in noisy ones.
 SHARE_POWER = 2
+MEMBER_POWER = 4  # a document speaks mostly for its largest topic
+Rows = TypeVar("Rows", bound=Any)  # an array or a tensor
 
 
 def is_matrix(X: Any) -> bool:
@@ -65,7 +67,7 @@ def hold_out_half(
     return with_data(X, X.data * ~held), rows[held], X.indices[held], X.data[held].astype(float)
 
 
-def sharpened(proportions: np.ndarray, power: float) -> np.ndarray:
+def sharpened(proportions: Rows, power: float) -> Rows:
     """Rows raised to a power, and scaled to sum to 1 again."""
     raised = proportions**power
     raised /= raised.sum(axis=1, keepdims=True)

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from sktopics._estimator.edits import Gate
 from sktopics._estimator.fitted import Fitted
+from sktopics._rows import CPU
 from sktopics._start.start import Start
 from sktopics._training.teacher import Panel, Teacher, compiled_leave_out
 from sktopics._training.team import Team
@@ -23,10 +24,11 @@ class _Voting(Teacher):
     """Only the last `n_new` topics learn, and none has a handicap for being small."""
 
     def __init__(self, tfidf: csr_array, votes: np.ndarray, old: np.ndarray, n_new: int) -> None:
-        self.n_old, team = old.shape[1], Team(torch.device("cpu"), together=False)
+        self.n_old, team = old.shape[1], Team(CPU, together=False)
         panel = Panel(np.arange(len(votes)), tfidf, None, votes)
         no_seeds = torch.zeros(tfidf.shape[1], 0, dtype=torch.float32)
-        super().__init__(panel, len(votes), np.pad(old, ((0, 0), (0, n_new))), no_seeds, team)
+        remembered = torch.from_numpy(np.pad(old, ((0, 0), (0, n_new))))
+        super().__init__(panel, len(votes), remembered, no_seeds, team)
 
     def _count(self, votes: Tensor) -> None:
         votes[:, : self.n_old] = 0
@@ -49,7 +51,7 @@ class _Voting(Teacher):
         The topic would otherwise gather every stray. With no new subject to find, it may still come
         to repeat an old one, and is then held back.
         """
-        self.advance(_ROUNDS // 2)
+        self.vote(_ROUNDS // 2)
         for _ in range(_ROUNDS // 2):
             (old, new), votes = self._fits(), self.votes[:-1].clone()
             joins = (new == new.amax(dim=1, keepdim=True)) & (new > _MARGIN * old)
@@ -70,7 +72,7 @@ def splitting_gate(state: Fitted, X: csr_array, n_new: int, replaced: list[int])
     """`X` holds the documents of the topic that has the `replaced` parts."""
     tfidf, nothing = state.statistics.weigh(X, "log-tfidf"), _tally(state)[:, :0]
     voting = _Voting(tfidf, _clusters(state, X, n_new), nothing, n_new)
-    voting.advance(_ROUNDS)
+    voting.vote(_ROUNDS)
     return Gate(voting.largest_first(), n_new, replaced)
 
 
@@ -87,7 +89,7 @@ def adding_gate(state: Fitted, X: csr_array, n_new: int) -> Gate:
 
 def _tally(state: Fitted) -> np.ndarray:
     """The parts' documents so far, as the teacher keeps them."""
-    return np.vstack([state.profiles.centroids, state.profiles.sizes], dtype=np.float32)
+    return np.vstack([state.profiles.centroids.numpy(), state.profiles.sizes], dtype=np.float32)
 
 
 def _clusters(state: Fitted, X: csr_array, n_clusters: int) -> np.ndarray:

@@ -5,15 +5,19 @@ from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
+import torch
 from scipy.sparse import csr_array
 
 from sktopics._estimator.edits import Gate
 from sktopics._estimator.fit import read_out
 from sktopics._estimator.fitted import Fitted
+from sktopics._estimator.inputs import check_counts
 from sktopics._pipeline import split_model
 from sktopics._profiles import Profiles
 from sktopics._readout.documents import TopicSums
+from sktopics._rows import CPU
 from sktopics._statistics import WordStatistics
+from sktopics._training.team import Team
 from sktopics._utils.copies import without_floods
 from sktopics._utils.matrix import sample_rows
 from sktopics.editing._gates import adding_gate, splitting_gate
@@ -60,7 +64,7 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
     state = state_of(model)
     (topic,) = check_topics([topic], len(state.edits.names))
     check_count(n_topics, "n_topics", 2)
-    counts = _read(model, X)[0]
+    counts = state.columns.narrowed(_read(model, X)[0])
     counts = counts[np.flatnonzero(counts @ state.statistics.seen)]
     counts = _sample(counts[state.proportions(counts).argmax(axis=1) == topic], model)
     if counts.shape[0] < 2 * n_topics:
@@ -111,6 +115,9 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     before = state_of(model)
     check_count(n_topics, "n_topics")
     everything, n_unknown = _read(model, X)
+    if before.columns.used is not None:  # the new subject's words need rows
+        before = before.copy(before.columns.including(everything, Team(CPU, False)), CPU)
+        everything = before.columns.narrowed(everything)
     counts = _sample(everything[np.flatnonzero(np.diff(everything.indptr))], model)
     if counts.shape[0] < 2 * n_topics:
         raise ValueError(
@@ -146,7 +153,7 @@ def _read(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
     X = X if hasattr(X, "shape") or isinstance(X, str) else list(X)
     parts.check_takes(X)
     output, n_unknown = parts.vectorize(X)
-    return parts.topic_step._check_new(parts.features(output)), n_unknown
+    return check_counts(parts.topic_step, parts.features(output), reset=False), n_unknown
 
 
 def _sample(X: csr_array, model: Any) -> csr_array:
@@ -179,9 +186,10 @@ def _grown(state: Fitted, gate: Gate, X: csr_array) -> Fitted:
     def joined(old: Any, new: Any) -> Any:
         columns = {}
         for name in (item.name for item in fields(old) if item.name not in ("fits", "overall")):
-            kept = np.delete(getattr(old, name), gate.replaced, axis=-1)
-            made = scale * getattr(new, name)[..., -n_new:]
-            columns[name] = np.concatenate([kept, made], axis=-1, dtype=kept.dtype)
+            kept, made = (torch.as_tensor(getattr(sums, name)).numpy() for sums in (old, new))
+            kept = np.delete(kept, gate.replaced, axis=-1)
+            both = np.concatenate([kept, scale * made[..., -n_new:]], axis=-1, dtype=kept.dtype)
+            columns[name] = both if name == "sizes" else torch.from_numpy(both)
         return replace(old, **columns)
 
     sums = state.sums and joined(state.sums, read.sums)

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._profiles import MEMBER_POWER
-from sktopics._utils.matrix import sharpened
+from sktopics._utils.matrix import MEMBER_POWER, sharpened
 from sktopics._utils.scripts import UNSPACED, word_pattern
 from sktopics.inspection._arguments import shorten
 from sktopics.inspection._modelled import ModelledCorpus

@@ -4,17 +4,19 @@ import math
 
 import torch
 from torch import Tensor
+from torch.fft import irfft, rfft
+from torch.nn.functional import mse_loss
 
 # Below this squared length a point's shadow on a plane has no angle, and gets no gradient.
 MIN_SQUARED_RADIUS = 1e-12
 
 
 def places(points: Tensor, planes: Tensor) -> Tensor:
-    """Each point's place in [0, 1] on each circle, of shape (circles, points)."""
-    a, b = planes[..., 0] @ points.T, planes[..., 1] @ points.T
-    flat = a * a + b * b < MIN_SQUARED_RADIUS
-    turns = torch.atan2(b.masked_fill(flat, 0), a.masked_fill(flat, 1)) / (2 * math.pi)
-    return turns + (turns < 0)
+    """Each point's place, from -1/2 to 1/2, on each circle, of shape (circles, points)."""
+    shadows = (planes.permute(2, 0, 1).flatten(0, 1) @ points.T).unflatten(0, (2, -1))
+    flat = torch.linalg.vector_norm(shadows.detach(), dim=0) < MIN_SQUARED_RADIUS**0.5
+    a, b = shadows.unbind()
+    return torch.atan2(b.masked_fill(flat, 0), a.masked_fill(flat, 1)) / (2 * math.pi)
 
 
 def circle_costs(u: Tensor, v: Tensor | None) -> Tensor:
@@ -28,15 +30,12 @@ def circle_costs(u: Tensor, v: Tensor | None) -> Tensor:
         return (gaps - gaps.mean(dim=1, keepdim=True)).square().mean(dim=1) + 1 / (12 * n * n)
 
     v = v.sort(dim=1).values
-    unrolled = torch.cat([v - 1, v, v + 1, v[:, :1] + 2], dim=1)
+    unrolled = torch.cat([v - 1, v, v + 1], dim=1)
     with torch.no_grad():
-        # The cost is convex in the shift: bisect for the first shift from which it rises.
-        low = torch.zeros(len(u), 1, dtype=torch.long, device=u.device)
-        high = low + 2 * n
-        for _ in range((2 * n).bit_length()):
-            middle = (low + high) // 2
-            here, ahead = unrolled.gather(1, middle + ranks), unrolled.gather(1, middle + ranks + 1)
-            falls = ((ahead - here) * (ahead + here - 2 * u)).sum(dim=1, keepdim=True) < 0
-            low = torch.where(falls, torch.minimum(middle + 1, high), low)
-            high = torch.where(falls, high, middle)
-    return (u - unrolled.gather(1, low + ranks)).square().mean(dim=1)
+        # From shift k to k + 1 the cost changes by 2 v[k] + 1 - 2 sum_i u[i] gaps[i + k], where
+        # the gaps of v repeat. One transform gives that for all k, and the cost is convex in k.
+        gaps = unrolled[:, n : 2 * n + 1].diff()
+        sums = irfft(rfft(u).conj() * rfft(gaps), n)
+        falls = unrolled[:, : 2 * n].unflatten(1, (2, n)) - sums[:, None] < -0.5
+        best = falls.sum(dim=(1, 2))[:, None]
+    return mse_loss(u, unrolled.gather(1, best + ranks), reduction="none").mean(dim=1)

@@ -2,7 +2,7 @@
 
 Costs are held as words x topics here, so that a word's costs lie side by side. Every solver
 starts from u = a, fits the words' marginal exactly, and stops a document on its own once the
-L1 error of its topics' marginal is under `tol`.
+L1 error of its topics' marginal is under `tol`. A GPU looks at that only every twenty rounds.
 """
 
 from collections.abc import Callable
@@ -12,13 +12,13 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from sktopics._rows import SparseRows, add_entries
+from sktopics._rows import SparseRows
 from sktopics.transport._sinkhorn_kernels import scalings
 
 MIN_MASS = 1e-12
 # The largest alpha x (range of the costs) at which the scalings stay inside each type's range.
 _FLOAT32_LIMIT, _FLOAT64_LIMIT = 50, 500
-_ROUNDS_PER_CHECK = 10  # asking whether all have converged makes the host wait for a GPU
+_ROUNDS_PER_CHECK = 20  # asking whether all have converged makes the host wait for a GPU
 
 
 @dataclass
@@ -30,7 +30,7 @@ class SparsePlan:
     alpha: float
     log_u: Tensor
     log_v: Tensor
-    factors: tuple[Tensor, Tensor, Tensor] | None = None  # u, v and gibbs, on the compiled path
+    factors: tuple[Tensor, Tensor, Tensor] | None = None  # u, v and gibbs, unless solved in logs
 
     def _entries(self) -> Tensor:
         logs = self.log_u.index_select(0, self.b.rows).add_(self.log_v[:, None])
@@ -45,10 +45,8 @@ class SparsePlan:
     def pooled(self, weights: Tensor) -> Tensor:
         """The weighted sum of all documents' plans."""
         if self.factors is not None:
-            (u, v, gibbs), sums = self.factors, torch.zeros_like(self.cost)
-            arrays = (self.b.rows, self.b.columns, v, u * weights[:, None], sums)
-            add_entries(*(t.contiguous().numpy() for t in arrays))
-            return sums.mul_(gibbs)
+            u, v, gibbs = self.factors
+            return (self.b.with_values(v).transposed(len(gibbs)) @ (u * weights[:, None])).mul_(gibbs)
         entries = self._entries().mul_(weights[self.b.rows, None])
         return torch.zeros_like(self.cost).index_add_(0, self.b.columns, entries)
 
@@ -110,10 +108,10 @@ def solve(
         solved = scalings(*arrays, max_iter, float(tol), torch.get_num_threads())  # type: ignore[call-arg,arg-type]
         u, v = map(torch.from_numpy, solved)
     else:
-        one_round = partial(_sparse_round, b, gibbs[b.columns])
+        one_round = partial(_sparse_round, b, gibbs, gibbs[b.columns])
         u, v = _iterate(a, a, one_round, max_iter, tol, in_logs=False)
     log_v = v.clamp_min(torch.finfo(dtype).tiny).log_() + log_shift[b.columns]
-    return SparsePlan(b, cost, alpha, u.log(), log_v, (u, v, gibbs) if compiled else None)
+    return SparsePlan(b, cost, alpha, u.log(), log_v, (u, v, gibbs))
 
 
 def _solve_in_logs(
@@ -144,13 +142,18 @@ def _iterate(
     every = 1 if a.device.type == "cpu" else _ROUNDS_PER_CHECK
     for done in range(1, max_iter + 1):
         v, reach = one_round(u)
-        marginal = (u + reach).exp() if in_logs else u * reach
-        error = (marginal - a).abs().sum(dim=1, keepdim=True)
-        moving = (error >= tol) & (marginal.sum(dim=1, keepdim=True) > 0)
-        if done == max_iter or (done % every == 0 and not moving.any()):
+        if done == max_iter:
             break
-        u = torch.where(moving, a.log() - reach if in_logs else a / reach, u)
-    return u, v
+        following = a.log() - reach if in_logs else a / reach
+        if done % every == 0:
+            marginal = (u + reach).exp() if in_logs else u * reach
+            error = (marginal - a).abs().sum(dim=1, keepdim=True)
+            moving = (error >= tol) & (marginal.sum(dim=1, keepdim=True) > 0)
+            if not moving.any():
+                break
+            following = torch.where(moving, following, u)
+        u = following
+    return u.nan_to_num(nan=torch.nan, posinf=1), v  # an empty document reaches nothing
 
 
 def _dense_round(b: Tensor, gibbs: Tensor, u: Tensor) -> tuple[Tensor, Tensor]:
@@ -159,9 +162,11 @@ def _dense_round(b: Tensor, gibbs: Tensor, u: Tensor) -> tuple[Tensor, Tensor]:
     return v, v @ gibbs
 
 
-def _sparse_round(b: SparseRows, gibbs: Tensor, u: Tensor) -> tuple[Tensor, Tensor]:
-    v = b.values / (gibbs * u[b.rows]).sum(dim=1)
-    return v, b.sum_rows(gibbs * v[:, None])
+def _sparse_round(
+    b: SparseRows, gibbs: Tensor, by_entry: Tensor, u: Tensor
+) -> tuple[Tensor, Tensor]:
+    v = b.values / u.index_select(0, b.rows).mul_(by_entry).sum(dim=1)
+    return v, b.with_values(v) @ gibbs
 
 
 def _log_round(b: SparseRows, log_gibbs: Tensor, log_u: Tensor) -> tuple[Tensor, Tensor]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sktopics._utils.jit import kernel, spread
+from sktopics._utils.jit import AHEAD, fetch_row, kernel, spread
 
 _WORK_PER_THREAD = 100_000
 
@@ -23,20 +23,29 @@ def _rounds(
     zero = a.dtype.type(0)
     reach = np.empty(n_topics, a.dtype)
     for d in range(len(a)):
-        u, mass = us[d], a[d]
-        if offsets[d] == offsets[d + 1]:
+        u, mass, last = us[d], a[d], offsets[d + 1] - 1
+        if last < offsets[d]:
             continue
         for done in range(1, max_iter + 1):
             for k in range(n_topics):
                 reach[k] = 0
-            for j in range(offsets[d], offsets[d + 1]):
-                row = gibbs[columns[j]]
-                total = zero
+            for j in range(offsets[d], last + 1, 4):  # four words share each pass over the topics
+                j1, j2, j3 = min(j + 1, last), min(j + 2, last), min(j + 3, last)
+                for ahead in range(j + AHEAD, min(j + AHEAD + 4, len(columns)) * (done == 1)):
+                    fetch_row(gibbs, columns[ahead])
+                g0, g1 = gibbs[columns[j]], gibbs[columns[j1]]
+                g2, g3 = gibbs[columns[j2]], gibbs[columns[j3]]
+                t0 = t1 = t2 = t3 = zero
                 for k in range(n_topics):
-                    total += row[k] * u[k]
-                vs[j] = v = b[j] / total
+                    t0 += g0[k] * u[k]
+                    t1 += g1[k] * u[k]
+                    t2 += g2[k] * u[k]
+                    t3 += g3[k] * u[k]
+                vs[j3], vs[j2], vs[j1], vs[j] = b[j3] / t3, b[j2] / t2, b[j1] / t1, b[j] / t0
+                v0, v1 = vs[j], vs[j1] if j1 > j else zero
+                v2, v3 = vs[j2] if j2 > j1 else zero, vs[j3] if j3 > j2 else zero
                 for k in range(n_topics):
-                    reach[k] += row[k] * v
+                    reach[k] += g0[k] * v0 + g1[k] * v1 + g2[k] * v2 + g3[k] * v3
             error = zero
             for k in range(n_topics):
                 error += abs(u[k] * reach[k] - mass[k])

@@ -43,7 +43,7 @@ def random_planes(
     a, b = _gaussians(2, n_projections, n_dimensions, generator, dtype, device)
     a = normalize(a, dim=1)
     for _ in range(2):  # the second step repairs the rounding of nearly parallel draws
-        b = normalize(b - (a * b).sum(dim=1, keepdim=True) * a, dim=1)
+        b = normalize(b.addcmul(a, (a * b).sum(dim=1, keepdim=True), value=-1), dim=1)
     return torch.stack([a, b], dim=2)
 
 

@@ -56,6 +56,7 @@ TAUGHT = {
     "taught_guided": {"seed_words": [["b2w0"]], "label_weight": 1.0},
     "taught_stream": {},
     "taught_headings": {},
+    "taught_rounds": {},
 }
 CASES = [f"{name}-{case}" for name in OWN for case in {**SHARED, **OWN[name], **TAUGHT}]
 
@@ -72,6 +73,8 @@ def outputs(key):
     params = {} if case in TAUGHT else FIRST | FIRST_OWN[name]
     if case != "taught_headings":
         params |= {"readout": "documents", "discount_echoes": False}
+    if name == "nstm" and case != "taught_rounds":
+        params |= {"sinkhorn_max_iter": 1000}
     if case == "published":
         params = sktopics.published_params(name)
     params |= {"n_components": 4, "max_iter": 3, "batch_size": 60, "random_state": 0}

@@ -42,7 +42,7 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
     known, vectors = y[voters] if model.label_weight else None, counts[voters].toarray()
     panel = Panel(voters, counts[voters], known, y[voters], vectors)
     teacher = Teacher(panel, 200, model._state.tally, net.module_.seeds, Team(meta, False))
-    teacher.advance(2)
+    teacher.vote(2)
     scores = teacher.scores(tfidf, documents, labels if model.label_weight else None)
     net.module_(Batch(rows, labels, None, scores=scores)).backward()
     net.optimizer_.step()

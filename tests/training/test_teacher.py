@@ -47,7 +47,7 @@ def test_a_document_cannot_vote_for_itself():
 
 def test_votes_mend_misplaced_documents():
     teaching = taught(topics=np.where(np.arange(60) < 20, (y + 1) % 4, y))
-    teaching.advance(5)
+    teaching.vote(5)
     assert np.mean(teaching.votes[:-1].argmax(dim=1).numpy() == y) > 0.95
 
 
