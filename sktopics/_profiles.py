@@ -99,7 +99,9 @@ class Profiles:
         slight = _SLIGHT * float(torch.square(shares, out=worth).sum(dim=0).quantile(0.5))
 
         def raw_worth(shares: Tensor, purity: Tensor) -> Tensor:
-            return shares.add_(slight).pow_(1 / 3).sub_(slight ** (1 / 3)).clamp_min_(0).mul_(purity)
+            return (
+                shares.add_(slight).pow_(1 / 3).sub_(slight ** (1 / 3)).clamp_min_(0).mul_(purity)
+            )
 
         raw_worth(worth.copy_(shares), purity[:, None])
         typical = shares.mul_(worth).sum(dim=0).clamp_min(1e-12)

@@ -38,3 +38,9 @@ def assert_proportions(Z, shape):
     assert Z.shape == shape and Z.dtype == np.float32
     assert np.isfinite(Z).all() and (Z >= 0).all()
     np.testing.assert_allclose(Z.sum(axis=1), 1, atol=1e-5)
+
+
+def spread_out(X, n_columns=2**16):
+    """The counts among many more columns, as a hashing vectorizer gives them, and their places."""
+    places = np.sort(np.random.default_rng(0).choice(n_columns, X.shape[1], replace=False))
+    return sparse.csr_array((X.data, places[X.indices], X.indptr), (X.shape[0], n_columns)), places

@@ -10,6 +10,7 @@ from sktopics._models import MODELS
 from sktopics._version import __version__
 
 _FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, one document a line, or a folder of text files"
+_DEVICE = "auto, cpu, cuda or cuda:1 (default: auto)"
 _MODEL = "a model.sktopics file, or the folder of a fit"
 
 
@@ -74,14 +75,16 @@ def build_parser() -> argparse.ArgumentParser:
         ("edit", "name, merge, drop, split or add a saved model's topics", _edit),
         ("transform", "label new documents with a saved model", _transform),
         ("evaluate", "compare models on a named corpus or a file", _evaluate),
+        ("check", "show this machine's set-up, and check that it computes rightly", _check),
     ):
         description = f"{summary[0].upper()}{summary[1:]}."
         command = commands.add_parser(
             name, help=summary, description=description, allow_abbrev=False
         )
         add_options(command.add_argument, command)
-        command.add_argument("--overwrite", action="store_true", help="replace earlier results")
-        command.add_argument("--quiet", action="store_true", help="show no progress")
+        if name != "check":
+            command.add_argument("--overwrite", action="store_true", help="replace earlier results")
+            command.add_argument("--quiet", action="store_true", help="show no progress")
         command.add_argument("--traceback", action="store_true", help="show an error in full")
     return parser
 
@@ -231,9 +234,13 @@ def _evaluate(add: Any, command: argparse.ArgumentParser) -> None:
     add("--group-column", "--label-column", metavar="NAME", help="the documents' true classes")
 
 
+def _check(add: Any, command: argparse.ArgumentParser) -> None:
+    add("--device", default="auto", help=_DEVICE)
+
+
 def _add_training(add: Any) -> None:
     add("--epochs", type=_whole_number(0), metavar="N", help="(default: from the corpus's size)")
-    add("--device", default="auto", help="auto, cpu, cuda or cuda:1 (default: auto)")
+    add("--device", default="auto", help=_DEVICE)
 
 
 def _add_words(command: argparse.ArgumentParser) -> None:

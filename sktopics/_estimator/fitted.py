@@ -60,7 +60,9 @@ class Fitted:
     def copy(self, columns: Columns, device: torch.device) -> Self:
         """A twin to train on that device. These columns may have more in use."""
         if columns.used is None or columns.n_rows == self.columns.n_rows:
-            return replace(self._sums_on(device), columns=columns, trainer=self.trainer.copy(device))
+            return replace(
+                self._sums_on(device), columns=columns, trainer=self.trainer.copy(device)
+            )
         rows = np.append(0, self.columns.rows_of(columns.used))
         index, n_words = torch.from_numpy(rows).to(self.device), self.columns.n_rows
         trainer = self.trainer.copy(device, dict.fromkeys(self.network.word_tables(), index))

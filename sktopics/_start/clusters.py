@@ -38,7 +38,7 @@ class Clusters:
         pairs = _argmax(earlier) * n_topics + _argmax(self.scores)
         shared = torch.bincount(pairs, minlength=n_topics**2).view(n_topics, n_topics)
         _, free = linear_sum_assignment(shared[n_fixed:, n_fixed:].cpu().numpy(), maximize=True)
-        order = [*range(n_fixed), *(n_fixed + free).tolist()]
+        order = torch.tensor([*range(n_fixed), *(n_fixed + free)], device=pairs.device)
         parts = {name: getattr(self, name)[:, order] for name in ("sums", "profiles", "scores")}
         return replace(self, **parts)
 

@@ -20,7 +20,10 @@ def derive_vectors(
 
     No word-by-word matrix is formed, so long documents cost only their length.
     """
-    points, by_word = spectrum.points[:, :size], spectrum.by_document.transposed(len(spectrum.words))
+    points, by_word = (
+        spectrum.points[:, :size],
+        spectrum.by_document.transposed(len(spectrum.words)),
+    )
     found = normalize(by_word @ (points - points.mean(dim=0)))
     found = pad(found, (0, size - found.shape[1]))
     noise = torch.empty(found.shape, dtype=found.dtype)

@@ -29,7 +29,9 @@ def start_points(clusters: Clusters, size: int) -> Tensor:
     scores = _TOPICS_SHARE * normalize(standardised(clusters.scores))
     both = torch.cat([scores, clusters.points], dim=1)
     both = pad(both - both.mean(dim=0), (0, max(0, size - both.shape[1])))
-    squares, axes = (part[..., -size:].to(both) for part in torch.linalg.eigh((both.T @ both).cpu()))
+    squares, axes = (
+        part[..., -size:].to(both) for part in torch.linalg.eigh((both.T @ both).cpu())
+    )
     spreads = (squares.clamp_min(0) + 1e-3 * squares[-1] + 1e-12).sqrt()
     return normalize(both @ (axes / spreads**_WHITENING)) * size**0.5
 

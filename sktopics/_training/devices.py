@@ -27,7 +27,8 @@ def resolve_device(device: str | torch.device, distributed: bool = False) -> tor
         raise ValueError(
             f"LOCAL_RANK is {rank}, but this machine has {n_gpus} GPUs. Start one process for each."
         )
-    return torch.device("cuda", torch.cuda.current_device() if rank is None else int(rank))
+    current = torch.cuda.current_device() if torch.cuda.is_initialized() else 0
+    return torch.device("cuda", current if rank is None else int(rank))
 
 
 def memory_of(device: torch.device) -> int:

@@ -36,8 +36,9 @@ class OpenAIJudge(BaseJudge):
         Such as ``"http://localhost:11434/v1"``. By default the environment variable
         ``OPENAI_BASE_URL``, or else OpenAI's own service.
     api_key : str, optional
-        Without `base_url`, the default is ``OPENAI_API_KEY``. With it, that variable is not read,
-        so one service's key never goes to another.
+        Without `base_url`, the default is ``OPENAI_API_KEY``. With it, neither that variable nor
+        OpenAI's organisation, project or custom headers are taken from the environment, so one
+        service's credentials never go to another.
     timeout : float, default=60
         Seconds to wait for each try.
     max_retries : int, default=5
@@ -105,6 +106,9 @@ class OpenAIJudge(BaseJudge):
         with openai.OpenAI(
             api_key=key, base_url=self.base_url, timeout=self.timeout, max_retries=self.max_retries
         ) as client:
+            if self.base_url:  # the client has read these from the environment
+                client.organization = client.project = client.admin_api_key = None
+                client._custom_headers = {}
             yield lambda prompts: [self._request(openai, client, prompt) for prompt in prompts]
 
     def _request(self, openai: Any, client: Any, prompt: str) -> str:
@@ -137,8 +141,10 @@ class OpenAIJudge(BaseJudge):
 
 
 def _content(completion: Any) -> str:
-    """The reply's text. A refusal, or a reply with no choices, is empty."""
+    """The reply's text. A refusal, a reply that was cut off, or one with no choices is empty."""
     choices = completion["choices"]
+    if choices and choices[0].get("finish_reason") in ("length", "content_filter"):
+        return ""
     content = (choices[0].get("message") or {}).get("content") if choices else None
     if isinstance(content, list):  # Some servers send the text in parts.
         return "".join(part["text"] for part in content if part.get("type") == "text")

@@ -13,12 +13,15 @@ from sklearn.utils import check_scalar
 from sktopics._utils.optional import require
 from sktopics.llm._cache import AskBatch, BaseJudge, Cache, check_name
 
+_SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id", "forced_bos_token_id")
+
 
 class TransformersJudge(BaseJudge):
     """A judge on this machine: an instruction-tuned model of the transformers library.
 
-    It needs the ``transformers`` extra. Decoding is greedy, and a model's chat template is used
-    if it has one. The model is loaded by the first prompt that the cache cannot answer.
+    It needs the ``transformers`` extra. Decoding is greedy, whatever the model's own settings say,
+    and its chat template is used if it has one. The model is loaded by the first prompt that the
+    cache cannot answer.
 
     Parameters
     ----------
@@ -78,7 +81,7 @@ class TransformersJudge(BaseJudge):
             files = {file.name: file.stat() for file in folder.iterdir() if file.is_file()}
             stamps = sorted(f"{n} {s.st_size} {s.st_mtime_ns}" for n, s in files.items())
             source = [str(folder.resolve()), *stamps]
-        return ["transformers", source, self.max_new_tokens]
+        return ["transformers, greedy", source, self.max_new_tokens]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -91,7 +94,11 @@ class TransformersJudge(BaseJudge):
         tokenizer.padding_side = "right" if seq2seq else "left"
         if tokenizer.pad_token is None:
             tokenizer.pad_token = tokenizer.eos_token
-        return tokenizer, kind.from_pretrained(self.model, **options).to(self.device).eval()
+        network = kind.from_pretrained(self.model, **options).to(self.device).eval()
+        # A model's own settings, such as a penalty on repeats, would change the greedy answer.
+        tokens = {name: getattr(network.generation_config, name, None) for name in _SPECIAL_TOKENS}
+        network.generation_config = library.GenerationConfig(**tokens)
+        return tokenizer, network
 
     @contextmanager
     def _connect(self) -> Iterator[AskBatch]:

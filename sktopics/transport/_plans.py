@@ -46,7 +46,9 @@ class SparsePlan:
         """The weighted sum of all documents' plans."""
         if self.factors is not None:
             u, v, gibbs = self.factors
-            return (self.b.with_values(v).transposed(len(gibbs)) @ (u * weights[:, None])).mul_(gibbs)
+            return (self.b.with_values(v).transposed(len(gibbs)) @ (u * weights[:, None])).mul_(
+                gibbs
+            )
         entries = self._entries().mul_(weights[self.b.rows, None])
         return torch.zeros_like(self.cost).index_add_(0, self.b.columns, entries)
 

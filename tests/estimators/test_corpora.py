@@ -82,13 +82,13 @@ def test_stray_threads_are_leftovers_and_a_small_subject_is_not():
     small = blocks(24, k=1, width=100, length=20, noise=0)[0]
     threads = blocks(24, k=8, width=100, length=20, noise=0)[0]
     tfidf = normalize(sparse.block_diag([large, small, threads], format="csr").astype(np.float32))
-    members = np.eye(6, dtype=np.float32)[np.r_[np.arange(400) % 4, [4] * 24, [5] * 24]]
-    arrays = torch.from_numpy(members), torch.from_numpy(tfidf.T @ members)
+    members = np.r_[np.arange(400) % 4, [4] * 24, [5] * 24]
+    arrays = torch.from_numpy(members), torch.from_numpy(tfidf.T @ np.eye(6, dtype="f4")[members])
     assert leftovers(SparseRows.from_csr(tfidf), *arrays).tolist() == [False] * 5 + [True]
     for is_weak in (False, True):
         weak = torch.tensor([False] * 3 + [is_weak] + [False] * 2)
         groups = merged(SparseRows.from_csr(tfidf), *arrays, 5, weak)
-        assert (groups @ groups.sum(dim=0))[3] == 1 + is_weak
+        assert (groups == groups[3]).sum() == 1 + is_weak
 
 
 @pytest.mark.filterwarnings("ignore:Some topics repeat")

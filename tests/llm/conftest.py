@@ -17,6 +17,7 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append({"path": self.path, "key": self.headers["Authorization"], **body})
+        server.headers.append(dict(self.headers))
         step = (
             server.script.pop(0) if server.script else server.reply(body["messages"][0]["content"])
         )
@@ -50,6 +51,7 @@ def server(monkeypatch):
             monkeypatch.delenv(name)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.script, server.reply = [], [], lambda prompt: "2"
+        server.headers = []
         server.closing, server.url = threading.Event(), f"http://127.0.0.1:{server.server_port}/v1"
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")

@@ -118,6 +118,24 @@ def test_the_environments_key_goes_only_to_the_environments_server(server, monke
     assert ["made-up-key" in request["key"] for request in server.requests] == [True, False]
 
 
+def test_the_environments_headers_go_only_to_the_environments_server(server, monkeypatch):
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
+        monkeypatch.setenv(f"OPENAI_{name}", f"private-{name}")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private-team\nAuthorization: private-too")
+    OpenAIJudge("m")("a")
+    OpenAIJudge("m", base_url=server.url, api_key="own")("b")
+    assert "private-ORG_ID" in server.headers[0].values()
+    assert "private" not in str(server.headers[1]) and server.requests[1]["key"] == "Bearer own"
+
+
+@pytest.mark.parametrize("reason", ["length", "content_filter"])
+def test_a_reply_that_was_cut_off_is_unparsed_and_asked_again(server, reason):
+    server.script = [{"choices": [{"message": {"content": "3"}, "finish_reason": reason}]}]
+    with pytest.warns(UserWarning, match="1 of 4 answers"):
+        assert rate(server)["parsed"].tolist() == [False, True, True, True]
+    assert rate(server)["rating"].tolist() == [2] * 4 and len(server.requests) == 5
+
+
 def test_a_missing_client_names_the_extra(server, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
     with pytest.raises(ImportError, match=r"\[openai\]"):

@@ -1,5 +1,7 @@
 """The local judge, on tiny models that are taught here to repeat a prompt's first word."""
 
+import json
+import shutil
 import sys
 
 import pytest
@@ -64,6 +66,14 @@ def test_prompts_of_unequal_length_get_their_own_answers(folder, batch_size):
     judge = TransformersJudge(folder, batch_size=batch_size, cache=False)
     assert names(judge)["answer"].tolist() == ["cat", "dog", "tax"]
     assert torch.equal(state, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("setting", [{"repetition_penalty": 1e6}, {"suppress_tokens": [4, 5, 6]}])
+def test_a_models_own_settings_do_not_change_its_answers(folder, setting, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "model")
+    file = copy / "generation_config.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | setting))
+    assert names(TransformersJudge(copy))["answer"].tolist() == ["cat", "dog", "tax"]
 
 
 def test_a_reply_that_is_cut_short_is_not_parsed(folder):

@@ -6,7 +6,7 @@ import torch
 from scipy import sparse, stats
 
 from sktopics import NSTMTransformer
-from sktopics._nn.layers import Cosines, SparseLinear, dropout, truncated_normal
+from sktopics._nn.layers import SparseLinear, UnitRows, dropout, truncated_normal
 from sktopics._nn.likelihood import candidates, cross_entropy
 from sktopics._nn.priors import Prior
 from sktopics._rows import Batch, SparseRows
@@ -50,11 +50,24 @@ def test_fused_likelihood_equals_the_formula():
     )
 
 
-def test_cosines_equal_the_formula():
-    topics, words, _ = decoder()
-    expected = torch.nn.functional.normalize(words) @ topics.T
-    ours = Cosines.apply(words, topics)
-    assert_same_with_gradients(ours.sin().sum(), expected.sin().sum(), [words, topics])
+def test_unit_rows_equal_the_formula():
+    words, blank = decoder()[1], torch.zeros(1, 3, requires_grad=True)
+    ours, expected = UnitRows.apply(words), torch.nn.functional.normalize(words)
+    assert_same_with_gradients(ours.sin().sum(), expected.sin().sum(), [words])
+    assert not torch.autograd.grad(UnitRows.apply(blank).sum(), blank)[0].any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_transposing_and_products_equal_scipys(seed):
+    matrix = sparse.random_array((30, 20), density=0.1, dtype="f4", random_state=seed).tocsr()
+    x, (left, table) = SparseRows.from_csr(matrix), torch.randn(2, 30, 7, generator=seeded(seed))
+    for ours, theirs in zip(
+        vars(x.transposed(20)).values(),
+        vars(SparseRows.from_csr(matrix.T.tocsr())).values(),
+        strict=True,
+    ):
+        assert torch.equal(ours, theirs)
+    torch.testing.assert_close(x.products(left, table), (left @ table.T)[x.rows, x.columns])
 
 
 def test_a_crowded_batch_shares_only_an_unbiased_sample():

@@ -27,6 +27,7 @@ from sktopics._persistence.estimators import Reader, Writer
 from sktopics._utils.container import read_container, write_container
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
+from tests.planted import blocks, nmi
 
 from .helpers import WORDS, make_texts, outputs, rewrite, topic_step
 from .make_fixtures import models
@@ -109,12 +110,30 @@ def test_a_stream_that_is_saved_after_each_chunk_ends_as_an_unbroken_one(
 
 
 @both
+def test_without_its_training_state_a_model_is_small_the_same_and_trains_on(kind, path):
+    counts, labels = blocks(400, width=400, length=60)
+    model = kind(4, max_iter=2, random_state=0).fit(counts)
+    sktopics.save(model, path)
+    whole = path.stat().st_size
+    sktopics.save(make_pipeline(model), path, training_state=False)
+    assert path.stat().st_size < 0.4 * whole
+    loaded = sktopics.load(path)[0]
+    for method in ("transform", "predict", "score_samples", "score"):
+        assert_array_equal(getattr(loaded, method)(counts), getattr(model, method)(counts))
+    assert_array_equal(loaded.components_, model.components_)
+    assert sktopics.editing.split_topic(loaded, 0, counts).transform(counts).shape == (400, 5)
+    loaded.partial_fit(counts)
+    assert {state["step"] for state in loaded.net_.optimizer_.state.values()} == {4}
+    assert loaded.score(counts) > model.score(counts) and nmi(loaded, counts, labels) > 0.95
+
+
+@both
 def test_no_attribute_is_lost(kind, reload):
     frame = pd.DataFrame(COUNTS.toarray(), columns=WORDS)
     model = kind(**SMALL, label_weight=1.0).set_output(transform="pandas").fit(frame, LABELS)
     loaded = reload(model)
     assert vars(loaded).keys() == vars(model).keys()
-    for name in vars(model).keys() - {"net_", "_state"}:
+    for name in {*vars(model), *model._held.names()} - {"net_", "_held"}:
         assert_array_equal(getattr(loaded, name), getattr(model, name), name, strict=True)
     pd.testing.assert_frame_equal(loaded.transform(frame), model.transform(frame))
     with pytest.raises(ValueError, match="feature names"):

@@ -26,7 +26,9 @@ class OnDevice(torch.Tensor):
 
     def __new__(cls, held):
         layout = {"strides": held.stride(), "storage_offset": held.storage_offset()}
-        self = cls._make_wrapper_subclass(cls, held.shape, dtype=held.dtype, device=DEVICE, **layout)
+        self = cls._make_wrapper_subclass(
+            cls, held.shape, dtype=held.dtype, device=DEVICE, **layout
+        )
         self.held = held
         return self
 
@@ -45,7 +47,6 @@ class OnDevice(torch.Tensor):
     def __reduce_ex__(self, protocol):
         raise TypeError("A pickle of this would not open without a GPU.")
 
-    # With these two, a module's parameters stay the same objects when it moves, as on CUDA.
     def __tensor_flatten__(self):
         return ["held"], None
 
@@ -80,6 +81,8 @@ class Simulation(TorchDispatchMode):
                 raise RuntimeError(f"{func} got a generator of another device.")
         if not (given or stays):
             return func(*args, **kwargs)
+        if any(type(item) is torch.Tensor and item.is_meta for item in items):
+            raise RuntimeError(f"{func} got a tensor whose values the stand-in never saw.")
         checked = [args[0], *args[2:]] if name in _INDEXING else items
         if name not in _COPIES and any(_is_stray(item) for item in checked):
             raise RuntimeError(f"{func} mixes tensors of two devices.")
@@ -142,5 +145,7 @@ def simulated_gpu():
     with ExitStack() as stack:
         stack.enter_context(mock.patch("sktopics._estimator.job.resolve_device", resolve))
         stack.enter_context(mock.patch("torch.Generator", Generator))
+        # A module's parameters then stay the same objects when it moves, as they do on CUDA.
+        stack.enter_context(mock.patch("torch.__future__._swap_module_params_on_conversion", True))
         stack.enter_context(_Literals())
         yield stack.enter_context(simulation)

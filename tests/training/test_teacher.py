@@ -17,7 +17,7 @@ TFIDF = sparse.csr_array(normalize(X.astype(np.float32)))
 
 
 def taught(rows=slice(None), remembered=None, topics=y, tfidf=TFIDF):
-    remembered = np.zeros((101, 4), np.float32) if remembered is None else remembered
+    remembered = torch.zeros(101, 4) if remembered is None else remembered
     panel = teacher.Panel(np.arange(60)[rows], tfidf[rows], None, topics[rows])
     return teacher.Teacher(
         panel, 60, remembered, torch.zeros(100, 0), Team(torch.device("cpu"), False)
@@ -52,7 +52,7 @@ def test_votes_mend_misplaced_documents():
 
 
 def test_remembered_sums_stand_for_their_documents():
-    earlier = taught(slice(30)).tally.numpy()
+    earlier = taught(slice(30)).tally
     later, whole = taught(slice(30, None), earlier), taught()
     np.testing.assert_allclose(later.tally, whole.tally, atol=1e-5)
     np.testing.assert_allclose(scores_of(later)[30:], scores_of(whole)[30:], atol=1e-4)
@@ -103,4 +103,7 @@ def test_a_sample_of_voters_teaches_all_documents(make, monkeypatch):
     monkeypatch.setattr("sktopics._estimator.fit._PANEL_ROWS", 500)
     counts, labels = blocks(2000)
     model = make(max_iter=2).fit(counts)
-    assert model._state.tally[-1].sum() == pytest.approx(500) and nmi(model, counts, labels) > 0.95
+    assert (
+        model._state.tally[-1].sum().item() == pytest.approx(500)
+        and nmi(model, counts, labels) > 0.95
+    )
