@@ -1,26 +1,35 @@
 """Time sktopics beside its peers, in one process and after a warm-up.
 
-    python examples/benchmarks/speed.py [sliced nstm seven large floor] [--device cpu]
+    python examples/benchmarks/speed.py [PART ...] [--device cpu]
 
 Each line is printed as soon as it is measured. Keep the machine otherwise idle.
 """
 
 import argparse
+import os
 import statistics
+import subprocess
+import sys
 import time
+from pathlib import Path
+from shutil import unpack_archive
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from common import SEVEN
-from peers import GibbsLDA, TopMost
+from common import SEVEN, held_file
+from held_out import RAW, make, parts, texts
+from peers import TopMost
 from sklearn import clone
 from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.feature_extraction.text import HashingVectorizer
 
-from sktopics import NSTMTransformer, S2WTMTransformer
+from sktopics import NSTMTransformer, S2WTMTransformer, load, save
 from sktopics.datasets import fetch_corpus, make_topics
 from sktopics.transport import random_planes, spherical_sliced_wasserstein
 
 MODELS = (S2WTMTransformer, NSTMTransformer)
+EARLIER = "a2e185c"  # the first release
 
 
 def seconds(function, *args, repeats=1):
@@ -73,23 +82,65 @@ def nstm(device, epochs=3):
         print(f"  documents a second: {X.shape[0] / each:,.0f} and {X.shape[0] / theirs_each:,.0f}")
 
 
-def seven(device):
-    """A default fit_transform of each of the S2WTM paper's corpora."""
+def nmf(device):
+    """A default fit_transform of each of the ten corpora's training parts, as a median of seeds."""
+    names, args = ("NMF", "S2WTM", "NSTM"), argparse.Namespace(device=device)
     totals = np.zeros(3)
-    for name in SEVEN:
-        corpus = fetch_corpus(name)
-        X, k = corpus.counts, len(corpus.target_names)
-        models = [
-            *(cls(k, device=device, random_state=0) for cls in MODELS),
-            GibbsLDA(k, workers=0),
-        ]
-        for model in models if name == SEVEN[0] else ():
-            model.fit_transform(X[:500])
-        times = [seconds(model.fit_transform, X) for model in models]
-        print("  {}: S2WTM {:.2f} s, NSTM {:.2f} s, tomotopy {:.2f} s".format(name, *times))
+    for corpus in SEVEN + RAW:
+        X, y, _, _ = parts(corpus)
+        for name in names if corpus == SEVEN[0] else ():
+            make(name, X, 2, 0, args).fit(X[:500])
+        fits = [[make(name, X, len(set(y)), seed, args) for name in names] for seed in range(3)]
+        times = np.median([[seconds(fit_and_read, m, X) for m in models] for models in fits], 0)
+        print("  {}: NMF {:.2f} s, S2WTM {:.2f} s, NSTM {:.2f} s".format(corpus, *times))
         totals += times
-    for cls, total in zip(MODELS, totals, strict=False):
-        report(f"{cls.__name__}, seven corpora", total, "tomotopy", totals[2])
+    for name, total in zip(names[1:], totals[1:], strict=True):
+        report("NMF", totals[0], name, total)
+
+
+def fit_and_read(model, X):
+    """Our models work out their topics' words only when asked."""
+    return model.fit_transform(X), getattr(model, "components_", None)
+
+
+def hashing(device):
+    """A fit and two one-document chunks on a million hashed columns, and on those in use."""
+    hasher = HashingVectorizer(stop_words="english", alternate_sign=False, norm=None)
+    wide = hasher.transform(texts("tagmynews_part")[0]["text"])
+    used = wide[:, np.unique(wide.indices)]
+
+    def work(model, X):
+        return model.fit(X[2:]).partial_fit(X[:1]).partial_fit(X[1:2]).components_
+
+    for model in (cls(20, device=device, random_state=0) for cls in MODELS):
+        work(model, wide[:500])
+        times = np.median([[seconds(work, model, X) for X in (used, wide)] for _ in range(3)], 0)
+        work_done = f"{type(model).__name__}, {used.shape[1]:,} columns"
+        report(work_done, times[0], f"{wide.shape[1]:,}", times[1])
+
+
+def command(device):
+    """The whole process of `sktopics fit` on 20 Newsgroups, now and in the first release."""
+    root, file = Path(__file__).resolve().parents[2], held_file("raw/20news.jsonl.gz").resolve()
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        git = ["git", "-C", root, "archive", "-o", folder / "old.tar", EARLIER, "sktopics"]
+        subprocess.run(git, check=True)
+        unpack_archive(folder / "old.tar", folder / EARLIER)
+
+        def fit(package):
+            line = [sys.executable, "-m", "sktopics", "fit", file, "--device", device]
+            line += ["--out", "results", "--overwrite"]
+            environment = os.environ | {"PYTHONPATH": str(package)}
+            subprocess.run(line, cwd=folder, env=environment, check=True, capture_output=True)
+
+        turns = [[seconds(fit, package) for package in (folder / EARLIER, root)] for _ in range(4)]
+        before, now = np.median(turns[1:], axis=0)  # the first turn compiles the kernels
+        report("sktopics fit", now, EARLIER, before)
+        files = folder / "results" / "model.sktopics", folder / "small"
+        save(load(files[0]), files[1], training_state=False)
+        whole, small = (file.stat().st_size / 1e6 for file in files)
+        print(f"  its model: {whole:.1f} MB, and {small:.1f} MB without the training state")
 
 
 def large(device):
@@ -104,7 +155,12 @@ def large(device):
     theirs = seconds(lda.partial_fit, X), seconds(lda.transform, X[:100_000])
     for model in models:
         name = type(model).__name__
-        report(f"{name}, one pass", seconds(model.fit, X), "online LDA", theirs[0])
+        report(
+            f"{name}, one pass",
+            seconds(lambda m: m.fit(X).components_, model),
+            "online LDA",
+            theirs[0],
+        )
         report(f"{name}, transform", seconds(model.transform, X[:100_000]), "LDA", theirs[1])
 
 
@@ -128,11 +184,11 @@ def floor(device):
 
 
 if __name__ == "__main__":
-    parts = {function.__name__: function for function in (sliced, nstm, seven, large, floor)}
+    named = {f.__name__: f for f in (nmf, hashing, command, sliced, nstm, floor, large)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("parts", nargs="*", default=list(named), help=", ".join(named))
     parser.add_argument("--device", default="cpu")
     args = parser.parse_args()
     print(f"torch {torch.__version__}, {torch.get_num_threads()} threads, {args.device}")
     for part in args.parts:
-        parts[part](args.device)
+        named[part](args.device)

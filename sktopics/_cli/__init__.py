@@ -1,5 +1,7 @@
 """The command line. Each command is the `run` function of the module that has its name."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -12,10 +14,14 @@ from typing import Any
 from sktopics._cli.parser import build_parser
 
 _EXPECTED = (ValueError, TypeError, OSError, ImportError, FloatingPointError, MemoryError)
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return the exit status."""
+    if argv is None:  # The process is ours. Collecting among torch's objects would take seconds.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack a topic's letters.
     parser = build_parser()

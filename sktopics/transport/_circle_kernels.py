@@ -8,7 +8,7 @@ from sktopics._utils.jit import kernel, spread
 from sktopics.transport._circle import MIN_SQUARED_RADIUS
 
 _BLOCK = 32_768  # points x circles in one block
-_WORK_PER_THREAD = 50_000
+_WORK_PER_THREAD = 400_000
 
 # Least-squares fit of atan(t) / (2 pi t) in powers of t^2 on [0, 1], exact to float32's
 # precision. Unlike the C library's atan2, it vectorises.
@@ -32,42 +32,49 @@ _FLAT = np.float32(MIN_SQUARED_RADIUS)
 
 
 @kernel
-def _project(
-    points: np.ndarray, planes: np.ndarray, shadow: np.ndarray, keys: np.ndarray, row_bits: int
-) -> None:
-    """Fill `shadow[c]` with both coordinates and the place of each point on circle `c`.
+def _add_product(result: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+    """`result += left @ right`, without BLAS, whose threads would spin against torch's."""
+    whole = len(right) - len(right) % 4
+    for r in range(len(result)):
+        for j in range(0, whole, 4):
+            p, q, s, t = left[r, j], left[r, j + 1], left[r, j + 2], left[r, j + 3]
+            row, a, b, c, d = result[r], right[j], right[j + 1], right[j + 2], right[j + 3]
+            for i in range(len(row)):
+                row[i] += p * a[i] + q * b[i] + s * c[i] + t * d[i]
+        for j in range(whole, len(right)):
+            row, p, a = result[r], left[r, j], right[j]
+            for i in range(len(row)):
+                row[i] += p * a[i]
+
+
+@kernel
+def _place(shadow: np.ndarray, keys: np.ndarray, row_bits: int) -> None:
+    """From both coordinates of each point on each circle, work out its place there, and its key.
 
     A key holds the place in its high bits and the row in its low ones, so that a plain
     (vectorised) sort of the keys is an argsort of the places.
     """
-    d, n = points.shape
-    levels = 2.0 ** (8 * keys.itemsize - 2 - row_bits)
-    for c in range(len(planes)):
-        a, b, place, key = shadow[c, 0], shadow[c, 1], shadow[c, 2], keys[c]
-        for i in range(n):
-            a[i] = b[i] = 0
-        for j in range(d):
-            p, q, x = planes[c, j, 0], planes[c, j, 1], points[j]
-            for i in range(n):
-                a[i] += p * x[i]
-                b[i] += q * x[i]
-        if points.itemsize == 8:
-            for i in range(n):
-                turn = math.atan2(b[i], a[i]) / (2 * math.pi)
-                place[i] = 0 if a[i] * a[i] + b[i] * b[i] < _FLAT else turn + (turn < 0)
-        else:
-            for i in range(n):
-                p, q = abs(a[i]), abs(b[i])
-                t = q / p if q < p else p / q
-                s = t * t
-                r = _ATAN[4] + s * (_ATAN[5] + s * (_ATAN[6] + s * _ATAN[7]))
-                r = t * (_ATAN[0] + s * (_ATAN[1] + s * (_ATAN[2] + s * (_ATAN[3] + s * r))))
-                r = r if q < p else _QUARTER - r
-                r = _HALF - r if a[i] < 0 else r
-                r = _ONE - r if b[i] < 0 else r
-                place[i] = _ZERO if p * p + q * q < _FLAT else r
-        for i in range(n):
-            level = place[i] * levels if place[i] > 0 else 0.0
+    a, b, place = shadow[0].reshape(-1), shadow[1].reshape(-1), shadow[2].reshape(-1)
+    if shadow.itemsize == 8:
+        for i in range(len(a)):
+            turn = math.atan2(b[i], a[i]) / (2 * math.pi)
+            place[i] = 0 if a[i] * a[i] + b[i] * b[i] < _FLAT else turn + (turn < 0)
+    else:
+        for i in range(len(a)):
+            p, q = abs(a[i]), abs(b[i])
+            t = (q if q < p else p) / (p if q < p else q)
+            s = t * t
+            r = _ATAN[4] + s * (_ATAN[5] + s * (_ATAN[6] + s * _ATAN[7]))
+            r = t * (_ATAN[0] + s * (_ATAN[1] + s * (_ATAN[2] + s * (_ATAN[3] + s * r))))
+            r = r if q < p else _QUARTER - r
+            r = _HALF - r if a[i] < 0 else r
+            r = _ONE - r if b[i] < 0 else r
+            place[i] = _ZERO if p * p + q * q < _FLAT else r
+    levels = shadow.dtype.type(2.0 ** (8 * keys.itemsize - 2 - row_bits))
+    for c in range(len(keys)):
+        key, places = keys[c], shadow[2, c]
+        for i in range(len(key)):
+            level = places[i] * levels if places[i] > 0 else _ZERO
             key[i] = (keys.dtype.type(level) << row_bits) | i
 
 
@@ -79,18 +86,18 @@ def _match(
 
     With `both`, those in `y` too. An empty `y` stands for the uniform law.
     """
-    n = x.shape[2]
+    n = x.shape[1]
     mask = (1 << row_bits) - 1
     u = np.empty(n, x.dtype)
     v = np.empty(3 * n + 1, x.dtype)
     total = 0.0
     for c in range(len(x)):
-        x_place, x_key = x[c, 2], x_keys[c]
+        x_place, x_key = x[c], x_keys[c]
         for i in range(n):
             u[i] = x_place[np.uint64(x_key[i] & mask)]
         low, high = 0, 2 * n
         if len(y):
-            y_place, y_key = y[c, 2], y_keys[c]
+            y_place, y_key = y[c], y_keys[c]
             before, turn, after = v[:n], v[n : 2 * n], v[2 * n :]
             for i in range(n):
                 turn[i] = y_place[np.uint64(y_key[i] & mask)]
@@ -120,7 +127,7 @@ def _match(
         for i in range(n):
             x_place[np.uint64(x_key[i] & mask)] = u[i]
         if both:
-            y_place, y_key = y[c, 2], y_keys[c]
+            y_place, y_key = y[c], y_keys[c]
             j = low % n
             for i in range(n):
                 y_place[np.uint64(y_key[j] & mask)] = -u[i]
@@ -129,20 +136,13 @@ def _match(
 
 
 @kernel
-def _pull_back(shadow: np.ndarray, planes: np.ndarray, gradient: np.ndarray) -> None:
-    """Add each gap times the derivative of the point's angle to `gradient`."""
-    d, n = gradient.shape
-    for c in range(len(planes)):
-        a, b, gap = shadow[c, 0], shadow[c, 1], shadow[c, 2]
-        for i in range(n):
-            squared = a[i] * a[i] + b[i] * b[i]
-            scale = _ZERO if squared < _FLAT else gap[i] / squared
-            a[i] *= scale
-            b[i] *= scale
-        for j in range(d):
-            p, q, row = planes[c, j, 0], planes[c, j, 1], gradient[j]
-            for i in range(n):
-                row[i] += q * a[i] - p * b[i]
+def _pull_back(shadow: np.ndarray) -> None:
+    """Replace both coordinates by the gap times the derivative of the angle along them."""
+    a, b, gap = shadow[0].reshape(-1), shadow[1].reshape(-1), shadow[2].reshape(-1)
+    for i in range(len(a)):
+        squared = a[i] * a[i] + b[i] * b[i]
+        scale = _ZERO if squared < _FLAT else gap[i] / squared
+        a[i], b[i] = -b[i] * scale, a[i] * scale
 
 
 def value_and_gradients(
@@ -160,20 +160,21 @@ def value_and_gradients(
     block = max(1, _BLOCK // n)
 
     def work(start: int, stop: int) -> tuple[float, np.ndarray]:
-        size = min(block, stop - start)
-        shadows = np.empty((2, size, 3, n), points.dtype)
-        keys = np.empty((2, size, n), key_type)
         total, gradients = 0.0, np.zeros_like(points)
-        for first in range(start, stop, size):
-            some = planes[first : min(first + size, stop)]
-            m = len(some)
-            for side, sample in enumerate(points):
-                _project(sample, some, shadows[side], keys[side], row_bits)
-                keys[side, :m].sort(axis=1)
-            other = shadows[1, : m if len(points) == 2 else 0]
-            total += _match(shadows[0, :m], keys[0], other, keys[1], row_bits, any(wanted[1:]))
+        for first in range(start, stop, block):
+            some = planes[first : min(first + block, stop)]
+            axes = np.concatenate([some[:, :, 0], some[:, :, 1]])
+            shadows = np.zeros((len(points), 3, len(some), n), points.dtype)
+            keys = np.empty((len(points), len(some), n), key_type)
+            for sample, shadow, key in zip(points, shadows, keys, strict=True):
+                _add_product(shadow[:2].reshape(-1, n), axes, sample)
+                _place(shadow, key, row_bits)
+                key.sort(axis=1)
+            other = shadows[1:, 2].reshape(-1, n), keys[-1]
+            total += _match(shadows[0, 2], keys[0], *other, row_bits, any(wanted[1:]))
             for side in np.flatnonzero(wanted).tolist():
-                _pull_back(shadows[side], some, gradients[side])
+                _pull_back(shadows[side])
+                _add_product(gradients[side], axes.T, shadows[side, :2].reshape(-1, n))
         return total, gradients
 
     size = n * len(planes)

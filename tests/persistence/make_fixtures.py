@@ -52,6 +52,10 @@ def models():
             S2WTMTransformer(**s2wtm, prior="dirichlet", readout="decoder", weighting="tfidf"),
             SGDClassifier(average=True, random_state=0),
         ),
+        "nstm_narrow": make_pipeline(
+            HashingVectorizer(n_features=2**15, alternate_sign=False, norm=None),
+            NSTMTransformer(**nstm),
+        ),
         "nstm_vectors": make_pipeline(
             TopicVectorizer(NSTMTransformer(**nstm, embeddings=vectors)), RidgeClassifier()
         ),

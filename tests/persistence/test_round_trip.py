@@ -291,7 +291,7 @@ def test_a_parameter_of_another_scikit_learn_version_is_dropped_with_a_warning(p
 
 
 def through_a_file(value, path):
-    writer = Writer()
+    writer = Writer(training_state=True)
     node = writer.write(value, "value")
     json.dumps(node, allow_nan=False)
     write_container(path, "model", {"value": node}, writer.arrays)
