@@ -18,10 +18,10 @@ RESULTS = Path("results")
 
 
 def held_file(name, required=True):
-    """A file that `fetch_corpus` cannot download. doc/benchmarks.md says what each one holds."""
+    """A file that `fetch_corpus` cannot download. doc/quality.md says what each one holds."""
     path = Path(os.environ.get("SKTOPICS_DATA", ".")) / name
     if required and not path.exists():
-        raise SystemExit(f"{path} is missing. Set SKTOPICS_DATA; see doc/benchmarks.md.")
+        raise SystemExit(f"{path} is missing. Set SKTOPICS_DATA; see doc/quality.md.")
     return path
 
 

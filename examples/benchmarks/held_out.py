@@ -9,6 +9,7 @@ import measures
 import numpy as np
 import pandas as pd
 from common import SEVEN, load, main, read_lines, show
+from peers import GibbsLDA
 from sklearn.decomposition import NMF, TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.neighbors import NearestNeighbors
@@ -123,6 +124,19 @@ def table(args):
     no_topic(args)
 
 
+def lda(args):
+    """tomotopy's Gibbs LDA on the ten corpora, for one seed and 1,000 sweeps."""
+    rows = []
+    for corpus in args.corpora or SEVEN + RAW:
+        data = parts(corpus)
+        model = GibbsLDA(len(set(data[1])))
+        row = measures.clusters_and_features(model, *data)
+        row |= measures.headings(model, *wording(corpus), *data)
+        rows.append({"model": "LDA", "corpus": corpus, **row})
+        show(pd.DataFrame(rows[-1:]))
+    show(medians(rows).groupby("model").mean().reset_index())
+
+
 def no_topic(args):
     """Fit 20 topics without one label, and tell that label's documents by their fit."""
     rows = []
@@ -160,8 +174,8 @@ def departures(args):
         {"transport_weight": 0.0},
     ]
     own = {"NSTM": [{"cosine_scale": 1.0}, {"batch_norm": True}, {"train_embeddings": False}]}
-    for name in (name for name in OURS if args.only in name):
-        for change in shared + own.get(name, []):
+    for name in OURS:
+        for change in (c for c in shared + own.get(name, []) if args.only in f"{name} {c}"):
             rows = []
             for corpus in args.corpora or DESIGNED_ON:
                 X, y, X_test, _ = data = parts(corpus)
@@ -196,4 +210,4 @@ def sphere(args):
 
 
 if __name__ == "__main__":
-    main(__doc__, table, no_topic, departures, sphere, seeds=3)
+    main(__doc__, table, lda, no_topic, departures, sphere, seeds=3)

@@ -1,6 +1,6 @@
 """A second opinion for the teacher, from a sentence encoder's vectors of the documents.
 
-doc/encoders.md gives the formulas.
+doc/models.md gives the formulas.
 """
 
 import math
