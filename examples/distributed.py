@@ -21,7 +21,7 @@ from sktopics.datasets import fetch_corpus, make_topics
 distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
 rank, size = distributed.get_rank(), distributed.get_world_size()
 device = "cpu"
-if torch.cuda.is_available():
+if torch.cuda.is_available():  # a fit finds its rank's GPU, but this script's own calls do not
     device = f"cuda:{distributed.get_node_local_rank()}"
     torch.cuda.set_device(device)
 
@@ -40,7 +40,7 @@ def describe(model):
 
 
 for cls in (S2WTMTransformer, NSTMTransformer):
-    model = cls(n_topics, device=device, distributed=True, random_state=0).fit(shard)
+    model = cls(n_topics, distributed=True, random_state=0).fit(shard)
 
     # A step adds up every weight's gradient across the ranks.
     weights = sum(p.numel() for p in model.net_.module_.parameters() if p.requires_grad)

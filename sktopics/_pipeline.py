@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktopics._unknown import vectorize
 from sktopics._utils.matrix import is_matrix
+from sktopics._utils.texts import refuse_one_string
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,8 +128,7 @@ class ModelParts:
         return self.topic_step._judge(self.features(X), n_unknown, self.vectorizer)
 
     def _steps_for(self, X: Any) -> tuple[Any, ...]:
-        if isinstance(X, str):
-            raise ValueError("Expected a collection of documents, got one string. Pass [text].")
+        refuse_one_string(X)
         vectorizer = self.vectorizer
         if vectorizer is not None and is_matrix(X):
             return self.steps[self.steps.index(vectorizer) + 1 :]

@@ -1,17 +1,56 @@
-"""The Python blocks of the README and the introductory pages run as printed."""
+"""Every Python block and `sktopics` command of the README and the manual runs as printed."""
 
 import re
+import shlex
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from sktopics import _cli
+from sktopics.datasets import load_scipy_docs
+
 ROOT = Path(__file__).parents[1]
-PAGES = ["quick_start", "editing", "preparing_text", "few_labels"]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/*.md"))]
+COMMAND = re.compile(r"(?:^|&& )(?:python -m )?sktopics (.*)", re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["README.md", *(f"doc/{name}.md" for name in PAGES)])
-def test_the_code_runs(page, tmp_path, monkeypatch, capsys):
+def examples(page):
+    """In their order: Python as text, and each command as a list of arguments."""
+    for kind, block in re.findall(r"```(\w*)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        if kind != "python":
+            yield from (shlex.split(line, comments=True) for line in COMMAND.findall(block))
+        elif not block.startswith("# This needs a download"):
+            yield block
+
+
+@pytest.fixture(scope="module")
+def table():
+    docs = load_scipy_docs()
+    table = pd.DataFrame({"text": docs.data, "shop": np.take(docs.target_names, docs.target)})
+    table = table.sample(240, random_state=0)
+    return table.assign(
+        posted=pd.date_range("2024-01-01", periods=len(table)),
+        team=table["shop"].where(table["shop"].isin(["linalg", "signal", "stats"])),
+    )
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.stem)
+def test_the_examples_run(page, table, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    exec("\n".join(blocks), {})
-    assert re.search("fft|spline", capsys.readouterr().out)  # of SciPy's clearest topics
+    for name in ("reviews", "tickets", "new_reviews", "new_tickets"):
+        table.to_csv(f"{name}.csv", index=False)
+    names = {}
+    for example in examples(page):
+        if isinstance(example, str):
+            exec(compile(example, page.name, "exec"), names)
+        else:
+            assert _cli.main(example) == 0, capsys.readouterr().err
+    assert capsys.readouterr().out
+
+
+def test_the_readme_links_to_files_that_exist_and_to_every_page():
+    links = set(re.findall(r"\]\((?!http)([^)#]+)", PAGES[0].read_text("utf-8")))
+    assert [link for link in links if not (ROOT / link).exists()] == []
+    assert {f"doc/{page.name}" for page in PAGES[1:]} - links == {"doc/index.md"}

@@ -64,11 +64,12 @@ def sliced(device):
         x, y = torch.nn.functional.normalize(torch.randn(2, n, d, device=device), dim=2)
         case = (x.requires_grad_(), y, random_planes(m, d, device=device))
         torch.testing.assert_close(ours(*case)[0], pot(*case)[0], rtol=1e-2, atol=0)
-        theirs = seconds(pot, *case, repeats=3)
-        report(f"sliced {(n, d, m)}", seconds(ours, *case, repeats=101), "POT", theirs)
+        turns = [(seconds(ours, *case, repeats=21), seconds(pot, *case)) for _ in range(9)]
+        own, theirs = np.median(turns, axis=0)
+        report(f"sliced {(n, d, m)}", own, "POT", theirs)
 
 
-def nstm(device, epochs=3):
+def nstm(device):
     """Whole fits of NSTM on web_snippets, with 100 topics, batches of 200 and GloVe."""
     corpus = fetch_corpus("web_snippets")
     X, glove = corpus.counts[corpus.split == "train"], np.array(corpus.embeddings.vectors)
@@ -76,10 +77,9 @@ def nstm(device, epochs=3):
     theirs = TopMost("NSTM", 100, 1, {"pretrained_WE": glove, "train_WE": False}, device)
     ours.fit(X), theirs.fit(X[:400])
     theirs_each = seconds(theirs.fit, X)  # its first epoch
-    for max_iter in ("auto", epochs):
-        each = seconds(ours.set_params(max_iter=max_iter).fit, X, repeats=3) / ours.n_iter_
-        report(f"NSTM, an epoch of {ours.n_iter_}, set-up included", each, "TopMost", theirs_each)
-        print(f"  documents a second: {X.shape[0] / each:,.0f} and {X.shape[0] / theirs_each:,.0f}")
+    each = seconds(ours.fit, X, repeats=3) / ours.n_iter_
+    report(f"NSTM, an epoch of {ours.n_iter_}, set-up included", each, "TopMost", theirs_each)
+    print(f"  documents a second: {X.shape[0] / each:,.0f} and {X.shape[0] / theirs_each:,.0f}")
 
 
 def nmf(device):

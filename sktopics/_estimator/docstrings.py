@@ -69,8 +69,8 @@ label_weight : float, default=0.0
     Above 0, ``fit(X, y)`` also shapes the topics to predict `y`, in which -1 marks an
     unlabelled document. At 0, `y` is ignored.
 device : str, default="auto"
-    Where to train: "cpu", "cuda", "cuda:1", "mps", or "auto" for a GPU if there is one. A
-    fitted model lives on the CPU, and `transform` runs there.
+    Where to train: "cpu", "cuda", "cuda:1", or "auto" for CUDA if there is one. `transform`
+    runs on the CPU, to which the model moves when it is read, pickled or saved.
 distributed : bool, default=False
     Train one model across the ranks of torch.distributed. Each passes its own shard as `X`.
 checkpoint : path, default=None
@@ -87,7 +87,7 @@ verbose : int, default=0
     Above 0, show a progress bar.
 random_state : int, NumPy random generator or None, default=None
     With an integer, fits on the same kind of CPU with the same number of threads are identical.
-    Global generators are never used."""
+    On CUDA they are only alike. Global generators are never used."""
 
 _ATTRIBUTES = """\
 components_ : ndarray of shape (n_components, n_words)

@@ -182,9 +182,8 @@ def _keep(job: Job, state: Fitted) -> float:
 def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
     rng = np.random.default_rng([state.trainer.seed, 5, state.trainer.n_steps])
     rows = job.sample(rng, _PANEL_ROWS, _PANEL_ENTRIES, 100 * state.network.n_topics)
-    if len(
-        encoded := job.encoded.among(job.origins)
-    ):  # they were dear, so a sample of many must not miss them
+    encoded = job.encoded.among(job.origins)
+    if len(encoded):  # they were dear, so a sample of many must not miss them
         some = sample_rows(job.X[encoded], rng, _ENCODED_ROWS, _PANEL_ENTRIES)
         rows = np.union1d(rows, encoded[some])
     labels = None if job.labels is None else job.labels[rows]

@@ -17,6 +17,7 @@ from sktopics._pipeline import split_model
 from sktopics._unknown import vectorize
 from sktopics._utils.fingerprint import fingerprint
 from sktopics._utils.scripts import word_pattern
+from sktopics._utils.texts import refuse_one_string
 from sktopics.embeddings._documents import check_encoder, encode_documents
 
 
@@ -299,8 +300,7 @@ def words_of(vectorizer: Any) -> np.ndarray | None:
 
 
 def check_texts(X: Any, owner: str = "TopicVectorizer") -> Any:
-    if isinstance(X, str | bytes):
-        raise ValueError("Expected a collection of documents, got one string. Pass [text].")
+    refuse_one_string(X)
     # Iterating over a table would give its column names, which would pass for documents.
     shape: Any = getattr(X, "shape", ())
     if len(shape) == 2:

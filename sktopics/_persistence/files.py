@@ -17,7 +17,7 @@ _KIND = "model"
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)
 
 
-def save(model: Any, path: str | os.PathLike[str], training_state: bool = True) -> None:
+def save(model: Any, path: str | os.PathLike[str], *, training_state: bool = True) -> None:
     """Write a fitted model to one file of JSON and safetensors, with no pickle.
 
     The file is replaced whole or not at all.

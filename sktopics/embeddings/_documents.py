@@ -15,6 +15,7 @@ from tqdm.auto import tqdm
 
 from sktopics._utils.files import atomic_path, writable_folder
 from sktopics._utils.optional import require
+from sktopics._utils.texts import refuse_one_string
 
 _CHUNK = 256
 _PROBE = "Two encoders that agree on this sentence are taken to be the same."
@@ -62,8 +63,7 @@ def encode_documents(
     check_encoder(encoder)
     if not (max_documents is None or (isinstance(max_documents, Integral) and max_documents > 0)):
         raise ValueError(f"max_documents must be None or from 1 up, got {max_documents!r}.")
-    if isinstance(texts, str):
-        raise ValueError("Expected a collection of documents, got one string. Pass [text].")
+    refuse_one_string(texts)
     texts = list(texts)
     keys = [_key(text, position) for position, text in enumerate(texts)]
     distinct = {key: text for key, text in zip(keys, texts, strict=True) if text.strip()}

@@ -14,6 +14,7 @@ from sklearn.utils import _safe_indexing, gen_batches
 
 from sktopics._pipeline import ModelParts, split_model
 from sktopics._utils.matrix import SHARE_POWER, sharpened
+from sktopics._utils.texts import refuse_one_string
 from sktopics.inspection._shares import adjusted_shares, mean_shares
 
 _CHUNK = 20_000
@@ -92,8 +93,7 @@ def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> ModelledCorpus:
 
 def run_model(parts: ModelParts, X: Any, n_unknown: np.ndarray | None = None) -> ModelledCorpus:
     """Run `X` through the model, in chunks. `n_unknown` goes with texts already counted."""
-    if isinstance(X, str):
-        raise ValueError("Expected a collection of documents, got one string. Pass [text].")
+    refuse_one_string(X)
     if sparse.issparse(X):
         X = X.tocsr()
     elif isinstance(X, Iterator) or not hasattr(X, "shape") or X.ndim == 1:

@@ -10,6 +10,7 @@ from sklearn.utils import check_scalar
 
 from sktopics._pipeline import ModelParts, split_model
 from sktopics._utils.matrix import is_matrix
+from sktopics._utils.texts import refuse_one_string
 from sktopics.metrics._coherence import check_options, score_topics
 from sktopics.metrics._diversity import topic_diversity
 
@@ -91,8 +92,7 @@ def as_reference(parts: ModelParts, X: Any) -> tuple[Any, Any]:
     )
     if vectorizer is None or not in_order or is_matrix(X):
         return parts.counts(X), parts.words
-    if isinstance(X, str):
-        raise ValueError("Expected a collection of documents, got one string. Pass [text].")
+    refuse_one_string(X)
     for step in parts.steps[: parts.steps.index(vectorizer)]:
         X = step.transform(X)
     analyze = vectorizer.build_analyzer()

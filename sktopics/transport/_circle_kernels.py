@@ -101,18 +101,25 @@ def _match(
             before, turn, after = v[:n], v[n : 2 * n], v[2 * n :]
             for i in range(n):
                 turn[i] = y_place[np.uint64(y_key[i] & mask)]
+            lead = _HALF
             for i in range(n):
                 before[i], after[i] = turn[i] - _ONE, turn[i] + _ONE
+                lead += u[i] - turn[i]
+            # The best shift is near the one that makes the means equal, so search out from there.
+            middle, stride = int(n + lead) if abs(lead) < n else n, 1
             while low < high:
-                middle = (low + high) // 2
+                middle = min(max(middle, low), high - 1)
                 here, ahead = v[middle:], v[middle + 1 :]
                 slope = _ZERO
                 for i in range(n):
                     slope += (ahead[i] - here[i]) * (ahead[i] + here[i] - _TWO * u[i])
                 if slope < 0:
                     low = middle + 1
+                    middle = min(middle + stride, (low + high) // 2)
                 else:
                     high = middle
+                    middle = max(middle - stride, (low + high) // 2)
+                stride *= 2
         else:
             mean = 0.0
             for i in range(n):
