@@ -1,4 +1,13 @@
+import os
+
 import pytest
+
+
+def pytest_configure(config):
+    """Workers with a thread each finish far sooner than workers that each take every core."""
+    if getattr(config.option, "numprocesses", None):
+        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+            os.environ.setdefault(name, "1")
 
 
 @pytest.fixture(params=["S2WTMTransformer", "NSTMTransformer"], ids=["s2wtm", "nstm"])
