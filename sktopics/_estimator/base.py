@@ -354,7 +354,7 @@ class BaseTopicModel(_Transformer):
                 stacklevel=3,
             )
 
-    def _pack(self, training_state: bool) -> tuple[Values, Arrays]:
+    def _pack(self, training_state: bool = True) -> tuple[Values, Arrays]:
         return packing.pack(self._state, self._declared, training_state)
 
     def _unpack(self, facts: Values, values: Values, arrays: Arrays) -> None:

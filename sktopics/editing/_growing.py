@@ -186,7 +186,7 @@ def _grown(state: Fitted, gate: Gate, X: csr_array) -> Fitted:
     def joined(old: Any, new: Any) -> Any:
         columns = {}
         for name in (item.name for item in fields(old) if item.name not in ("fits", "overall")):
-            kept, made = (torch.as_tensor(getattr(sums, name)).numpy() for sums in (old, new))
+            kept, made = (np.asarray(getattr(sums, name)) for sums in (old, new))
             kept = np.delete(kept, gate.replaced, axis=-1)
             both = np.concatenate([kept, scale * made[..., -n_new:]], axis=-1, dtype=kept.dtype)
             columns[name] = both if name == "sizes" else torch.from_numpy(both)

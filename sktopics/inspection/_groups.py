@@ -65,4 +65,6 @@ def to_periods(dates: pd.Series, freq: str = "auto") -> tuple[pd.Series, str]:
             years = dates.to_numpy().astype("datetime64[Y]")
             starts = years - (years.astype(np.int64) + 1970) % step
             return pd.Series(starts.astype("datetime64[s]")), f"{step}Y"
-    return dates.dt.to_period(freq).dt.start_time, freq
+    # pandas 2's `start_time` counts nanoseconds, and so spans only the years 1677 to 2262.
+    seconds = pd.PeriodIndex(dates, freq=freq).asfreq("s", "start").asi8
+    return pd.Series(seconds.view("datetime64[s]")).astype(dates.dtype), freq

@@ -182,7 +182,7 @@ def test_a_file_whose_edits_do_not_add_up_is_refused(change, tmp_path, monkeypat
     model = edited_in_every_way(model, X)
     values, arrays = model._pack()
     values["edits"] |= change
-    monkeypatch.setattr(type(model), "_pack", lambda self: (values, arrays))
+    monkeypatch.setattr(type(model), "_pack", lambda *_: (values, arrays))
     sktopics.save(model, tmp_path / "model")
     with pytest.raises(ValueError, match="record of edits"):
         sktopics.load(tmp_path / "model")

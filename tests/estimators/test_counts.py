@@ -204,4 +204,4 @@ def test_a_large_corpus_is_never_dense(make):
 def test_a_model_beyond_memory_is_refused(make):
     wide = sparse.csr_array(([1.0], ([0], [5])), shape=(2, 2**31 - 1))
     with pytest.raises(MemoryError, match=r"GiB.*n_features"):
-        make(1000, 1000).fit(wide)
+        make(1000).fit(wide)
