@@ -107,7 +107,6 @@ class BaseTopicModel(_Transformer):
         self
         """
         self._learn(X, y, vocabulary, None, n_unknown, document_embeddings, one_pass=False)
-        self._warn_of_repeats()
         return self
 
     def partial_fit(
@@ -333,32 +332,22 @@ class BaseTopicModel(_Transformer):
         X, columns = check_training_counts(self, X, vocabulary, known)
         n_unknown = check_unknown(n_unknown, X.shape[0])
         given = FitInput(X, columns, y, classes, n_unknown, check_vectors(vectors, X.shape[0]))
-        self._adopt(fit(spec, given, previous, one_pass=one_pass))
+        held = Holder(fit(spec, given, previous, one_pass=one_pass))
+        if not one_pass:
+            _warn_of_repeats(held)
+        self._adopt(held)
 
-    def _adopt(self, state: Fitted) -> None:
+    def _adopt(self, held: Holder) -> None:
         """The only place that sets fitted attributes. One assignment, which Ctrl-C cannot split."""
         stale = [*self._held.latest.facts(), *self._held.names()] if "_held" in vars(self) else []
         kept = {name: value for name, value in vars(self).items() if name not in stale}
-        self.__dict__ = {**kept, **state.attributes(), "_held": Holder(state)}
-
-    def _warn_of_repeats(self) -> None:
-        n = min(10, max(1, int(self._state.statistics.seen.sum()) // 2))
-        groups = defaultdict(list)
-        for topic, row in enumerate(self._held.topics):
-            groups[frozenset(np.argpartition(row, -n)[-n:].tolist())].append(topic)
-        if repeats := [group for group in groups.values() if len(group) > 1]:
-            warnings.warn(
-                f"Some topics repeat, with the same top words: {', '.join(map(str, repeats))}. "
-                "Lower n_components, add documents, or raise max_iter.",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
+        self.__dict__ = {**kept, **held.latest.attributes(), "_held": held}
 
     def _pack(self, training_state: bool = True) -> tuple[Values, Arrays]:
         return packing.pack(self._state, self._declared, training_state)
 
     def _unpack(self, facts: Values, values: Values, arrays: Arrays) -> None:
-        self._adopt(packing.unpack(Spec.of(self, check=False), facts, values, arrays))
+        self._adopt(Holder(packing.unpack(Spec.of(self, check=False), facts, values, arrays)))
         self._held.attribute("components_")  # a faulty file fails now, and not at some later use
 
     @classmethod
@@ -380,3 +369,17 @@ class BaseTopicModel(_Transformer):
             "n_sampled_words": None,
             "lazy_updates": False,
         }
+
+
+def _warn_of_repeats(held: Holder) -> None:
+    n = min(10, max(1, int(held.latest.statistics.seen.sum()) // 2))
+    groups = defaultdict(list)
+    for topic, row in enumerate(held.topics):
+        groups[frozenset(np.argpartition(row, -n)[-n:].tolist())].append(topic)
+    if repeats := [group for group in groups.values() if len(group) > 1]:
+        warnings.warn(
+            f"Some topics repeat, with the same top words: {', '.join(map(str, repeats))}. "
+            "Lower n_components, add documents, or raise max_iter.",
+            ConvergenceWarning,
+            stacklevel=4,
+        )

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from sktopics._classifier.estimator import TopicClassifier
 from sktopics._estimator.base import BaseTopicModel
 from sktopics._estimator.fitted import Fitted
+from sktopics._estimator.holder import Holder
 from sktopics._estimator.vectorizer import TopicVectorizer
 from sktopics._pipeline import running_order, split_model
 
@@ -58,7 +59,7 @@ def with_state(model: Any, state: Fitted) -> Any:
     edited = copy(step).set_params(**changes)
     if hasattr(step, "_sklearn_output_config"):  # `set_output` changes it in place
         edited._sklearn_output_config = dict(step._sklearn_output_config)
-    edited._adopt(replace(state, fixed=state.fixed | changes, opening=None))
+    edited._adopt(Holder(replace(state, fixed=state.fixed | changes, opening=None)))
     known = {id(step): edited}
     vectorizers = (item for item in _wrappers(model) if isinstance(item, TopicVectorizer))
     holders = [item for item in vectorizers if step in running_order(item)]

@@ -2,6 +2,7 @@ import pickle
 import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from unittest.mock import Mock
 
 import numpy as np
@@ -172,8 +173,13 @@ def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):
     assert model.partial_fit(X).n_iter_ == 1
 
 
-@pytest.mark.parametrize("method", ["fit", "partial_fit"])
-@pytest.mark.parametrize("step", ["fit._train", "fit._read_out", "fitted.Fitted.components"])
+@pytest.mark.parametrize(
+    ("method", "step"),
+    [
+        *product(["fit", "partial_fit"], ["fit._train", "fit._read_out", "fit._note_fits"]),
+        ("fit", "fitted.Fitted.components"),
+    ],
+)
 def test_an_interrupt_at_any_step_leaves_the_very_same_model(make, method, step, monkeypatch):
     model = make(label_weight=1).fit(X, y)
     before, kept = dict(vars(model)), pickle.dumps(model._pack())
