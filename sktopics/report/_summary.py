@@ -100,7 +100,7 @@ def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[st
     shares = _shares(corpus, periods, method)
     if shares is None:
         return None
-    known = pd.DatetimeIndex(shares["labels"])
+    known = pd.DatetimeIndex(shares["labels"], dtype="datetime64[s]")
     every_day = pd.Series(pd.date_range(known[0], known[-1], unit="s"))
     starts = pd.DatetimeIndex(to_periods(every_day, freq[-1])[0].unique())[:: int(freq[:-1] or 1)]
     places = known.get_indexer(starts)
