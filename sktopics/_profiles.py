@@ -112,7 +112,8 @@ class Profiles:
         evidence = np.zeros(X.shape[0])
         for rows, block in row_blocks(X):
             weights = np.log1p(per_passage(block)[0]) * statistics.idf[block.indices]
-            x, parts = SparseRows.from_csr(with_data(block, weights), device), []
+            x = SparseRows.from_csr(with_data(block, weights), device)
+            parts: list[Tensor] = []
             for best in (x @ worth).topk(min(2, n_topics)).indices.T:  # the best, and the next
                 topics = best.index_select(0, x.rows)
                 places = x.columns * n_topics + topics

@@ -96,7 +96,8 @@ def _fits(device: torch.device) -> Iterator[Result]:
         topics = [model.transform(X).argmax(axis=1) for model in models]
         scores = [model.score(X) for model in models]
         found, same = agreement(corpus.target, topics[1]), agreement(*topics)
-        holds = min(found, same) > _LEAST_AGREEMENT and np.isclose(*scores, rtol=_SCORE_GAP)
+        close = np.isclose(scores[0], scores[1], rtol=_SCORE_GAP)
+        holds = min(found, same) > _LEAST_AGREEMENT and close
         yield (
             f"{name} fit",
             bool(holds and models[1].loss_curve_[-1] < models[1].loss_curve_[0]),

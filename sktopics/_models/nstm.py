@@ -158,8 +158,8 @@ class NSTMNetwork(TopicNetwork):
         cost = torch.addmm(theta.new_ones(()), words, topics.T, alpha=-1)
         hidden, bias = self.cosine_scale * theta, among.take(self.background)
         # Both pairs give the same softmax, and the narrower is quicker.
-        pair = (hidden @ topics, words) if topics.shape[1] < len(topics) else (-hidden, cost)
-        loss = settings.likelihood_weight * cross_entropy(*pair, bias, among)
+        left, table = (hidden @ topics, words) if topics.shape[1] < len(topics) else (-hidden, cost)
+        loss = settings.likelihood_weight * cross_entropy(left, table, bias, among)
         if settings.transport_weight:
             target = self._target(among.targets, n_background)
             distances = self._sinkhorn(theta, target, cost)

@@ -50,7 +50,7 @@ def fetch_row(table: np.ndarray, row: int) -> None:
     """Start to load a row into the cache. A kernel would otherwise wait for each word's in turn."""
     first = table.ctypes.data + np.uintp(row * table.strides[0])
     for offset in range(0, min(table.strides[0], 1024) + 63, 64):
-        _prefetch(first + np.uintp(offset))
+        _prefetch(first + np.uintp(offset))  # type: ignore[call-arg]  # numba gives the first
 
 
 def spread(work: Callable[[int, int], T], n_items: int, n_threads: int) -> list[T]:
