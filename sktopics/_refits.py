@@ -12,9 +12,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import has_fit_parameter
-from tqdm import tqdm
 
 from sktopics._pipeline import ModelParts
+from sktopics._utils.progress import progress_bar
 
 # Keeps a clone from printing, and from touching the original's checkpoint or process group.
 QUIET = {"verbose": False, "checkpoint": None, "distributed": False}
@@ -111,4 +111,5 @@ def run_all(
 ) -> list[Any]:
     """Call `function` with each tuple of arguments, in parallel, and keep the order."""
     results = Parallel(n_jobs, return_as="generator")(delayed(function)(*job) for job in jobs)
-    return list(tqdm(results, "Refitting", len(jobs), unit="run", disable=not progress))
+    bar = progress_bar(results, desc="Refitting", total=len(jobs), unit="run", disable=not progress)
+    return list(bar)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
-from tqdm import tqdm
 
 from sktopics._classifier.estimator import topics_for
 from sktopics._cli.claims import claim_outputs
@@ -19,6 +18,7 @@ from sktopics._cli.words import make_analyzer, make_vectorizer, split_words
 from sktopics._estimator.vectorizer import readable
 from sktopics._pipeline import split_model
 from sktopics._unknown import vectorize
+from sktopics._utils.progress import progress_bar
 from sktopics.embeddings import WordVectors, encode_documents
 from sktopics.evaluation import sweep_topics, topic_stability
 from sktopics.inspection._modelled import run_model
@@ -107,7 +107,8 @@ def choose_topic_count(options: Namespace, counts: Any) -> int:
 def _count_words(
     vectorizer: CountVectorizer, texts: list[str], options: Namespace
 ) -> tuple[Any, Any]:
-    with tqdm(texts, "Counting words", unit=" documents", disable=options.quiet) as progress:
+    progress = progress_bar(texts, desc="Counting words", unit=" documents", disable=options.quiet)
+    with progress:
         try:
             counts, n_unknown = vectorize(vectorizer, progress, fit=True)
         except ValueError as error:

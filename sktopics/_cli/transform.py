@@ -7,8 +7,6 @@ from contextlib import ExitStack, closing
 from itertools import chain
 from typing import IO
 
-from tqdm import tqdm
-
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.inputs import (
     describe_skipped,
@@ -22,6 +20,7 @@ from sktopics._cli.output import document_table, open_csv, say, write_csv
 from sktopics._cli.passages import Rows
 from sktopics._pipeline import split_model
 from sktopics._utils.files import atomic_path
+from sktopics._utils.progress import progress_bar
 from sktopics.datasets import iter_documents
 from sktopics.inspection._modelled import run_model
 
@@ -41,7 +40,7 @@ def run(options: Namespace) -> None:
         if options.out:
             file = stack.enter_context(open_csv(stack.enter_context(atomic_path(options.out))))
         is_hidden = options.quiet or (not options.out and sys.stdout.isatty())
-        progress = stack.enter_context(tqdm(unit=" documents", disable=is_hidden))
+        progress = stack.enter_context(progress_bar(unit=" documents", disable=is_hidden))
         for chunk in chain([first], chunks):
             rows = Rows.as_fitted(chunk, parts.vectorizer)
             corpus = rows.by_document(run_model(parts, rows.units.texts))

@@ -16,7 +16,6 @@ from skorch.callbacks import Callback, EpochTimer
 from skorch.dataset import Dataset
 from skorch.history import History
 from torch import Tensor, nn
-from tqdm.auto import tqdm
 
 from sktopics._rows import Batch, is_word_table, moved
 from sktopics._training.batches import DeviceCorpus
@@ -25,6 +24,7 @@ from sktopics._training.optimizer import RowAdam
 from sktopics._training.schedule import Plan
 from sktopics._training.teacher import Teacher
 from sktopics._training.team import Team
+from sktopics._utils.progress import progress_bar
 
 _HISTORY_KEPT = 20
 _STEPS_PER_CHECK = 100  # reading the loss makes the host wait for a GPU
@@ -164,7 +164,7 @@ class Trainer(NeuralNet):
         }
         if self.verbose and run.team.rank == 0:  # even a disabled bar would start a thread
             steps = self.max_epochs * n_batches
-            run.bar = tqdm(initial=self.position, total=steps, desc="Training", unit="step")
+            run.bar = progress_bar(initial=self.position, total=steps, desc="Training", unit="step")
         self.notify("on_train_begin", X=X, y=y)
         try:
             with run.bar or nullcontext(), torch.enable_grad():

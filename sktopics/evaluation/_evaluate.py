@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
-from tqdm import tqdm
 
 from sktopics._refits import configure
+from sktopics._utils.progress import progress_bar
 from sktopics.evaluation._fitting import reads_text
 from sktopics.evaluation._protocols import Settings, measure
 from sktopics.evaluation._resume import recall_or_run, row_paths
@@ -128,7 +128,7 @@ def evaluate(
     runs = [(n, seed, configure(e, seed, size)) for seed in seed_list for n, e in named.items()]
     paths = row_paths(resume, [vars(data), vars(settings)], [estimator for *_, estimator in runs])
     rows = {}
-    with tqdm(total=len(runs), desc=corpus_name, unit="run", disable=not progress) as bar:
+    with progress_bar(total=len(runs), desc=corpus_name, unit="run", disable=not progress) as bar:
         for (name, seed, estimator), path in zip(runs, paths, strict=True):
             bar.set_postfix_str(f"{name}, seed {seed}")
             try:
