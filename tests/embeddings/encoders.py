@@ -1,11 +1,13 @@
 """An encoder that needs no download, and a stand-in for the package that loads one by name."""
 
 import sys
+from functools import lru_cache
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 
-from sktopics.embeddings import _documents
+from sktopics.embeddings import _documents, _loading
 
 
 class Letters:
@@ -22,16 +24,20 @@ class Letters:
 
 
 def install(monkeypatch):
-    """Return the encoders that get loaded. A name is the letters to count."""
+    """Return the encoders that get loaded. A name, or a folder's file, is the letters to count."""
     loaded = []
 
-    def load(name):
+    def load(name, **options):
+        if Path(name).is_dir():
+            name = (Path(name) / "letters").read_text()
         if not name.isalpha():
             raise OSError(f"{name} is not a local folder")
         loaded.append(Letters(name))
+        loaded[-1].options = options
         return loaded[-1]
 
     package = SimpleNamespace(SentenceTransformer=load)
     monkeypatch.setitem(sys.modules, "sentence_transformers", package)
-    monkeypatch.setattr(_documents, "_named", _documents._named.__wrapped__)
+    fresh = lru_cache(maxsize=1)(_loading.load_encoder.__wrapped__)
+    monkeypatch.setattr(_documents, "load_encoder", fresh)
     return loaded

@@ -1,3 +1,5 @@
+import errno
+import json
 import sys
 
 import numpy as np
@@ -37,6 +39,7 @@ def test_an_interrupted_run_goes_on_from_its_cache(tmp_path):
 def test_a_full_cache_needs_no_package(tmp_path, monkeypatch):
     install(monkeypatch)
     encode_documents(TEXTS, "ab", cache=tmp_path / "v.npz")
+    install(monkeypatch)  # forgets the loaded model
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     again = encode_documents(TEXTS[5:], "ab", cache=tmp_path / "v.npz")
     np.testing.assert_array_equal(again, EXPECTED[5:])
@@ -77,3 +80,123 @@ def test_bad_arguments_are_named(monkeypatch):
     ):
         with pytest.raises((TypeError, ValueError, OSError), match=message):
             encode_documents(*arguments, **options)
+
+
+class Windowed(Letters):
+    """Reads ten tokens, one a character, as a sentence-transformers model reads its window."""
+
+    max_seq_length = 10
+
+    class Tokenizer:
+        model_max_length = 10
+
+        def __call__(self, text, verbose):
+            return {"input_ids": ["start", *text.replace(" ", ""), "end"]}
+
+    def __init__(self, prompts=None):
+        super().__init__("ab")
+        self.tokenizer = self.Tokenizer()
+        self.prompts = prompts or {}
+
+    def encode(self, texts, prompt=""):
+        read = [(prompt + text).replace(" ", "")[:8] for text in texts]
+        vectors = super().encode(read)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize("space", [" ", ""])
+@pytest.mark.parametrize("prompt", [None, "xyz"])
+def test_a_long_text_is_encoded_to_its_end(space, prompt):
+    encoder = Windowed()
+    text = space.join("a" * 40 + "b" * 40)
+    vectors = encode_documents([text, "a a"], encoder, prompt=prompt)
+    np.testing.assert_allclose(vectors, [[0.5**0.5, 0.5**0.5], [1, 0]], atol=1e-6)
+    assert "".join(encoder.seen).count("b") == 40
+    assert all(piece.startswith(prompt or "") for piece in encoder.seen)
+
+
+def test_an_encoder_without_a_tokenizer_gets_pieces_that_fit_its_window():
+    encoder = Letters("ab")
+    encoder.max_seq_length = 8
+    encode_documents(["a " * 50 + "b"], encoder)
+    assert max(len(piece.split()) for piece in encoder.seen) <= 8
+    assert " ".join(encoder.seen) == "a " * 50 + "b"
+
+
+@pytest.mark.parametrize(
+    ("declared", "given", "read"),
+    [
+        ({"query": "q", "document": "", "passage": "p"}, None, "pab"),
+        ({"query": "q"}, None, "ab"),
+        ({"document": "d"}, "x", "xab"),
+        ({"document": "d"}, "", "ab"),
+    ],
+)
+def test_the_prompt_is_passed_on(declared, given, read):
+    encoder = Windowed(declared)
+    encode_documents(["ab"], encoder, prompt=given)
+    assert encoder.seen == [read]
+
+
+def test_a_plain_encoder_gets_the_prompt_before_its_text():
+    assert encode_documents(["a"], Letters("ab"), prompt="b: ").tolist() == [[1, 1]]
+
+
+@pytest.mark.parametrize(("device", "passed"), [("auto", None), ("cuda:1", "cuda:1")])
+def test_the_device_is_passed_on(device, passed, monkeypatch):
+    loaded = install(monkeypatch)
+    encode_documents(["a"], "ab", device=device)
+    assert loaded[0].options == {"device": passed, "trust_remote_code": False}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "encoder").mkdir()
+    (tmp_path / "encoder" / "letters").write_text("xz")
+    return tmp_path / "encoder"
+
+
+@pytest.mark.parametrize("cache", [None, "v.npz", "encoder/v.npz"])
+def test_a_replaced_folder_gives_new_vectors(cache, folder, monkeypatch):
+    loaded = install(monkeypatch)
+    cache = cache and folder.parent / cache
+    for _ in range(2):
+        assert encode_documents(["xxz"], folder, cache=cache).tolist() == [[2, 1]]
+    assert len(loaded) == 1
+    (folder / "letters").write_text("zx")  # The fixed sentence has neither letter.
+    assert encode_documents(["xxz"], folder, cache=cache).tolist() == [[1, 2]]
+
+
+def test_another_prompt_gives_new_vectors(tmp_path, monkeypatch):
+    install(monkeypatch)
+    encode_documents(["a"], "ab", cache=tmp_path / "v.npz")
+    assert encode_documents(["a"], "ab", cache=tmp_path / "v.npz", prompt="b").tolist() == [[1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("file", "settings"),
+    [
+        ("modules.json", [{"type": "own.Module"}]),
+        ("1_Router/router_config.json", {"structure": {}, "types": {"query_0": "own.Module"}}),
+        ("2_Dense/config.json", {"in_features": 2, "activation_function": "own.Module"}),
+    ],
+)
+def test_a_folders_code_runs_only_when_asked(file, settings, folder, monkeypatch):
+    loaded = install(monkeypatch)
+    (folder / file).parent.mkdir(exist_ok=True)
+    (folder / file).write_text(json.dumps(settings))
+    with pytest.raises(ValueError, match=r"code of its own, 'own.Module'.*trust_remote_code"):
+        encode_documents(["x"], folder)
+    assert not loaded
+    assert encode_documents(["x"], folder, trust_remote_code=True).tolist() == [[1, 0]]
+    assert loaded[0].options["trust_remote_code"]
+
+
+def test_a_full_disk_does_not_lose_the_vectors(tmp_path, monkeypatch):
+    def fail(*arguments, **arrays):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(np, "savez", fail)
+    with pytest.warns(UserWarning, match="No space left"):
+        vectors = encode_documents(TEXTS, Letters("ab"), cache=tmp_path / "v.npz")
+    np.testing.assert_array_equal(vectors, EXPECTED)

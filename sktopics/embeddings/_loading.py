@@ -1,0 +1,65 @@
+"""Load a sentence-transformers model by its name or folder."""
+
+import json
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from sktopics._utils.optional import require
+
+
+@lru_cache(maxsize=1)
+def load_encoder(name: str, digest: str, device: str, trust_remote_code: bool) -> Any:
+    """Load the model, or return the last one. `digest` tells a replaced folder from the old one."""
+    if digest and not trust_remote_code:
+        _refuse_code(Path(name))
+    package = require("sentence_transformers", "encoder", "An encoder that is given by name")
+    try:
+        return package.SentenceTransformer(
+            name,
+            device=None if device == "auto" else device,
+            trust_remote_code=trust_remote_code,
+        )
+    except (OSError, ValueError) as error:
+        raise OSError(
+            f"Cannot load the encoder {name!r}. Check its name, such as all-MiniLM-L6-v2, and the "
+            f"network, or name a folder that holds it. ({_first_line(error)})"
+        ) from error
+    except (RuntimeError, AssertionError) as error:  # torch raises both for a missing device
+        raise ValueError(
+            f"Cannot load the encoder {name!r} on the device {device!r}. Check the device, or "
+            f"choose 'cpu'. ({_first_line(error)})"
+        ) from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]
+
+
+def _refuse_code(folder: Path) -> None:
+    """Before version 6, sentence-transformers imports any class that a local folder names."""
+    for name in _named_classes(folder):
+        if not str(name).startswith(("sentence_transformers.", "torch.nn.")):
+            raise ValueError(
+                f"The encoder in {folder} would run code of its own, {name!r}. If you trust it, "
+                "call encode_documents with trust_remote_code=True. Or choose another encoder."
+            )
+
+
+def _named_classes(folder: Path) -> list[str]:
+    """List the classes that the model's settings ask sentence-transformers to import."""
+    classes = []
+    for path in [*folder.glob("modules.json"), *folder.rglob("*config.json")]:
+        try:
+            settings = json.loads(path.read_bytes())
+        except ValueError as error:
+            raise ValueError(f"{path} is damaged. Copy the encoder again. ({error})") from error
+        if path.name == "modules.json":
+            classes += [module["type"] for module in settings]
+        elif "structure" in settings:  # a router, which has modules of its own
+            classes += settings.get("types", {}).values()
+        elif "in_features" in settings and "activation_function" in settings:  # a dense layer
+            classes.append(settings["activation_function"])
+        elif path.name == "wordembedding_config.json":
+            classes.append(settings["tokenizer_class"])
+    return [name for name in classes if name]
