@@ -17,7 +17,7 @@ from safetensors.numpy import save_file
 
 from sktopics._utils.files import atomic_path, clear_parts
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 DTYPES = (
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
