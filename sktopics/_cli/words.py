@@ -14,6 +14,7 @@ from sktopics.datasets import read_documents
 from sktopics.inspection._arguments import shorten
 from sktopics.text import TextAnalyzer, find_boilerplate
 from sktopics.text._languages import language_codes, other_languages, stop_list
+from sktopics.text._masking import mask_details
 
 _SHOWN_LINES = 8
 _SAMPLED_TEXTS, _SAMPLED_LENGTH = 500, 1000
@@ -41,7 +42,7 @@ def make_analyzer(options: Namespace, texts: Sequence[str]) -> TextAnalyzer:
         heading = f"Left out {len(boilerplate):,} repeated line(s) and empty answer(s)"
         say(options, f"{heading}; --keep-boilerplate counts them. Most documents hold:")
         for line, n_documents in islice(boilerplate.items(), _SHOWN_LINES):
-            say(options, f"{n_documents:>9,}  {shorten(line, 80)!r}")
+            say(options, f"{n_documents:>9,}  {shorten(mask_details(line), 80)!r}")
     language = codes[0] if len(codes) == 1 else list(codes) or None
     return TextAnalyzer(language, stop_words=words, boilerplate=boilerplate)
 

@@ -9,6 +9,7 @@ import numpy as np
 from sktopics.inspection._documents import best_rows, distinct_words
 from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.report._excerpts import excerpt, without_signatures
+from sktopics.report._masks import Masks
 from sktopics.report._words import readable, word_forms
 
 _MARKED_WORDS, _ENOUGH_MARKS = 30, 3
@@ -16,7 +17,11 @@ _TRIED = 1_000
 
 
 def example_documents(
-    corpus: ModelledCorpus, texts: Sequence[Any] | None, ids: Sequence[Any], n_documents: int
+    corpus: ModelledCorpus,
+    texts: Sequence[Any] | None,
+    ids: Sequence[Any],
+    n_documents: int,
+    masks: Masks,
 ) -> list[list[dict[str, Any]]]:
     """Return each topic's best documents. Those that show little of it come last."""
     parts = corpus.parts
@@ -40,7 +45,7 @@ def example_documents(
             rows = best_rows(corpus, topic, pool, 5 * n_documents)
             bodies = [readable(parts.vectorizer, texts[row]) if texts else "" for row in rows]
             bodies = without_signatures(bodies)
-            found = [excerpt(body, words, forms) if texts else [] for body in bodies]
+            found = [excerpt(body, words, forms, masks) if texts else [] for body in bodies]
             marks = [min(len({*map(str.lower, each[1::2])}), _ENOUGH_MARKS) for each in found]
             candidates += sorted(zip(marks, rows, found, strict=True), key=lambda item: -item[0])
             chosen = _distinct(candidates, n_documents)
@@ -67,7 +72,11 @@ def _distinct(candidates: list[tuple[int, int, list[str]]], n: int) -> list[tupl
 
 
 def unplaced_documents(
-    corpus: ModelledCorpus, texts: Sequence[Any] | None, ids: Sequence[Any], n_documents: int
+    corpus: ModelledCorpus,
+    texts: Sequence[Any] | None,
+    ids: Sequence[Any],
+    n_documents: int,
+    masks: Masks,
 ) -> list[dict[str, Any]]:
     """Return a fair sample of the documents that have no topic, but for blank ones and repeats."""
     chosen: list[dict[str, Any]] = []
@@ -75,7 +84,7 @@ def unplaced_documents(
         if len(chosen) == n_documents:
             break
         text = "" if texts is None else readable(corpus.parts.vectorizer, texts[row])
-        pieces = [] if texts is None else excerpt(text, set(), lambda _: set())
+        pieces = [] if texts is None else excerpt(text, set(), lambda _: set(), masks)
         is_new = not any(_repeats(pieces, other["pieces"]) for other in chosen)
         if is_new and (texts is None or pieces[0]):
             chosen.append({"id": ids[row], "pieces": pieces})

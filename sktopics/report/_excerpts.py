@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 
+from sktopics.report._masks import Masks
 from sktopics.report._words import find_tokens
 
 _EXCERPT, _SEARCHED = 420, 30_000  # characters
+_LONGEST_DETAIL = 100  # characters of an address or a number
 _MOST_STARTS = 200
 _SIGNATURE_LINES = 12
 # The quoting marks of e-mail, and ruled lines.
@@ -30,9 +32,15 @@ def without_signatures(texts: list[str]) -> list[str]:
     return bodies
 
 
-def excerpt(text: str, words: set[str], forms: Callable[[str], set[str]]) -> list[str]:
+def excerpt(
+    text: str, words: set[str], forms: Callable[[str], set[str]], masks: Masks
+) -> list[str]:
     """Return a passage rich in `words`, cut into pieces of which every second one is marked."""
-    is_cut, text = len(text) > _SEARCHED, " ".join(_CLUTTER.sub(" ", text[:_SEARCHED]).split())
+    is_cut = len(text) > _SEARCHED
+    # Lines are joined first, since a number may be wrapped.
+    text = masks.text(" ".join(_CLUTTER.sub(" ", text[:_SEARCHED]).split()))
+    if is_cut:
+        text = text[:-_LONGEST_DETAIL]  # The cut may have left a part of one, which no mask fits.
     hits = [match for match in find_tokens(text) if forms(match[0]) & words]
     places = [hit.start() for hit in hits]
 

@@ -14,6 +14,7 @@ from sktopics.inspection._modelled import read_corpus
 from sktopics.inspection._refitted import with_refits
 from sktopics.inspection._shares import check_method
 from sktopics.report._examples import example_documents, unplaced_documents
+from sktopics.report._masks import Masks
 from sktopics.report._summary import (
     describe_boilerplate,
     describe_groups,
@@ -55,6 +56,10 @@ class TopicReport:
         Further facts to list beside the model's parameters, such as the data's source.
     note : str, default=None
         Something that every reader should know, shown below the heading.
+    mask : bool, default=True
+        Whether to show dots for e-mail addresses, telephone numbers and long account numbers in
+        quoted text, ids, groups, topics' words and settings. `title`, `note` and `names` stay as
+        you wrote them. People's names and postal addresses are not recognised.
 
     Examples
     --------
@@ -87,6 +92,7 @@ class TopicReport:
         settings: Mapping[str, Any] | None = None,
         vocabulary: Any = None,
         note: str | None = None,
+        mask: bool = True,
     ) -> None:
         check_count(n_documents, "n_documents", least=0)
         check_method(method)
@@ -95,28 +101,31 @@ class TopicReport:
         texts = corpus.texts if texts is None else one_each(texts, size, "texts", "documents")
         ids = document_ids(X, ids, size)
         corpus = with_refits(corpus, n_refits, y)
-        topics = describe_topics(corpus, names, stability, method)
-        examples = example_documents(corpus, texts, ids, n_documents)
+        masks = Masks(corpus, texts, mask)
+        topics = describe_topics(corpus, names, stability, method, masks)
+        examples = example_documents(corpus, texts, ids, n_documents, masks)
         for topic, documents in zip(topics, examples, strict=True):
             topic["examples"] = documents
-        unplaced = unplaced_documents(corpus, texts, ids, n_documents)
+        unplaced = unplaced_documents(corpus, texts, ids, n_documents, masks)
         quoted = [example for documents in (*examples, unplaced) for example in documents]
-        for example, short in zip(quoted, told_apart([e["id"] for e in quoted], 80), strict=True):
+        shown_ids = told_apart(masks.labels(example["id"] for example in quoted), 80)
+        for example, short in zip(quoted, shown_ids, strict=True):
             example["id"] = short
         self._context: dict[str, Any] = {
             "title": title,
             "note": note,
-            "boilerplate": describe_boilerplate(corpus.parts, n_documents > 0),
+            "mask": mask,
+            "boilerplate": describe_boilerplate(corpus.parts, n_documents > 0, masks),
             "topics": topics,
-            "themes": describe_themes(corpus.parts, corpus.shares(method)),
+            "themes": describe_themes(corpus.parts, corpus.shares(method), masks),
             "spellings": other_spellings(corpus.parts.vectorizer, texts or [], topics),
             "method": method,
             "n_refits": len(corpus.refits),
             "unplaced": unplaced,
             "quality": describe_quality(corpus, topics),
-            "groups": None if groups is None else describe_groups(corpus, groups, method),
+            "groups": None if groups is None else describe_groups(corpus, groups, method, masks),
             "periods": None if dates is None else describe_periods(corpus, dates, method),
-            "settings": describe_settings(corpus.parts, settings),
+            "settings": describe_settings(corpus.parts, settings, masks),
         }
 
     def html(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import islice
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import pandas as pd
 
 from sktopics._pipeline import ModelParts
 from sktopics._version import __version__
-from sktopics.inspection._arguments import shorten, told_apart, topic_labels, topic_names
+from sktopics.inspection._arguments import shorten, told_apart, topic_names
 from sktopics.inspection._groups import as_dates, as_series, to_periods
 from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
 from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.inspection._prevalence import tabulate_prevalence
 from sktopics.inspection._topics import tabulate_topics
 from sktopics.metrics import topic_diversity
+from sktopics.report._masks import Masks
 from sktopics.report._words import describe_words
 from sktopics.text import TextAnalyzer
 
@@ -28,7 +30,7 @@ def _rounded(value: float) -> float | None:
 
 
 def describe_topics(
-    corpus: ModelledCorpus, names: Any, stability: Any, method: str
+    corpus: ModelledCorpus, names: Any, stability: Any, method: str, masks: Masks
 ) -> list[dict[str, Any]]:
     """Return each topic's figures, its place on the map, and its words at every slider step."""
     parts = corpus.parts
@@ -36,10 +38,12 @@ def describe_topics(
     whole = tabulate_prevalence(corpus, pd.Series(0, range(len(corpus.lengths))), 0.95, method)
     distances = topic_distances(parts)
     centres, cell = snap_to_cells(embed(distances), cells_per_point=1.7)
-    labels, given = told_apart(topic_labels(parts, names, 3), 80), topic_names(parts, names)
+    given = topic_names(parts, names)
+    headings = [", ".join(map(masks.word, words)) for words in parts.top_words(3)]
+    labels = told_apart((name or words for name, words in zip(given, headings, strict=True)), 80)
     hues = np.degrees(np.arctan2(*(centres - 0.5).T)) % 360  # Neighbours look related.
     topics = []
-    for k, words in enumerate(describe_words(corpus)):
+    for k, words in enumerate(describe_words(corpus, masks)):
         topics.append(
             {
                 "number": k,
@@ -79,14 +83,17 @@ def describe_quality(corpus: ModelledCorpus, topics: list[dict[str, Any]]) -> di
     }
 
 
-def describe_groups(corpus: ModelledCorpus, groups: Any, method: str) -> dict[str, Any] | None:
+def describe_groups(
+    corpus: ModelledCorpus, groups: Any, method: str, masks: Masks
+) -> dict[str, Any] | None:
     """Return the topics' shares in the largest groups."""
     series = as_series(groups, len(corpus.lengths), "groups")
     sizes = series[corpus.counted].value_counts().loc[lambda size: size > 0]
     shares = _shares(corpus, series.where(series.isin(sizes.index[:_MOST_GROUPS])), method)
     if shares is None:
         return None
-    labels = told_apart((f"{g:.12g}" if isinstance(g, float) else g for g in shares["labels"]), 48)
+    written = (f"{g:.12g}" if isinstance(g, float) else g for g in shares["labels"])
+    labels = told_apart(masks.labels(written), 48)
     return {**shares, "labels": labels, "left_out": max(len(sizes) - _MOST_GROUPS, 0)}
 
 
@@ -131,20 +138,26 @@ def _shares(corpus: ModelledCorpus, groups: pd.Series, method: str) -> dict[str,
     return result
 
 
-def describe_boilerplate(parts: ModelParts, is_quoted: bool) -> dict[str, Any] | None:
+def describe_boilerplate(parts: ModelParts, is_quoted: bool, masks: Masks) -> dict[str, Any] | None:
     """Return the lines that the model ignores, with their training documents if it knows them."""
     lines = getattr(getattr(parts.vectorizer, "analyzer", None), "boilerplate", None)
     if lines is None or not len(lines):
         return None
     counts = lines if isinstance(lines, Mapping) else dict.fromkeys(lines)
     shown = islice(counts.items(), _MOST_LINES * is_quoted)
-    return {"count": len(counts), "lines": [(shorten(line, 200), n) for line, n in shown]}
+    return {
+        "count": len(counts),
+        "lines": [(shorten(masks.text(line), 200), n) for line, n in shown],
+    }
 
 
-def describe_settings(parts: ModelParts, extra: Mapping[str, Any] | None) -> list[Any]:
+def describe_settings(
+    parts: ModelParts, extra: Mapping[str, Any] | None, masks: Masks
+) -> list[Any]:
     """Return a heading and its settings for the report itself and for each step of the model."""
     facts = {**(extra or {}), "sktopics version": __version__}
-    sections = [("This report", {shorten(k): shorten(v, 500) for k, v in facts.items()})]
+    shown = {shorten(name): shorten(_masked(value, masks), 500) for name, value in facts.items()}
+    sections = [("This report", shown)]
     if edits := getattr(parts.topic_step, "edits_", None):
         sections[0][1]["edits since the fit"] = shorten(", ".join(e["edit"] for e in edits), 500)
     analyzer = getattr(parts.vectorizer, "analyzer", None)
@@ -152,18 +165,24 @@ def describe_settings(parts: ModelParts, extra: Mapping[str, Any] | None) -> lis
         if step is not None and hasattr(step, "get_params"):
             parameters = step.get_params(deep=False)
             parameters.pop("boilerplate", None)  # It quotes documents, and has its own place.
-            sections.append((type(step).__name__, {k: _show(v) for k, v in parameters.items()}))
+            shown = {name: _show(value, masks) for name, value in parameters.items()}
+            sections.append((type(step).__name__, shown))
     return sections
 
 
-def _show(value: Any) -> str:
+def _masked(value: Any, masks: Masks) -> str:
+    """A setting that is a number, such as a seed, is nobody's detail."""
+    return str(value) if isinstance(value, Number) else masks.text(str(value))
+
+
+def _show(value: Any, masks: Masks) -> str:
     if isinstance(getattr(value, "shape", None), tuple) and value.shape:
         return f"array of shape {value.shape}"
     if isinstance(value, list | tuple | set | frozenset | dict) and len(value) > 20:
         return f"{len(value):,} items"
-    if isinstance(value, str):
-        return shorten(value, 200)
+    if isinstance(value, str | Number):
+        return shorten(_masked(value, masks), 200)
     if isinstance(value, TextAnalyzer):
         return type(value).__name__
     text = getattr(value, "__name__", None) or repr(value)
-    return type(value).__name__ if " at 0x" in text else shorten(text, 200)
+    return type(value).__name__ if " at 0x" in text else shorten(masks.text(text), 200)

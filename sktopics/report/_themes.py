@@ -8,11 +8,12 @@ from scipy.cluster.hierarchy import leaves_list
 from sktopics._pipeline import ModelParts
 from sktopics.inspection._arguments import shorten
 from sktopics.inspection._hierarchy import cut, n_themes, topic_hierarchy
+from sktopics.report._masks import Masks
 
 _FEWEST_TOPICS, _N_WORDS = 10, 5
 
 
-def describe_themes(parts: ModelParts, shares: np.ndarray) -> list[dict[str, Any]]:
+def describe_themes(parts: ModelParts, shares: np.ndarray, masks: Masks) -> list[dict[str, Any]]:
     """Return each theme's words, share and topics: the largest first, and alike topics together."""
     if parts.n_topics < _FEWEST_TOPICS:
         return []
@@ -26,9 +27,10 @@ def describe_themes(parts: ModelParts, shares: np.ndarray) -> list[dict[str, Any
         own = np.unique(branches[groups == theme])
         claims = sizes[own, None] / np.arange(1, 2 * words.shape[1], 2)
         best = dict.fromkeys(words[own].ravel()[np.argsort(-claims, axis=None, kind="stable")])
+        shown = [shorten(masks.word(word), 40) for word in list(best)[:_N_WORDS]]
         themes.append(
             {
-                "words": ", ".join(shorten(word, 40) for word in list(best)[:_N_WORDS]),
+                "words": ", ".join(shown),
                 "share": float(shares[groups == theme].sum()),
                 "topics": order[groups[order] == theme].tolist(),
             }

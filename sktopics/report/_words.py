@@ -12,6 +12,7 @@ from sktopics._utils.matrix import MEMBER_POWER, sharpened
 from sktopics._utils.scripts import UNSPACED, word_pattern
 from sktopics.inspection._arguments import shorten
 from sktopics.inspection._modelled import ModelledCorpus
+from sktopics.report._masks import Masks
 from sktopics.text import TextAnalyzer
 from sktopics.text._passages import word_pieces
 
@@ -23,7 +24,7 @@ _SAMPLED_TEXTS, _SAMPLED_LENGTH = 3000, 2000
 _CLEANED_LENGTH = 300_000
 
 
-def describe_words(corpus: ModelledCorpus) -> list[dict[str, Any]]:
+def describe_words(corpus: ModelledCorpus, masks: Masks) -> list[dict[str, Any]]:
     """Return each topic's words, the model's best first, and their order at every slider step.
 
     The slider follows the documents, since `components_` is already tilted toward distinctive
@@ -44,7 +45,7 @@ def describe_words(corpus: ModelledCorpus) -> list[dict[str, Any]]:
         scores = np.outer(_SLIDER_STEPS, np.log(own)) + np.outer(1 - _SLIDER_STEPS, np.log(lifts))
         topics.append(
             {
-                "words": [shorten(word, 40) for word in corpus.parts.words[columns]],
+                "words": [shorten(masks.word(word), 40) for word in corpus.parts.words[columns]],
                 "own": [float(f"{value:.3g}") for value in own.round(6)],
                 "overall": [float(f"{n / len(members):.3g}") for n in documents[columns]],
                 "rankings": np.argsort(-scores, axis=1, kind="stable")[:, :_SHOWN].tolist(),
