@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktopics._unknown import vectorize
 from sktopics._utils.matrix import is_matrix
+from sktopics._utils.placement import Placement
 from sktopics._utils.texts import refuse_one_string
 
 
@@ -109,6 +110,16 @@ class ModelParts:
             weights = weights * self.topic_step.components_.sum(axis=1)
         return self._as_proportions(weights, "output")
 
+    def place(self, X: Any) -> Placement:
+        """Return the documents' proportions of the base topics, and their way through any edits."""
+        if hasattr(self.topic_step, "_place"):
+            return self.topic_step._place(self.features(X))
+        return Placement.unedited(self.proportions(X).astype(np.float32))
+
+    def base_prior(self) -> NDArray[np.float64] | None:
+        """Return the base topics' shares of the training documents, if the model kept them."""
+        return self.topic_step._base_prior() if hasattr(self.topic_step, "_base_prior") else None
+
     def vectorize(self, X: Any) -> tuple[Any, np.ndarray | None]:
         """Return the vectorizer's output for texts, and their numbers of unknown words.
 
@@ -122,7 +133,7 @@ class ModelParts:
         return vectorize(vectorizer, X)
 
     def judge(self, X: Any, n_unknown: np.ndarray | None) -> tuple[np.ndarray, np.ndarray] | None:
-        """Return each document's fit and whether it has a topic, if the topic step can tell."""
+        """Return each document's fit and whether it earns a topic, if the topic step can tell."""
         if not hasattr(self.topic_step, "_judge"):
             return None
         return self.topic_step._judge(self.features(X), n_unknown, self.vectorizer)

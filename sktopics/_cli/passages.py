@@ -60,15 +60,15 @@ class Rows:
             return corpus
         members = sparse.csr_array((np.ones(len(sources)), (sources, np.arange(len(sources)))))
         sizes = np.maximum(corpus.lengths, 1e-9)
-        has_topic = members @ (sizes * corpus.has_topic) >= members @ sizes / 2
-        weights = sizes * (corpus.has_topic | ~has_topic[sources])
+        earns_topic = members @ (sizes * corpus.earns_topic) >= members @ sizes / 2
+        weights = sizes * (corpus.earns_topic | ~earns_topic[sources])
         weights /= (members @ weights)[sources]
         return replace(
             corpus,
             counts=members @ corpus.counts,
-            proportions=(members @ (weights[:, None] * corpus.proportions)).astype(np.float32),
+            placement=corpus.placement.pooled(members @ sparse.diags_array(weights)),
             fits=members @ (sizes * corpus.fits) / (members @ sizes),
-            has_topic=has_topic,
+            earns_topic=earns_topic,
             source=self.documents.texts,
             texts=self.documents.texts,
             refits=(),

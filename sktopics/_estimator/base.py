@@ -22,6 +22,7 @@ from sktopics._estimator.rules import AUTO, COUNT, FLAG, NONE, POSITIVE, RATE, W
 from sktopics._estimator.spec import COURSE, LOSS, NOTHING, WEIGHTS, Spec, parameter, parameterised
 from sktopics._nn.network import TopicNetwork
 from sktopics._pipeline import split_model
+from sktopics._utils.placement import Placement
 from sktopics.embeddings._documents import check_vectors
 
 
@@ -160,11 +161,13 @@ class BaseTopicModel(_Transformer):
         ndarray of shape (n_documents, n_components)
             float32 rows that sum to 1. A document with no known word gets equal proportions.
         """
-        X = self._check_new(X)
-        return self._state.proportions(X)
+        return self._place(X).proportions()
 
     def predict(self, X: Any) -> np.ndarray:
         """Give each document's largest topic, or -1 if it fits none.
+
+        After an edit, a document keeps the topic that it had, under its new number, even where a
+        merged topic's sum in :meth:`transform` is larger. That of a dropped topic gets -1.
 
         Parameters
         ----------
@@ -177,8 +180,7 @@ class BaseTopicModel(_Transformer):
             -1 marks a document that has no known word, or whose :meth:`score_samples` is below
             the threshold that `outlier_share` sets.
         """
-        _, has_topic = self._judge(X)
-        return np.where(has_topic, np.asarray(self.transform(X)).argmax(axis=1), -1)
+        return self._predict(X)
 
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
         """Call :meth:`fit`, and then :meth:`predict` on the same documents."""
@@ -306,13 +308,25 @@ class BaseTopicModel(_Transformer):
     def _judge(
         self, X: Any, n_unknown: np.ndarray | None = None, vectorizer: Any = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's fit, and whether it has a topic. `ModelParts.judge` knows the texts."""
+        """Each document's fit, and whether it earns a topic. `ModelParts.judge` knows the texts."""
         X = self._check_new(X)
         return self._state.judge(X, n_unknown, Spec.checked(self, "outlier_share"), vectorizer)
 
+    def _place(self, X: Any) -> Placement:
+        X = self._check_new(X)
+        return self._state.place(X)
+
+    def _predict(
+        self, X: Any, n_unknown: np.ndarray | None = None, vectorizer: Any = None
+    ) -> np.ndarray:
+        _, earns_topic = self._judge(X, n_unknown, vectorizer)
+        return np.where(earns_topic, self._place(X).topics(), -1)
+
+    def _base_prior(self) -> np.ndarray:
+        return self._state.base_prior()
+
     def _centroids(self) -> np.ndarray:
-        """Words x topics: the summed log-tf-idf of each topic's documents."""
-        return self._state.profiles.centroids.numpy() @ self._state.edits.members()
+        return self._state.centroids()
 
     def _learn(
         self,

@@ -1,53 +1,26 @@
 """How an edited model's topics follow from its network's.
 
-An edit never touches the network. Its outputs are the first *parts* of a document. Each split or
-addition is a gate that cuts parts into new ones. Then each part belongs to a topic, or has been
-dropped. Running sums are kept for parts, so that merging and dropping lose nothing.
+An edit never touches the network. Its outputs are the first parts of a document, and each split or
+addition is a gate that makes more. Each part then belongs to a topic, or has been dropped or
+divided. Running sums are kept for every part, so that a merge loses nothing and can undo a split.
 """
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array
-from torch.nn.functional import softplus
 
-from sktopics._start.clusters import TEMPERATURE, standardised
-
-SPLIT, ADDED = -1, -2
-_SPLIT_POWER = 40  # high, so that a split topic's documents are still led by one of its parts
-_CLEAR_LEAD = 1.5  # a document with this much more of a dropped topic than of any other has none
-
-
-@dataclass(frozen=True)
-class Gate:
-    """Gives new parts a share of some old ones, by a document's words alone."""
-
-    profiles: np.ndarray  # words x (the old parts, unless some are replaced; then the new ones)
-    n_new: int
-    replaced: list[int]  # the parts that are split, and so end. With none, all give up a share
-
-    def apply(self, parts: np.ndarray, tfidf: csr_array) -> np.ndarray:
-        fits = tfidf @ self.profiles
-        if self.replaced:  # two standardised scores would tell only which is larger
-            shares = (fits / np.maximum(fits.max(axis=1, keepdims=True), 1e-30)) ** _SPLIT_POWER
-            shares = _as_shares(shares + np.float32(1e-6))
-            whole = parts[:, self.replaced].sum(axis=1, keepdims=True)
-            return np.hstack([np.delete(parts, self.replaced, axis=1), whole * shares])
-        scores = (standardised(torch.from_numpy(fits)) / TEMPERATURE).clamp_min(-15)
-        old, new = np.hsplit(_as_shares(softplus(scores).square().numpy()), [-self.n_new])
-        return np.hstack([parts * old.sum(axis=1, keepdims=True), new])
-
-    def carry(self, items: list[Any], new: list[Any]) -> list[Any]:
-        """Turn a list with an item for each part before the gate into one for those after it."""
-        return [item for part, item in enumerate(items) if part not in self.replaced] + new
+from sktopics._estimator.gates import Gate
+from sktopics._utils.placement import DIVIDED, Lineage, Placement, Split
 
 
 @dataclass(frozen=True)
 class Edits:
     gates: list[Gate]
-    owners: list[int]  # each part's topic. Each dropped topic has a negative number of its own
+    owners: list[int]  # each part's topic, or DROPPED or DIVIDED
     names: list[str | None]  # for each topic
     history: list[dict[str, Any]]  # each edit, and what it made of each topic
 
@@ -60,48 +33,45 @@ class Edits:
         return bool(self.history) or any(self.names)
 
     @property
-    def dropped(self) -> list[int]:
-        return [part for part, owner in enumerate(self.owners) if owner < 0]
+    def n_fitted(self) -> int:
+        """The number of the network's topics."""
+        return len(self.owners) - sum(gate.n_new for gate in self.gates)
 
-    def members(self) -> np.ndarray:
-        """Parts x topics, with a 1 at each part's topic."""
-        return np.equal.outer(self.owners, np.arange(len(self.names))).astype(np.float32)
+    @cached_property
+    def lineage(self) -> Lineage:
+        splits = [Split(gate.replaced, parts) for gate, parts in self.made() if gate.replaced]
+        return Lineage(self.owners, splits)
 
-    def sources(self) -> np.ndarray:
-        """Each part's number in the network, or else `SPLIT` or `ADDED`."""
-        n_gained = sum(gate.n_new - len(gate.replaced) for gate in self.gates)
-        numbers = list(range(len(self.owners) - n_gained))
+    def made(self) -> Iterator[tuple[Gate, list[int]]]:
+        """Each gate, with the parts that it makes."""
+        first = self.n_fitted
         for gate in self.gates:
-            is_added = all(numbers[part] == ADDED for part in gate.replaced)
-            numbers = gate.carry(numbers, [ADDED if is_added else SPLIT] * gate.n_new)
-        return np.array(numbers)
+            yield gate, list(range(first, first + gate.n_new))
+            first += gate.n_new
 
     def origins(self) -> list[list[int]]:
         """For each topic, the fit's own topics that it comes from."""
-        n_fitted = len(self.history[0]["became"]) if self.history else len(self.names)
         origins: list[list[int]] = [[] for _ in self.names]
-        for first in range(n_fitted):
+        for first in range(self.n_fitted):
             for topic in heirs_of(first, self.history):
                 origins[topic].append(first)
         return origins
 
-    def topics(self, parts: np.ndarray) -> np.ndarray:
-        """The proportions of topics, from those of parts."""
-        if not self.history:
-            return parts
-        sums = parts @ self.members()
-        return _as_shares(sums + np.float32(1e-30)) if self.dropped else sums
-
-    def is_dropped(self, parts: np.ndarray) -> np.ndarray:
-        """Which documents belonged only to a topic that is gone."""
-        gone = np.equal.outer(self.owners, np.arange(min(self.owners), 0))
-        return (parts @ gone).max(axis=1) > _CLEAR_LEAD * (parts @ self.members()).max(axis=1)
+    def place(self, fitted: np.ndarray, tfidf: csr_array, centroids: np.ndarray) -> Placement:
+        """Pass the network's proportions through the gates. `centroids` is words x parts."""
+        base = fitted
+        divisions = []
+        for gate in self.gates:
+            if gate.replaced:
+                divisions.append(gate.divide(tfidf))
+            else:
+                earlier = self.lineage.base[: base.shape[1]]
+                base = gate.extend(base, tfidf, centroids[:, earlier])
+        return Placement(self.lineage, base, divisions)
 
     def regrouped(self, edit: str, targets: list[int]) -> Self:
-        """Give each topic a new number, which others may share. With -1 it is dropped."""
-        lowest = min(0, *self.owners)
-        numbers = np.where(np.less(targets, 0), lowest - np.cumsum(np.less(targets, 0)), targets)
-        owners = [owner if owner < 0 else int(numbers[owner]) for owner in self.owners]
+        """Give each topic a new number, which others may share, or DROPPED."""
+        owners = [owner if owner < 0 else targets[owner] for owner in self.owners]
         names = [
             _joined([name for name, to in zip(self.names, targets, strict=True) if to == topic])
             for topic in range(max(targets) + 1)
@@ -111,34 +81,55 @@ class Edits:
 
     def including(self, gate: Gate) -> Self:
         """Give the gate's new parts topics at the end. A split's first keeps the old number."""
-        n_topics, kept = len(self.names), [self.owners[part] for part in gate.replaced[:1]]
+        n_topics = len(self.names)
+        kept = [self.owners[part] for part in gate.replaced[:1]]
         new = list(range(n_topics, n_topics + gate.n_new - len(kept)))
         became = [[topic, *new] if topic in kept else [topic] for topic in range(n_topics)]
         step = {"edit": "split" if kept else "add", "became": became}
-        owners, names = gate.carry(self.owners, kept + new), self.names + [None] * len(new)
-        return type(self)([*self.gates, gate], owners, names, [*self.history, step])
+        owners = [DIVIDED if owner in kept else owner for owner in self.owners]
+        names = self.names + [None] * len(new)
+        return type(self)([*self.gates, gate], owners + kept + new, names, [*self.history, step])
+
+    def without(self, parts: Collection[int]) -> Self:
+        """Remove parts that gates made, and number the rest anew. A gate left with none goes."""
+        kept = [part for part in range(len(self.owners)) if part not in parts]
+        gates = []
+        for gate, made in self.made():
+            columns = [column for column, part in enumerate(made) if part not in parts]
+            if columns:
+                replaced = [kept.index(part) for part in gate.replaced if part not in parts]
+                profiles = gate.profiles if len(columns) == len(made) else gate.profiles[:, columns]
+                gates.append(Gate(profiles, len(columns), replaced))
+        return replace(self, gates=gates, owners=[self.owners[part] for part in kept])
 
     def pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         gates = [{"n_new": gate.n_new, "replaced": gate.replaced} for gate in self.gates]
+        values = {"owners": self.owners, "names": self.names, "history": self.history}
         arrays = {f"gates.{i}": gate.profiles for i, gate in enumerate(self.gates)}
-        return vars(self) | {"gates": gates}, arrays
+        return {"gates": gates, **values}, arrays
 
     @classmethod
     def unpack(cls, values: dict[str, Any], arrays: dict[str, Any], sizes: dict[str, Any]) -> Self:
         """A file may be a stranger's, so all that later code relies on is checked."""
-        gates, n_parts = [], sizes["n_topics"]
+        gates = []
+        divided = []
+        n_parts = sizes["n_topics"]
         for i, item in enumerate(values["gates"]):
-            n_new, replaced, profiles = item["n_new"], item["replaced"], arrays[f"gates.{i}"]
-            _require(_are_numbers([n_new], 1, profiles.size + 1) and (profiles >= 0).all())
-            _require(_are_numbers(replaced, 0, n_parts) and len(set(replaced)) == len(replaced))
-            n_parts += n_new - len(replaced)
-            _require(profiles.shape == (sizes["n_words"], n_new if replaced else n_parts))
-            gates.append(Gate(profiles.astype(np.float32), n_new, replaced))
+            gate = Gate(arrays[f"gates.{i}"].astype(np.float32), item["n_new"], item["replaced"])
+            _require(gate.profiles.ndim == 2 and len(gate.profiles) == sizes["n_words"])
+            _require(bool((gate.profiles >= 0).all()))
+            _require(_are_numbers([gate.n_new], 1, gate.profiles.shape[1] + 1))
+            _require(_are_numbers(gate.replaced, 0, n_parts))
+            _require(not (gate.replaced and gate.has_rivals))
+            gates.append(gate)
+            divided += gate.replaced
+            n_parts += gate.n_new
         edits = cls(gates, values["owners"], values["names"], values["history"])
         n_topics = len(edits.names)
         _require(isinstance(edits.names, list) and n_topics > 0)
         _require(all(name is None or isinstance(name, str) for name in edits.names))
-        _require(len(edits.owners) == n_parts and _are_numbers(edits.owners, -n_parts, n_topics))
+        _require(len(edits.owners) == n_parts and _are_numbers(edits.owners, DIVIDED, n_topics))
+        _require(sorted(divided) == np.flatnonzero(np.equal(edits.owners, DIVIDED)).tolist())
         _require(set(range(n_topics)) <= set(edits.owners))
         _require(bool(edits.history) or (not gates and edits.owners == list(range(n_parts))))
         for edit in reversed(edits.history):
@@ -154,10 +145,6 @@ def heirs_of(topic: int, history: list[dict[str, Any]]) -> list[int]:
     for edit in history:
         heirs = list(dict.fromkeys(new for old in heirs for new in edit["became"][old]))
     return heirs
-
-
-def _as_shares(rows: np.ndarray) -> np.ndarray:
-    return rows / rows.sum(axis=1, keepdims=True)
 
 
 def _joined(names: list[str | None]) -> str | None:

@@ -15,6 +15,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from sktopics._estimator import by_part
 from sktopics._estimator.edits import Edits
 from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.inputs import FitInput, seed_columns
@@ -200,14 +201,37 @@ def _read_out(job: Job, state: Fitted) -> Fitted:
     """Add the documents, or a sample of many, to the sums that topics are read from."""
     X = job.X if job.starts else job.fresh
     X = X[_readout_rows(X, state)]
-    return read_out(state, X, state.parts(X), _keep(job, state), job.team.add)
+    running = _keep(job, state), job.team.add
+    placement = state.place(X)
+    parts = placement.lineage.base
+    read = read_out(state, parts, X, placement.base, *running)
+    if not placement.lineage.splits:
+        return read
+    # The base topics' sums are as if nothing were split. Each split's pieces are then read out
+    # beside the other parts that there were at that time.
+    profiles = by_part.with_totals(state.profiles, read.profiles)
+    profiles = by_part.putting(profiles, parts, read.profiles)
+    sums = by_part.putting(by_part.with_totals(state.sums, read.sums), parts, read.sums)
+    theta = placement.parts(placement.base)
+    for split in placement.lineage.splits:
+        parts = [part for part in parts if part not in split.replaced] + split.pieces
+        read = read_out(state, parts, X, theta[:, parts], *running)
+        profiles = by_part.putting(profiles, split.pieces, read.profiles)
+        sums = by_part.putting(sums, split.pieces, read.sums)
+    return replace(state, profiles=profiles, sums=sums)
 
 
-def read_out(state: Fitted, X: sparse.csr_array, theta: np.ndarray, *running: Any) -> Fitted:
-    """The same for documents with these proportions of the parts. `running` is as for the sums."""
-    sums, readout, device = state.sums, state.fixed["readout"], state.device
+def read_out(
+    state: Fitted, parts: list[int], X: sparse.csr_array, theta: np.ndarray, *running: Any
+) -> Fitted:
+    """Return a state with the sums of these `parts` alone, to which the documents are added.
+
+    `theta` has their proportions of those parts. `running` is as for the sums.
+    """
+    state = replace(state, profiles=by_part.taking(state.profiles, parts))
+    sums, readout, device = by_part.taking(state.sums, parts), state.fixed["readout"], state.device
     shape, sources = (X.shape[1], theta.shape[1]), np.arange(state.network.seeds.shape[1])
-    to_parts = torch.from_numpy(np.equal.outer(sources, state.edits.sources()))
+    to_parts = torch.from_numpy(np.equal.outer(sources, parts))
     seeds = state.network.seeds.new_zeros(2, 0, dtype=torch.long)
     if len(sources):
         seeds = (state.network.seeds @ to_parts.to(state.network.seeds)).nonzero().T
@@ -229,10 +253,10 @@ def _note_fits(job: Job, n_unknown: np.ndarray | None, state: Fitted) -> Fitted:
     """`outlier_share` is a share of the documents as they were given, with all their copies."""
     rows = _readout_rows(job.given, state)
     n_unknown = None if n_unknown is None else n_unknown[rows]
-    profiles = state.profiles.including_fits(
+    noted = state.base_profiles().including_fits(
         job.given[rows], n_unknown, state.statistics, job.team.total
     )
-    return replace(state, profiles=profiles)
+    return replace(state, profiles=replace(state.profiles, fits=noted.fits))
 
 
 def _readout_rows(X: sparse.csr_array, state: Fitted) -> np.ndarray:

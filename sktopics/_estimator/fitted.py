@@ -1,6 +1,6 @@
 """All that a fit has learned, and what can be read from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -12,8 +12,10 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 from torch.nn import functional as F
 
+from sktopics._estimator import by_part
 from sktopics._estimator.columns import Columns
 from sktopics._estimator.edits import Edits
+from sktopics._estimator.gates import column_shares
 from sktopics._estimator.opening import Opening
 from sktopics._nn.network import TopicNetwork
 from sktopics._profiles import Profiles
@@ -24,6 +26,7 @@ from sktopics._statistics import WordStatistics
 from sktopics._training.trainer import Trainer
 from sktopics._unknown import vocabulary_cut
 from sktopics._utils.matrix import hold_out_half, row_blocks
+from sktopics._utils.placement import Placement, as_shares
 
 Values = dict[str, Any]
 Arrays = dict[str, np.ndarray]
@@ -105,10 +108,9 @@ class Fitted:
 
     def attributes(self) -> Values:
         """The estimator's fitted attributes that cost nothing, and need nothing from a device."""
-        sizes = self._sizes() @ self.edits.members()
         return {
             **self.facts(),
-            "topic_prior_": sizes / sizes.sum(),
+            "topic_prior_": self._prior(),
             "topic_names_": list(self.edits.names),
             "topic_origins_": self.edits.origins(),
             "edits_": deepcopy(self.edits.history),
@@ -129,18 +131,16 @@ class Fitted:
         return np.empty((0, self.network.n_topics), np.float32) if result is None else result
 
     def proportions(self, X: csr_array) -> np.ndarray:
-        return self.edits.topics(self.parts(X))
+        return self.place(X).proportions()
 
     def proportions_of_input(self, X: csr_array) -> np.ndarray:
         return self.proportions(self.columns.narrowed(X))
 
-    def parts(self, X: csr_array) -> np.ndarray:
-        parts = self.unedited(X)
-        if self.edits.gates:
-            tfidf = self.statistics.weigh(X, "log-tfidf")
-            for gate in self.edits.gates:
-                parts = gate.apply(parts, tfidf)
-        return parts
+    def place(self, X: csr_array) -> Placement:
+        if not self.edits.gates:
+            return Placement(self.edits.lineage, self.unedited(X), [])
+        tfidf = self.statistics.weigh(X, "log-tfidf")
+        return self.edits.place(self.unedited(X), tfidf, self.profiles.centroids.numpy(force=True))
 
     def unedited(self, X: csr_array) -> np.ndarray:
         def theta(x: SparseRows) -> Tensor:
@@ -149,44 +149,86 @@ class Fitted:
 
         return self.apply(theta, X)
 
+    def base_profiles(self) -> Profiles:
+        return by_part.taking(self.profiles, self.edits.lineage.base)
+
+    def base_prior(self) -> np.ndarray:
+        """The base topics' shares of the training documents."""
+        sizes = self.profiles.sizes[self.edits.lineage.base]
+        sizes = sizes + 1 / len(sizes)
+        return sizes / sizes.sum()
+
     def fits(self, X: csr_array, n_unknown: np.ndarray | None = None) -> np.ndarray:
-        return self.profiles.scores(X, n_unknown, self.statistics, self.edits.dropped)
+        return self._scores(X, n_unknown, self.edits.lineage.dropped_base())
 
     def judge(
         self, X: csr_array, n_unknown: np.ndarray | None, outlier_share: float, vectorizer: Any
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's fit, and whether it has a topic. `vectorizer` counted `n_unknown`."""
+        """Each document's fit, and whether it earns a topic. `vectorizer` counted `n_unknown`.
+
+        The words of a dropped topic lower a document's fit, but do not cost it another topic.
+        """
         statistics, cut = self.statistics, None
         if n_unknown is not None and vectorizer is not None:
             cut = vocabulary_cut(vectorizer, statistics.n_documents[0], statistics.documents)
-        fits = self.profiles.scores(X, n_unknown, statistics)
+        fits = self._scores(X, n_unknown, ())
         threshold = self.profiles.threshold(outlier_share, statistics, cut)
-        has_topic = (fits >= threshold) & (X @ statistics.seen > 0)
-        if not self.edits.dropped:
-            return fits, has_topic
-        # Words of a dropped topic lower a document's fit, but do not cost it another topic.
-        return self.fits(X, n_unknown), has_topic & ~self.edits.is_dropped(self.parts(X))
+        earns_topic = (fits >= threshold) & (X @ statistics.seen > 0)
+        if self.edits.lineage.dropped_base():
+            fits = self.fits(X, n_unknown)
+        return fits, earns_topic
+
+    def _scores(
+        self, X: csr_array, n_unknown: np.ndarray | None, ignored: Sequence[int]
+    ) -> np.ndarray:
+        """Score each document against the base topics that there were when its own was made.
+
+        An addition thus changes nothing for the documents that it does not take.
+        """
+        base = self.edits.lineage.base
+        additions = [gate.n_new for gate in self.edits.gates if not gate.replaced]
+        if not additions:
+            return self.base_profiles().scores(X, n_unknown, self.statistics, ignored)
+        ends = np.cumsum([self.edits.n_fitted, *additions])
+        leaders = self.place(X).base.argmax(axis=1)
+        n_rivals = ends[np.searchsorted(ends, leaders, side="right")]
+        scores = np.zeros(X.shape[0])
+        for end in np.unique(n_rivals):
+            rows = np.flatnonzero(n_rivals == end)
+            scores[rows] = by_part.taking(self.profiles, base[:end]).scores(
+                X[rows],
+                None if n_unknown is None else n_unknown[rows],
+                self.statistics,
+                [topic for topic in ignored if topic < end],
+            )
+        return scores
+
+    def centroids(self) -> np.ndarray:
+        """Words x topics: the summed log-tf-idf of each topic's documents."""
+        lineage = self.edits.lineage
+        return self.profiles.centroids.numpy()[:, lineage.leaves] @ lineage.members()
 
     @torch.no_grad()
     def components(self) -> np.ndarray:
         """Topics x words, positive, with rows that sum to 1."""
-        if isinstance(self.sums, Headings):
-            topics = np.ascontiguousarray(self.sums.topics(self.statistics).numpy())
-        elif self.sums is not None:
-            topics = np.ascontiguousarray(self.sums.topics())
+        sums = by_part.taking(self.sums, self.edits.lineage.leaves)
+        if isinstance(sums, Headings):
+            topics = np.ascontiguousarray(sums.topics(self.statistics).numpy())
+        elif sums is not None:
+            topics = np.ascontiguousarray(sums.topics())
         else:
             corners = torch.eye(self.network.n_topics, dtype=torch.float32)
             logits = self.network.word_logits(corners)
             unseen = torch.from_numpy(~self.statistics.seen)
             topics = logits.masked_fill_(unseen, -torch.inf).softmax(dim=1).numpy()
-            topics = self._by_part(topics, self._centroids)
+            topics = self._by_leaf(topics, lambda shares: shares)
         topics /= np.maximum(topics.sum(axis=1, keepdims=True), 1e-30)
         if self.edits.history:
             topics = self._mixtures().T @ topics
-            if isinstance(self.sums, Headings):  # the mean would favour the narrowest member
-                members = self.edits.members()
+            if isinstance(sums, Headings):  # the mean would favour the narrowest member
+                members = self.edits.lineage.members()
                 merged = members.sum(axis=0) > 1
-                together = self.sums.regrouped(members).topics(self.statistics).numpy()[merged]
+                together = sums.regrouped(members).topics(self.statistics).numpy()[merged]
                 topics[merged] = normalize(together, "l1") if merged.any() else together
         # A trace of the whole corpus keeps every entry positive, and unseen words last.
         topics += np.maximum(1e-6 * self.statistics.shares(), 1e-30).astype(np.float32)
@@ -211,32 +253,39 @@ class Fitted:
         """The decoder's prediction. A part that an edit made predicts its own documents' words."""
         if not self.edits.history:
             return self.network.word_logits(torch.from_numpy(theta))
-        parts, sources = theta @ self._mixtures().T, self.edits.sources()
-        own = parts @ np.equal.outer(sources, np.arange(self.network.n_topics)).astype(np.float32)
+        leaves = np.array(self.edits.lineage.leaves)
+        is_made = leaves >= self.network.n_topics
+        parts = theta @ self._mixtures().T
+        own = parts @ np.equal.outer(leaves, np.arange(self.network.n_topics)).astype(np.float32)
         chances = self.network.word_logits(F.normalize(torch.from_numpy(own), p=1)).softmax(dim=1)
         chances *= torch.from_numpy(own.sum(axis=1, keepdims=True))
-        smoothed = 0.9 * self._centroids(sources < 0) + 0.1 * self.statistics.shares()
-        return chances.add_(torch.from_numpy(parts[:, sources < 0] @ smoothed)).log_()
+        smoothed = 0.9 * self._word_shares(leaves[is_made]) + 0.1 * self.statistics.shares()
+        return chances.add_(torch.from_numpy(parts[:, is_made] @ smoothed)).log_()
 
-    def _sizes(self) -> np.ndarray:
-        return self.profiles.sizes + 1 / len(self.edits.owners)
+    def _prior(self) -> np.ndarray:
+        """The base topics' prior, carried on as if it were a document's proportions."""
+        lineage = self.edits.lineage
+        sizes = self.profiles.sizes[None] + 1e-9
+        divisions = [as_shares(sizes[:, split.pieces]) for split in lineage.splits]
+        return Placement(lineage, self.base_prior()[None], divisions).proportions()[0]
 
     def _mixtures(self) -> np.ndarray:
-        """Parts x topics: each part's share of its topic."""
-        sizes = self.edits.members() * self._sizes()[:, None]
-        return (sizes / sizes.sum(axis=0)).astype(np.float32)
+        """Leaves x topics: each leaf's share of its topic."""
+        lineage = self.edits.lineage
+        sizes = self.profiles.sizes[lineage.leaves] + 1 / len(lineage.leaves)
+        return column_shares(lineage.members() * sizes[:, None]).astype(np.float32)
 
-    def _centroids(self, parts: np.ndarray) -> np.ndarray:
+    def _word_shares(self, parts: np.ndarray) -> np.ndarray:
         """These parts x words, with rows that sum to 1."""
-        centroids = self.profiles.centroids.numpy()[:, parts]
-        return (centroids / np.maximum(centroids.sum(axis=0), 1e-30)).T
+        return column_shares(self.profiles.centroids.numpy()[:, parts]).T
 
-    def _by_part(self, rows: np.ndarray, make: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """A row for each part: the network's, or one made for those that the network lacks."""
-        sources = self.edits.sources()
-        rows = rows[sources.clip(0)]
-        if self.edits.gates:
-            rows[sources < 0] = make(sources < 0)
+    def _by_leaf(self, rows: np.ndarray, make: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """A row for each leaf: the network's, or else one made from the leaf's word shares."""
+        leaves = np.array(self.edits.lineage.leaves)
+        is_made = leaves >= len(rows)
+        rows = rows[np.where(is_made, 0, leaves)]
+        if is_made.any():
+            rows[is_made] = make(self._word_shares(leaves[is_made]))
         return rows
 
     @torch.no_grad()
@@ -247,8 +296,7 @@ class Fitted:
         if name.startswith("word_"):
             return self.columns.widened(rows.T).T
         if self.edits.history and name == network.topic_attribute:
-            return self._mixtures().T @ self._by_part(
-                rows,
-                lambda new: network.place_topics(torch.from_numpy(self._centroids(new))).numpy(),
+            return self._mixtures().T @ self._by_leaf(
+                rows, lambda shares: network.place_topics(torch.from_numpy(shares)).numpy()
             )
         return rows

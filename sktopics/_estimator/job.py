@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sktopics._estimator.edits import ADDED
 from sktopics._estimator.encoded import Encoded
 from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.inputs import FitInput, number_labels
@@ -98,9 +97,9 @@ class Job:
 
     def _leave_out_added(self, previous: Fitted) -> None:
         """The network has no topic for an added one's documents, and must not give them one."""
-        sources = previous.edits.sources()
-        if (sources == ADDED).any():
-            rows = np.flatnonzero(sources[previous.parts(self.X).argmax(axis=1)] != ADDED)
+        n_fitted = previous.edits.n_fitted
+        if len(previous.edits.lineage.base) > n_fitted:
+            rows = np.flatnonzero(previous.place(self.X).base.argmax(axis=1) < n_fitted)
             labels = None if self.labels is None else self.labels[rows]
             self._take(self.X[rows], labels, self.origins[rows])
 

@@ -202,8 +202,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         return vectorize(self.vectorizer_, check_texts(X))
 
     def _labels(self, counts: Any, n_unknown: np.ndarray | None) -> np.ndarray:
-        _, has_topic = self.model_._judge(counts, n_unknown, split_model(self).vectorizer)
-        return np.where(has_topic, np.asarray(self.model_.transform(counts)).argmax(axis=1), -1)
+        return self.model_._predict(counts, n_unknown, split_model(self).vectorizer)
 
     def _output(self, counts: Any, X: Any) -> Any:
         """The model sees only counts, so a table of its own would have lost the texts' index."""

@@ -5,8 +5,8 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._estimator.edits import Gate
 from sktopics._estimator.fitted import Fitted
+from sktopics._estimator.gates import Gate
 from sktopics._rows import CPU
 from sktopics._start.start import Start
 from sktopics._training.teacher import Panel, Teacher, compiled_leave_out
@@ -62,10 +62,14 @@ class _Voting(Teacher):
         repeats = (old * votes).sum(dim=0) > _REPEAT * (new * votes).sum(dim=0)
         self.scale[self.n_old :][repeats] /= 2
 
-    def largest_first(self) -> np.ndarray:
-        """The profiles, words x topics, with the new topics by size."""
-        new = self.n_old + self.tally[-1, self.n_old :].argsort(descending=True, stable=True)
-        return self.profiles()[:, [*range(self.n_old), *new.tolist()]].numpy()
+    def largest_first(self) -> list[int]:
+        """The new topics' columns, by size."""
+        order = self.tally[-1, self.n_old :].argsort(descending=True, stable=True)
+        return (self.n_old + order).tolist()
+
+    def weighted_shares(self) -> Tensor:
+        """Words x topics: each topic's word shares, times the square of its scores' factor."""
+        return self.tally[: self.n_words] * self.scale.square()
 
 
 def splitting_gate(state: Fitted, X: csr_array, n_new: int, replaced: list[int]) -> Gate:
@@ -73,23 +77,24 @@ def splitting_gate(state: Fitted, X: csr_array, n_new: int, replaced: list[int])
     tfidf, nothing = state.statistics.weigh(X, "log-tfidf"), _tally(state)[:, :0]
     voting = _Voting(tfidf, _clusters(state, X, n_new), nothing, n_new)
     voting.vote(_ROUNDS)
-    return Gate(voting.largest_first(), n_new, replaced)
+    return Gate(voting.profiles()[:, voting.largest_first()].numpy(), n_new, replaced)
 
 
 def adding_gate(state: Fitted, X: csr_array, n_new: int) -> Gate:
     """The documents that fit worst start the new topics, and all then vote for old or new."""
     tfidf, old = state.statistics.weigh(X, "log-tfidf"), _tally(state)
-    order = np.argsort(state.profiles.scores(X, None, state.statistics), kind="stable")
+    order = np.argsort(state.base_profiles().scores(X, None, state.statistics), kind="stable")
     rows, votes = order[: max(int(_STRANGEST * len(order)), 2 * n_new)], np.zeros(len(order), int)
     votes[rows] = old.shape[1] + _clusters(state, X[rows], n_new)
     voting = _Voting(tfidf, votes, old, n_new)
     voting.grow()
-    return Gate(voting.largest_first(), n_new, [])
+    return Gate(voting.weighted_shares()[:, voting.largest_first()].numpy(), n_new, [])
 
 
 def _tally(state: Fitted) -> np.ndarray:
-    """The parts' documents so far, as the teacher keeps them."""
-    return np.vstack([state.profiles.centroids.numpy(), state.profiles.sizes], dtype=np.float32)
+    """The base topics' documents so far, as the teacher keeps them."""
+    profiles = state.base_profiles()
+    return np.vstack([profiles.centroids.numpy(), profiles.sizes], dtype=np.float32)
 
 
 def _clusters(state: Fitted, X: csr_array, n_clusters: int) -> np.ndarray:

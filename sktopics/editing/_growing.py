@@ -1,16 +1,18 @@
 """Edits that make new topics from documents."""
 
 import warnings
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
+from torch import Tensor
 
-from sktopics._estimator.edits import Gate
+from sktopics._estimator import by_part
 from sktopics._estimator.fit import read_out
 from sktopics._estimator.fitted import Fitted
+from sktopics._estimator.gates import Gate
 from sktopics._estimator.inputs import check_counts
 from sktopics._pipeline import split_model
 from sktopics._profiles import Profiles
@@ -21,6 +23,7 @@ from sktopics._training.team import Team
 from sktopics._utils.copies import without_floods
 from sktopics._utils.matrix import sample_rows
 from sktopics.editing._gates import adding_gate, splitting_gate
+from sktopics.editing._pruning import with_additions_fused
 from sktopics.editing._wrapping import check_topics, state_of, with_state
 from sktopics.inspection._arguments import check_count
 
@@ -35,7 +38,8 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
     """Cut a topic into narrower ones, by clustering the documents that it leads.
 
     The largest keeps the topic's number and name, and the others go at the end. Their proportions
-    add up to the old topic's, and every other proportion stays as it was.
+    and shares add up to the old topic's. Every other proportion and share stays as it was, and no
+    document enters or leaves. Merging the pieces again undoes the split.
 
     Parameters
     ----------
@@ -66,7 +70,7 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
     check_count(n_topics, "n_topics", 2)
     counts = state.columns.narrowed(_read(model, X)[0])
     counts = counts[np.flatnonzero(counts @ state.statistics.seen)]
-    counts = _sample(counts[state.proportions(counts).argmax(axis=1) == topic], model)
+    counts = _sample(counts[state.place(counts).topics() == topic], model)
     if counts.shape[0] < 2 * n_topics:
         raise ValueError(
             f"Topic {topic} leads {counts.shape[0]} of these documents, too few to split it in "
@@ -80,7 +84,7 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
 def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     """Add topics, at the end, for the documents that the present ones do not describe.
 
-    Documents on the old subjects keep their topics. The vocabulary stays as it is.
+    A document either goes to a new topic or keeps its old one. The vocabulary stays as it is.
 
     Parameters
     ----------
@@ -112,7 +116,7 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     >>> add_topics(model, old + new).predict(["cat naps", "ship sinks"]).tolist()
     [0, 1]
     """
-    before = state_of(model)
+    before = with_additions_fused(state_of(model))
     check_count(n_topics, "n_topics")
     everything, n_unknown = _read(model, X)
     if before.columns.used is not None:  # the new subject's words need rows
@@ -126,7 +130,7 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
         )
     state = replace(before, statistics=_meeting(before, counts))
     state = _grown(state, adding_gate(state, counts, n_topics), counts)
-    is_new = state.proportions(everything).argmax(axis=1) >= len(before.edits.names)
+    is_new = state.place(everything).topics() >= len(before.edits.names)
     if n_unknown is not None:  # a text with no known word may well be on the new subject
         is_lost = is_new | (np.diff(everything.indptr) == 0)
         lacking = n_unknown[is_lost].sum()
@@ -137,7 +141,7 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
                 "the old and new texts together.",
                 stacklevel=2,
             )
-    old, new = (s.profiles.scores(everything[is_new], None, s.statistics) for s in (before, state))
+    old, new = (_base_fits(each, everything[is_new]) for each in (before, state))
     if not is_new.any() or np.median(old) > _WELL * np.median(new):
         warnings.warn(
             "These documents seem to hold no new subject: those of the new topics fit the old ones "
@@ -171,28 +175,31 @@ def _meeting(state: Fitted, X: csr_array) -> WordStatistics:
     return replace(old, **totals)
 
 
+def _base_fits(state: Fitted, X: csr_array) -> np.ndarray:
+    """The documents' fits to all base topics, dropped or not."""
+    return state.base_profiles().scores(X, None, state.statistics)
+
+
 def _grown(state: Fitted, gate: Gate, X: csr_array) -> Fitted:
     """Pass the state through the gate. The new parts' sums come from `X`."""
     edits = state.edits.including(gate)
+    placement = replace(state, edits=edits).place(X)
+    parts = edits.lineage.leaves if gate.replaced else edits.lineage.base
+    theta = placement.parts(placement.base)[:, parts]
     blank = Profiles.empty(X.shape[1], len(edits.owners))
-    grown = replace(state, edits=edits, profiles=blank, sums=None)
-    read = read_out(grown, X, grown.parts(X), 0.0, lambda sums: sums)
-    n_new, sizes = gate.n_new, np.maximum(read.profiles.sizes[-gate.n_new :], 1e-9)
+    read = read_out(replace(state, profiles=blank, sums=None), parts, X, theta, 0.0, lambda x: x)
+    sizes = np.maximum(read.profiles.sizes[-gate.n_new :], 1e-9)
     if gate.replaced:  # the parts together are as large as the topic was, however many are in `X`
         scale = state.profiles.sizes[gate.replaced].sum() / sizes.sum()
     else:  # the gate presumes no small topic, so shares must not be raised as if it did
-        scale = np.maximum(state.profiles.sizes.mean() / sizes, 1)
+        scale = np.maximum(state.base_profiles().sizes.mean() / sizes, 1)
 
-    def joined(old: Any, new: Any) -> Any:
-        columns = {}
-        for name in (item.name for item in fields(old) if item.name not in ("fits", "overall")):
-            kept, made = (np.asarray(getattr(sums, name)) for sums in (old, new))
-            kept = np.delete(kept, gate.replaced, axis=-1)
-            both = np.concatenate([kept, scale * made[..., -n_new:]], axis=-1, dtype=kept.dtype)
-            columns[name] = both if name == "sizes" else torch.from_numpy(both)
-        return replace(old, **columns)
+    def joined(old: Tensor, new: Tensor) -> Tensor:
+        scaled = torch.as_tensor(scale) * new[..., -gate.n_new :]
+        return torch.cat([old, scaled.to(old)], dim=-1)
 
-    sums = state.sums and joined(state.sums, read.sums)
+    profiles = by_part.changed(state.profiles, joined, read.profiles)
+    sums = by_part.changed(state.sums, joined, read.sums)
     if isinstance(sums, TopicSums) and isinstance(read.sums, TopicSums) and not gate.replaced:
         sums = replace(sums, overall=sums.overall + read.sums.overall)
-    return replace(grown, profiles=joined(state.profiles, read.profiles), sums=sums)
+    return replace(state, edits=edits, profiles=profiles, sums=sums)

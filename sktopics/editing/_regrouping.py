@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from sktopics._utils.placement import DROPPED
+from sktopics.editing._pruning import with_splits_undone
 from sktopics.editing._wrapping import check_topics, state_of, with_state
 from sktopics.inspection._arguments import by_topic, check_count
 from sktopics.inspection._hierarchy import cut, topic_hierarchy
@@ -49,8 +51,9 @@ def rename_topics(model: Model, names: Any) -> Model:
 def merge_topics(model: Model, groups: Any) -> Model:
     """Make one topic of each group.
 
-    It takes the place of its lowest member, and its proportion is the sum of theirs. Their names
-    are joined. The other topics keep their order and their words, and the numbers close up.
+    It takes the place of its lowest member, and has just its members' documents. Its proportion
+    and its share are the sums of theirs, and their names are joined. The other topics keep their
+    order, their documents and their words, and the numbers close up.
 
     Parameters
     ----------
@@ -121,8 +124,8 @@ def reduce_topics(model: Model, n_topics: int) -> Model:
 def drop_topics(model: Model, topics: Any) -> Model:
     """Remove topics. The others keep their order and their words, and the numbers close up.
 
-    Rows of `transform` still sum to 1. A document gets -1 from `predict` if a dropped topic was
-    half as large again as any other in it, and is then left out of shares.
+    Rows of `transform` still sum to 1. The dropped topics' documents get -1 from `predict`, and
+    are left out of shares. Every other document keeps its topic.
 
     Parameters
     ----------
@@ -147,9 +150,10 @@ def drop_topics(model: Model, topics: Any) -> Model:
     is_kept = ~np.isin(np.arange(n_topics), check_topics(topics, n_topics))
     if not is_kept.any():
         raise ValueError("That would drop every topic. Keep at least one.")
-    return _regrouped(model, "drop", np.where(is_kept, np.cumsum(is_kept) - 1, -1))
+    return _regrouped(model, "drop", np.where(is_kept, np.cumsum(is_kept) - 1, DROPPED))
 
 
 def _regrouped(model: Model, edit: str, targets: np.ndarray) -> Model:
     state = state_of(model)
-    return with_state(model, replace(state, edits=state.edits.regrouped(edit, targets.tolist())))
+    state = replace(state, edits=state.edits.regrouped(edit, targets.tolist()))
+    return with_state(model, with_splits_undone(state))

@@ -33,7 +33,7 @@ def document_table(
     Returns
     -------
     DataFrame
-        Indexed by id: the largest `topic`, its `name` and `proportion`, and the document's `fit`,
+        Indexed by id: the `topic`, as from `predict`, its `name` and `proportion`, and the `fit`,
         as from `score_samples`. The first three are missing where a document fits no topic. LDA
         and NMF have no `fit`, so only a document with no known word lacks a topic there.
 
@@ -54,11 +54,11 @@ def document_table(
 
 def tabulate_documents(corpus: ModelledCorpus, names: Any) -> pd.DataFrame:
     """Build the table of :func:`document_table`."""
-    parts, largest = corpus.parts, corpus.proportions.argmax(axis=1)
+    topics = corpus.nearest_topics
     columns = {
-        "topic": pd.array(largest, dtype="Int64"),
-        "name": np.array(row_labels(parts, names), dtype=object)[largest],
-        "proportion": corpus.proportions.max(axis=1).astype(float),
+        "topic": pd.array(topics, dtype="Int64"),
+        "name": np.array(row_labels(corpus.parts, names), dtype=object)[topics],
+        "proportion": corpus.proportions[np.arange(len(topics)), topics].astype(float),
     }
     table = {name: pd.Series(values).where(corpus.has_topic) for name, values in columns.items()}
     return pd.DataFrame({**table, "fit": corpus.fits})

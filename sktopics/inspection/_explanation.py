@@ -24,7 +24,7 @@ def explain_document(
     document : str, or one row of the input of `model`
         The document.
     n_topics : int, default=3
-        The most topics to explain.
+        The most topics to explain: the document's own, and then the largest others.
     n_words : int, default=5
         The most words for each topic.
 
@@ -62,7 +62,8 @@ def explain_document(
     evidence = counts[present] * np.log(probability / probability.mean(axis=0))
     features = parts.features(document)
     rows = []
-    for topic in np.argsort(-proportions, kind="stable")[:n_topics]:
+    is_other = np.arange(parts.n_topics) != corpus.nearest_topics[0]
+    for topic in np.lexsort((-proportions, is_other))[:n_topics]:
         for i in np.argsort(-evidence[topic], kind="stable")[:n_words]:
             if evidence[topic, i] > 0 and proportions[topic] > 0:
                 word, proportion = present[i], proportions[topic]

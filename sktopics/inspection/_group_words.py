@@ -78,7 +78,7 @@ def words_by_group(
         raise ValueError("`by` is missing for every document that has a topic.")
     counts = corpus.tidy_counts[codes >= 0]
     present = (counts > 0).astype(float)
-    largest, codes = corpus.proportions.argmax(axis=1)[codes >= 0], codes[codes >= 0]
+    largest, codes = corpus.nearest_topics[codes >= 0], codes[codes >= 0]
     idf = np.log((len(codes) + 1) / np.maximum(present.sum(axis=0), 1))
     in_all_topics = (1 / np.bincount(largest)[largest]) @ present
     tables = []

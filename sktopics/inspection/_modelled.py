@@ -14,6 +14,7 @@ from sklearn.utils import _safe_indexing, gen_batches
 
 from sktopics._pipeline import ModelParts, split_model
 from sktopics._utils.matrix import SHARE_POWER, sharpened
+from sktopics._utils.placement import DROPPED, Placement
 from sktopics._utils.texts import refuse_one_string
 from sktopics.inspection._shares import adjusted_shares, mean_shares
 
@@ -26,13 +27,33 @@ class ModelledCorpus:
 
     parts: ModelParts
     counts: sparse.csr_array
-    proportions: NDArray[np.float32]
+    placement: Placement  # the proportions of the base topics, and the way on to the topics
     fits: NDArray[np.float64]  # NaN if the model has no such measure
-    has_topic: NDArray[np.bool_]
-    trained_prior: NDArray[np.float64] | None
+    earns_topic: NDArray[np.bool_]  # whether the fit is good enough, if only for a dropped topic
+    trained_prior: NDArray[np.float64] | None  # of the base topics
     source: Any  # the documents, as the model takes them
     texts: Sequence[str] | None
     refits: tuple["ModelledCorpus", ...] = ()
+
+    @cached_property
+    def proportions(self) -> NDArray[np.float32]:
+        """Documents x topics, as from `transform`."""
+        return self.placement.proportions()
+
+    @cached_property
+    def topics(self) -> NDArray[np.intp]:
+        """Each document's topic, or -1, as from `predict`. Edits can part it from the largest."""
+        return np.where(self.earns_topic, self.placement.topics(), -1)
+
+    @cached_property
+    def has_topic(self) -> NDArray[np.bool_]:
+        return self.topics >= 0
+
+    @cached_property
+    def nearest_topics(self) -> NDArray[np.intp]:
+        """Like `topics`, with the nearest for a document that has none."""
+        topics = self.placement.topics()
+        return np.where(topics == DROPPED, self.proportions.argmax(axis=1), topics)
 
     @cached_property
     def lengths(self) -> NDArray[np.float64]:
@@ -66,17 +87,18 @@ class ModelledCorpus:
 
     @cached_property
     def prior(self) -> NDArray[np.float64]:
-        """The shares that the proportions presume. A model that kept none has this corpus's."""
+        """The base topics' shares that the model presumes, or else this corpus's."""
         if self.trained_prior is not None:
             return self.trained_prior
-        chances = sharpened(self.proportions[self.counted], SHARE_POWER)
+        chances = sharpened(self.placement.base[self.counted], SHARE_POWER)
         return np.maximum(chances.mean(axis=0, dtype=np.float64), 1e-12)
 
     def estimate(self, rows: np.ndarray, method: str, confidence: float = 0.95) -> np.ndarray:
         """Return the topics' shares of these rows, above the two ends of their intervals."""
         if method == "mean":
             return mean_shares(self.proportions[rows], confidence)
-        return adjusted_shares(self.proportions[rows], self.prior, confidence)
+        placement = self.placement.taking(rows)
+        return adjusted_shares(placement.base, self.prior, confidence, placement.carry)
 
     def shares(self, method: str = "adjusted") -> NDArray[np.float64]:
         """Return each topic's share of the corpus."""
@@ -103,18 +125,21 @@ def run_model(parts: ModelParts, X: Any, n_unknown: np.ndarray | None = None) ->
         raise ValueError("X holds no documents.")
     is_text = isinstance(X, list) and isinstance(X[0], str)
     parts.check_takes(X)
-    blocks, proportions = [], np.empty((n_documents, parts.n_topics), dtype=np.float32)
-    fits, has_topic = np.full(n_documents, np.nan), np.empty(n_documents, bool)
+    blocks = []
+    placements = []
+    fits = np.full(n_documents, np.nan)
+    earns_topic = np.empty(n_documents, bool)
     for rows in gen_batches(n_documents, _CHUNK):
         chunk = _safe_indexing(X, rows)
         output, unknown = parts.vectorize(chunk)
         counts = parts.counts(chunk if isinstance(parts.vectorizer, TfidfVectorizer) else output)
         blocks.append(counts)
-        proportions[rows], has_topic[rows] = parts.proportions(output), counts.sum(axis=1) > 0
+        placements.append(parts.place(output))
+        earns_topic[rows] = counts.sum(axis=1) > 0
         if judged := parts.judge(output, unknown if n_unknown is None else n_unknown[rows]):
-            fits[rows], has_topic[rows] = judged
+            fits[rows], earns_topic[rows] = judged
     counts = sparse.vstack(blocks, format="csr")
-    prior = getattr(parts.topic_step, "topic_prior_", None)
+    placement = Placement.stacked(placements)
     is_content = is_text and getattr(parts.vectorizer, "input", "content") == "content"
     texts = X if is_content else None
-    return ModelledCorpus(parts, counts, proportions, fits, has_topic, prior, X, texts)
+    return ModelledCorpus(parts, counts, placement, fits, earns_topic, parts.base_prior(), X, texts)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from sktopics._refits import Refitter, draw_seeds, run_all
+from sktopics._utils.placement import Placement
 from sktopics.inspection._modelled import ModelledCorpus
 
 
@@ -32,7 +33,8 @@ def with_refits(
         shared = corpus.proportions[corpus.counted].T @ proportions[corpus.counted]
         _, order = linear_sum_assignment(shared, maximize=True)
         prior = None if prior is None else prior[order]
-        refits.append(replace(corpus, proportions=proportions[:, order], trained_prior=prior))
+        placement = Placement.unedited(proportions[:, order])
+        refits.append(replace(corpus, placement=placement, trained_prior=prior))
     return replace(corpus, refits=tuple(refits))
 
 

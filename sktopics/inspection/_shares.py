@@ -1,5 +1,6 @@
 """Estimate the topics' shares of some documents. Each way gives rows of shares, lows and highs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,19 @@ def check_method(method: Any) -> None:
         raise ValueError(f"method must be 'adjusted' or 'mean', got {method!r}.")
 
 
-def adjusted_shares(proportions: np.ndarray, prior: np.ndarray, confidence: float) -> np.ndarray:
+def adjusted_shares(
+    proportions: np.ndarray,
+    prior: np.ndarray,
+    confidence: float,
+    carry: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
     """The share of the documents that are mainly about each topic.
 
     A model that is unsure of a document leans on the shares of its training corpus. This puts the
     group's own shares in their place until nothing changes (Saerens, Latinne and Decaestecker
     2002). The interval is Wilson's, for as many certain documents as would tell the same.
+
+    `proportions` and `prior` are of the base topics, and `carry` is `Placement.carry`.
     """
     chances, n, shares = sharpened(proportions.astype(float), SHARE_POWER), len(proportions), prior
     for _ in range(_MOST_ROUNDS):
@@ -33,6 +41,9 @@ def adjusted_shares(proportions: np.ndarray, prior: np.ndarray, confidence: floa
             break
     chances *= ratios
     chances /= totals[:, None]
+    presumed = carry(np.broadcast_to(presumed, chances.shape)).mean(axis=0)
+    chances = carry(chances)
+    shares = chances.mean(axis=0)
     doubt = np.maximum(shares - np.einsum("dk,dk->k", chances, chances) / n, 0)
     certain = n * np.maximum(1 - doubt / np.maximum(presumed * (1 - presumed), 1e-12), 1e-6)
     shares, z2 = shares.clip(0, 1), special.ndtri((1 + confidence) / 2) ** 2

@@ -56,7 +56,7 @@ def topic_table(
     -------
     DataFrame
         Indexed by topic number, with the columns `words`; `share`;
-        `documents`, the number in which it is the largest topic; and `coherence`, the NPMI of its
+        `documents`, the number that `predict` gives to the topic; and `coherence`, the NPMI of its
         top ten words with each document of `X` as one window. `name` and `stability` are there
         if there are any. Documents that have no topic count toward neither `share` nor `documents`.
 
@@ -83,12 +83,11 @@ def tabulate_topics(
 ) -> pd.DataFrame:
     """Build the table of :func:`topic_table`."""
     parts = corpus.parts
-    largest = corpus.proportions.argmax(axis=1)[corpus.has_topic]
     table = pd.DataFrame(
         {
             "words": topic_words(parts, n_words),
             "share": corpus.shares(method),
-            "documents": np.bincount(largest, minlength=parts.n_topics),
+            "documents": np.bincount(corpus.topics[corpus.has_topic], minlength=parts.n_topics),
             "coherence": (
                 coherence(parts.top_words(10), corpus.counts, vocabulary=parts.words)
                 if len(parts.words) > 1

@@ -94,14 +94,14 @@ class TopicMapDisplay:
 
 
 class DocumentMapDisplay:
-    """A t-SNE map of the documents' topic proportions, coloured by each one's largest topic.
+    """A t-SNE map of the documents' topic proportions, coloured by each one's topic.
 
     Parameters
     ----------
     embedding : array-like of shape (n_documents, 2)
         The documents' coordinates.
     topics : array-like of shape (n_documents,)
-        Each document's largest topic.
+        Each document's topic.
     names : sequence of str, default=None
         A name for every topic of the model.
 
@@ -159,7 +159,7 @@ class DocumentMapDisplay:
         else:
             embedding = TSNE(max_iter=500, random_state=rng).fit_transform(roots)
         labels = topic_labels(corpus.parts, names, 2 if corpus.parts.n_topics <= 10 else 1)
-        return cls(embedding, roots.argmax(axis=1), names=labels).plot(ax)
+        return cls(embedding, corpus.nearest_topics[rows], names=labels).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on `ax`, or on a new figure."""
