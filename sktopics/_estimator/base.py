@@ -23,6 +23,7 @@ from sktopics._estimator.spec import COURSE, LOSS, NOTHING, WEIGHTS, Spec, param
 from sktopics._nn.network import TopicNetwork
 from sktopics._pipeline import split_model
 from sktopics._utils.placement import Placement
+from sktopics._utils.torch_modes import plain_torch
 from sktopics.embeddings._documents import check_vectors
 
 
@@ -346,7 +347,8 @@ class BaseTopicModel(_Transformer):
         X, columns = check_training_counts(self, X, vocabulary, known)
         n_unknown = check_unknown(n_unknown, X.shape[0])
         given = FitInput(X, columns, y, classes, n_unknown, check_vectors(vectors, X.shape[0]))
-        held = Holder(fit(spec, given, previous, one_pass=one_pass))
+        with plain_torch():
+            held = Holder(fit(spec, given, previous, one_pass=one_pass))
         if not one_pass:
             _warn_of_repeats(held)
         self._adopt(held)
@@ -357,9 +359,11 @@ class BaseTopicModel(_Transformer):
         kept = {name: value for name, value in vars(self).items() if name not in stale}
         self.__dict__ = {**kept, **held.latest.attributes(), "_held": held}
 
+    @plain_torch()
     def _pack(self, training_state: bool = True) -> tuple[Values, Arrays]:
         return packing.pack(self._state, self._declared, training_state)
 
+    @plain_torch()
     def _unpack(self, facts: Values, values: Values, arrays: Arrays) -> None:
         self._adopt(Holder(packing.unpack(Spec.of(self, check=False), facts, values, arrays)))
         self._held.attribute("components_")  # a faulty file fails now, and not at some later use

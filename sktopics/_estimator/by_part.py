@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,7 +19,7 @@ def changed(sums: Sums, change: Callable[..., Tensor], *others: Any) -> Sums:
         return sums
     tables = {}
     for name in (item.name for item in fields(sums) if item.name not in _WHOLE_CORPUS):
-        given = [torch.as_tensor(getattr(each, name)) for each in (sums, *others)]
+        given = [_as_tensor(getattr(each, name)) for each in (sums, *others)]
         table = change(*given).contiguous()
         tables[name] = table if isinstance(getattr(sums, name), Tensor) else table.numpy()
     return replace(sums, **tables)
@@ -44,6 +45,10 @@ def with_totals(sums: Sums, source: Sums) -> Sums:
     """`sums`, with what `source` knows of the whole corpus."""
     totals = {name: getattr(source, name) for name in _WHOLE_CORPUS if hasattr(source, name)}
     return replace(sums, **totals) if totals else sums
+
+
+def _as_tensor(table: Tensor | np.ndarray) -> Tensor:
+    return table if isinstance(table, Tensor) else torch.from_numpy(table.copy())
 
 
 def _columns(table: Tensor, columns: Sequence[int]) -> Tensor:

@@ -27,6 +27,7 @@ from sktopics._training.trainer import Trainer
 from sktopics._unknown import vocabulary_cut
 from sktopics._utils.matrix import hold_out_half, row_blocks
 from sktopics._utils.placement import Placement, as_shares
+from sktopics._utils.torch_modes import plain_torch
 
 Values = dict[str, Any]
 Arrays = dict[str, np.ndarray]
@@ -83,6 +84,7 @@ class Fitted:
             opening=self.opening and self.opening.spread_over(rows),
         )
 
+    @plain_torch()
     def at_rest(self) -> Self:
         """The same on the CPU, to which the trainer itself moves."""
         self.trainer.move(CPU)
@@ -118,6 +120,7 @@ class Fitted:
             "n_iter_": len(self.trainer.losses),
         }
 
+    @plain_torch()
     @torch.no_grad()
     def apply(self, function: Callable[[SparseRows], Tensor], X: csr_array) -> np.ndarray:
         """Run a part of the network over the counts, a block of rows at a time."""
@@ -136,6 +139,7 @@ class Fitted:
     def proportions_of_input(self, X: csr_array) -> np.ndarray:
         return self.proportions(self.columns.narrowed(X))
 
+    @plain_torch()
     def place(self, X: csr_array) -> Placement:
         if not self.edits.gates:
             return Placement(self.edits.lineage, self.unedited(X), [])
@@ -178,29 +182,32 @@ class Fitted:
             fits = self.fits(X, n_unknown)
         return fits, earns_topic
 
+    @plain_torch()
     def _scores(
         self, X: csr_array, n_unknown: np.ndarray | None, ignored: Sequence[int]
     ) -> np.ndarray:
-        """Score each document against the base topics that there were when its own was made.
+        """Each document's best score against the base topics, at any time until its own was made.
 
-        An addition thus changes nothing for the documents that it does not take.
+        An addition thus changes nothing for the documents that it does not take, and leaves none
+        of those that it takes without a topic.
         """
         base = self.edits.lineage.base
-        additions = [gate.n_new for gate in self.edits.gates if not gate.replaced]
-        if not additions:
-            return self.base_profiles().scores(X, n_unknown, self.statistics, ignored)
-        ends = np.cumsum([self.edits.n_fitted, *additions])
+        n_earlier = self.edits.n_fitted
+
+        def against(n_topics: int, X: csr_array, n_unknown: np.ndarray | None) -> np.ndarray:
+            profiles = by_part.taking(self.profiles, base[:n_topics])
+            gone = [topic for topic in ignored if topic < n_topics]
+            return profiles.scores(X, n_unknown, self.statistics, gone)
+
+        scores = against(n_earlier, X, n_unknown)
+        if len(base) == n_earlier:
+            return scores
         leaders = self.place(X).base.argmax(axis=1)
-        n_rivals = ends[np.searchsorted(ends, leaders, side="right")]
-        scores = np.zeros(X.shape[0])
-        for end in np.unique(n_rivals):
-            rows = np.flatnonzero(n_rivals == end)
-            scores[rows] = by_part.taking(self.profiles, base[:end]).scores(
-                X[rows],
-                None if n_unknown is None else n_unknown[rows],
-                self.statistics,
-                [topic for topic in ignored if topic < end],
-            )
+        for n_new in (gate.n_new for gate in self.edits.gates if not gate.replaced):
+            rows = np.flatnonzero(leaders >= n_earlier)
+            n_earlier += n_new
+            unknown = None if n_unknown is None else n_unknown[rows]
+            scores[rows] = np.maximum(scores[rows], against(n_earlier, X[rows], unknown))
         return scores
 
     def centroids(self) -> np.ndarray:
@@ -208,6 +215,7 @@ class Fitted:
         lineage = self.edits.lineage
         return self.profiles.centroids.numpy()[:, lineage.leaves] @ lineage.members()
 
+    @plain_torch()
     @torch.no_grad()
     def components(self) -> np.ndarray:
         """Topics x words, positive, with rows that sum to 1."""
@@ -235,6 +243,7 @@ class Fitted:
         topics /= topics.sum(axis=1, keepdims=True, dtype=np.float64).astype(np.float32)
         return topics
 
+    @plain_torch()
     @torch.no_grad()
     def score(self, X: csr_array) -> float:
         statistics = self.statistics
@@ -288,6 +297,7 @@ class Fitted:
             rows[is_made] = make(self._word_shares(leaves[is_made]))
         return rows
 
+    @plain_torch()
     @torch.no_grad()
     def weights(self, name: str) -> np.ndarray:
         """One of the network's `attributes`."""

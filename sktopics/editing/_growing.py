@@ -22,6 +22,7 @@ from sktopics._statistics import WordStatistics
 from sktopics._training.team import Team
 from sktopics._utils.copies import without_floods
 from sktopics._utils.matrix import sample_rows
+from sktopics._utils.torch_modes import plain_torch
 from sktopics.editing._gates import adding_gate, splitting_gate
 from sktopics.editing._pruning import with_additions_fused
 from sktopics.editing._wrapping import check_topics, state_of, with_state
@@ -77,8 +78,9 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
             f"{n_topics}. Pass the documents that the model was fitted on, or lower n_topics."
         )
     replaced = [part for part, owner in enumerate(state.edits.owners) if owner == topic]
-    gate = splitting_gate(state, counts, n_topics, replaced)
-    return with_state(model, _grown(state, gate, counts))
+    with plain_torch():
+        state = _grown(state, splitting_gate(state, counts, n_topics, replaced), counts)
+    return with_state(model, state)
 
 
 def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
@@ -116,12 +118,14 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     >>> add_topics(model, old + new).predict(["cat naps", "ship sinks"]).tolist()
     [0, 1]
     """
-    before = with_additions_fused(state_of(model))
+    before = state_of(model)
     check_count(n_topics, "n_topics")
     everything, n_unknown = _read(model, X)
-    if before.columns.used is not None:  # the new subject's words need rows
-        before = before.copy(before.columns.including(everything, Team(CPU, False)), CPU)
-        everything = before.columns.narrowed(everything)
+    with plain_torch():
+        before = with_additions_fused(before)
+        if before.columns.used is not None:  # the new subject's words need rows
+            before = before.copy(before.columns.including(everything, Team(CPU, False)), CPU)
+            everything = before.columns.narrowed(everything)
     counts = _sample(everything[np.flatnonzero(np.diff(everything.indptr))], model)
     if counts.shape[0] < 2 * n_topics:
         raise ValueError(
@@ -129,7 +133,8 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
             f"{n_topics} new topic(s). Pass more, or fit a new model if their words are all new."
         )
     state = replace(before, statistics=_meeting(before, counts))
-    state = _grown(state, adding_gate(state, counts, n_topics), counts)
+    with plain_torch():
+        state = _grown(state, adding_gate(state, counts, n_topics), counts)
     is_new = state.place(everything).topics() >= len(before.edits.names)
     if n_unknown is not None:  # a text with no known word may well be on the new subject
         is_lost = is_new | (np.diff(everything.indptr) == 0)
@@ -175,6 +180,7 @@ def _meeting(state: Fitted, X: csr_array) -> WordStatistics:
     return replace(old, **totals)
 
 
+@plain_torch()
 def _base_fits(state: Fitted, X: csr_array) -> np.ndarray:
     """The documents' fits to all base topics, dropped or not."""
     return state.base_profiles().scores(X, None, state.statistics)

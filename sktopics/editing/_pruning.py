@@ -11,11 +11,13 @@ from sktopics._estimator.edits import Edits
 from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.gates import column_shares
 from sktopics._utils.placement import DIVIDED
+from sktopics._utils.torch_modes import plain_torch
 
 # Fusing two added parts can move a few documents, so a model keeps this many more than it needs.
 _SPARE_ADDITIONS = 4
 
 
+@plain_torch()
 def with_splits_undone(state: Fitted) -> Fitted:
     """Undo each split whose pieces are all in one topic again. No document's topic changes."""
     owners = list(state.edits.owners)

@@ -7,9 +7,11 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from sktopics._rows import SparseRows
+from sktopics._utils.torch_modes import without_autocast
 from sktopics.transport._plans import DensePlan, SparsePlan, solve
 
 
+@without_autocast()
 def sinkhorn_objective(
     a: Tensor,
     b: Tensor,
@@ -56,6 +58,7 @@ def sinkhorn_objective(
     return EntropicObjective.apply(torch.atleast_2d(a), cost.T, plan, alpha).reshape(a.shape[:-1])
 
 
+@without_autocast()
 def sinkhorn_cost(
     a: Tensor,
     b: Tensor,

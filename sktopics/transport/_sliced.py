@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import normalize
 
+from sktopics._utils.torch_modes import without_autocast
 from sktopics.transport._circle import circle_costs, places
 from sktopics.transport._circle_kernels import value_and_gradients
 
@@ -47,6 +48,7 @@ def random_planes(
     return torch.stack([a, b], dim=2)
 
 
+@without_autocast()
 def spherical_sliced_wasserstein(
     x: Tensor,
     y: Tensor | None,
@@ -128,6 +130,7 @@ class _CompiledDistance(torch.autograd.Function):
         return None, *(ctx.gradients * upstream)
 
 
+@without_autocast()
 def sliced_wasserstein(
     x: Tensor,
     y: Tensor,
@@ -162,7 +165,7 @@ def sliced_wasserstein(
     if directions is None:
         draws = _gaussians(1, n_projections, x.shape[1], generator, x.dtype, x.device)
         directions = normalize(draws[0], dim=1)
-    directions = torch.as_tensor(directions).to(x)
+    directions = torch.as_tensor(directions, dtype=x.dtype, device=x.device)
     if directions.shape[1:] != x.shape[1:] or len(directions) == 0:
         raise ValueError(
             f"directions must have shape (projections, {x.shape[1]}), "

@@ -1,0 +1,33 @@
+"""Keep the modes that a caller has set for torch from reaching the library's own arithmetic.
+
+Each of these modes belongs to one thread, and is restored on leaving.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import torch
+
+_AUTOCAST_DEVICES = ("cpu", "cuda", "mps", "xpu")
+
+
+@contextmanager
+def without_autocast() -> Iterator[None]:
+    """Compute in the tensors' own precision."""
+    with ExitStack() as modes:
+        for device in _AUTOCAST_DEVICES:
+            if torch.is_autocast_enabled(device):
+                modes.enter_context(torch.autocast(device, enabled=False))
+        yield
+
+
+@contextmanager
+def plain_torch() -> Iterator[None]:
+    """Compute without inference mode, autocast or a default device."""
+    with ExitStack() as modes:
+        modes.enter_context(without_autocast())
+        if torch.is_inference_mode_enabled():
+            modes.enter_context(torch.inference_mode(False))
+        if torch.get_default_device().type != "cpu":  # setting one slows every operation
+            modes.enter_context(torch.device("cpu"))
+        yield
