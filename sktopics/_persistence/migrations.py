@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from sktopics._persistence.edit_migration import restore_divided_parts
+
 Values = dict[str, Any]
 
 
@@ -29,6 +31,8 @@ def upgrade_state(version: int, name: str, state: Values, arrays: dict[str, np.n
     if version < 3:
         arrays["statistics.discounts"] = np.ones(arrays["statistics.counts"].shape, np.float32)
         arrays |= _profiles(state["architecture"]["n_topics"], arrays)
+    if version < 4 and "edits" in state:
+        restore_divided_parts(state, arrays)
 
 
 def _tally(arrays: dict[str, np.ndarray]) -> np.ndarray:

@@ -97,7 +97,7 @@ def spherical_sliced_wasserstein(
             n_projections, x.shape[1], generator=generator, dtype=x.dtype, device=x.device
         )
     else:
-        planes = torch.as_tensor(planes).to(x)
+        planes = torch.as_tensor(planes, dtype=x.dtype, device=x.device)
         if planes.shape[1:] != (x.shape[1], 2) or len(planes) == 0:
             raise ValueError(
                 f"planes must have shape (projections, {x.shape[1]}, 2), got {tuple(planes.shape)}."
