@@ -168,7 +168,7 @@ class BaseTopicModel(_Transformer):
         """Give each document's largest topic, or -1 if it fits none.
 
         After an edit, a document keeps the topic that it had, under its new number, even where a
-        merged topic's sum in :meth:`transform` is larger. That of a dropped topic gets -1.
+        merged topic's sum in :meth:`transform` is larger.
 
         Parameters
         ----------

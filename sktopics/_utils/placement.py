@@ -18,6 +18,7 @@ DROPPED = -1
 DIVIDED = -2
 
 _TRACE = 1e-30
+_CLEAR_LEAD = 1.5  # a document with this much more of a dropped topic than of any other has none
 
 
 @dataclass(frozen=True)
@@ -132,12 +133,36 @@ class Placement:
         The largest base topic decides, and then the largest piece of each split that it is in.
         The largest of `proportions` would not do: a merged topic's sum would draw documents away
         from other topics, and a split's pieces would lose theirs.
+
+        A document of a dropped topic goes to the next largest, if that is nearly as large.
         """
-        leaders = np.take(self.lineage.base, self.base.argmax(axis=1))
-        for split, division in zip(self.lineage.splits, self.divisions, strict=True):
+        topics = self._follow_largest(self.base, self.divisions)
+        rows = np.flatnonzero(topics == DROPPED)
+        if len(rows):
+            topics[rows] = self.taking(rows)._next_topics()
+        return topics
+
+    def _follow_largest(self, base: np.ndarray, divisions: list[np.ndarray]) -> np.ndarray:
+        leaders = np.take(self.lineage.base, base.argmax(axis=1))
+        for split, division in zip(self.lineage.splits, divisions, strict=True):
             is_inside = np.isin(leaders, split.replaced)
             leaders[is_inside] = np.take(split.pieces, division[is_inside].argmax(axis=1))
         return np.take(self.lineage.owners, leaders)
+
+    def _next_topics(self) -> np.ndarray:
+        """Each document's topic by what drops have left of it, or DROPPED if that is too little."""
+        lineage = self.lineage
+        lost = np.zeros((len(self.base), len(lineage.owners)))  # the fraction of each part
+        lost[:, np.equal(lineage.owners, DROPPED)] = 1
+        divisions: list[np.ndarray] = []
+        for split, division in zip(lineage.splits[::-1], self.divisions[::-1], strict=True):
+            lost_pieces = division * lost[:, split.pieces]
+            lost[:, split.replaced] = lost_pieces.sum(axis=1, keepdims=True)
+            divisions.insert(0, division - lost_pieces)
+        gone = self.base * lost[:, lineage.base]
+        left = self.base - gone
+        is_close = gone.max(axis=1) <= _CLEAR_LEAD * left.max(axis=1)
+        return np.where(is_close, self._follow_largest(left, divisions), DROPPED)
 
 
 def as_shares(rows: np.ndarray) -> np.ndarray:

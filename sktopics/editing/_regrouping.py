@@ -124,8 +124,9 @@ def reduce_topics(model: Model, n_topics: int) -> Model:
 def drop_topics(model: Model, topics: Any) -> Model:
     """Remove topics. The others keep their order and their words, and the numbers close up.
 
-    Rows of `transform` still sum to 1. The dropped topics' documents get -1 from `predict`, and
-    are left out of shares. Every other document keeps its topic.
+    Rows of `transform` still sum to 1. A dropped topic's document gets -1 from `predict`, and is
+    left out of shares, if that topic was half as large again as any other in it. If not, it goes
+    to the next largest. Every other document keeps its topic.
 
     Parameters
     ----------

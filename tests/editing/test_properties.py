@@ -92,7 +92,8 @@ def assert_step_holds(before, after, edit):
         topic, pieces = max(enumerate(edit["became"]), key=lambda item: len(item[1]))
         assert_regrouped(after, before, targets + [topic] * (len(pieces) - 1))
     elif edit["edit"] == "drop":
-        assert_array_equal(after.topics, np.append(targets, -1)[before.topics])
+        is_other = before.topics != targets.index(-1)
+        assert_array_equal(after.topics[is_other], np.append(targets, -1)[before.topics[is_other]])
     else:
         is_old = after.topics < len(targets)
         assert_array_equal(after.topics[is_old], before.topics[is_old])
@@ -142,6 +143,14 @@ def test_a_stream_learns_the_same_whether_or_not_a_topic_is_split(model):
     split = split_topic(model, 2, X).partial_fit(X)
     assert_regrouped(Seen.by(split), Seen.by(model.partial_fit(X)), [0, 1, 2, 3, 4, 5, 2])
     assert_array_equal(merge_topics(split, [2, 6]).components_, model.components_)
+
+
+def test_a_dropped_topics_document_goes_to_a_close_second(model):
+    topics, Z = model.predict(NEW), model.transform(NEW)
+    is_close = Z[:, 5] <= 1.5 * Z[:, :5].max(axis=1)
+    assert 0 < is_close[topics == 5].mean() < 1
+    expected = np.where(is_close & (topics >= 0), Z[:, :5].argmax(axis=1), -1)
+    assert_array_equal(drop_topics(model, 5).predict(NEW), expected)
 
 
 def test_pooled_passages_keep_their_topics(model):
