@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from sktopics._classifier import experts
 from sktopics._classifier.explanations import Evidence
-from sktopics._classifier.labels import number_classes, split_labels
+from sktopics._classifier.labels import split_labels, training_classes
 from sktopics._estimator import rules
 from sktopics._estimator.fit import draw_seed
 from sktopics._estimator.inputs import check_counts, is_text
@@ -75,7 +75,8 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
     topic_coef_ : ndarray of shape (n_classes, n_topics)
         What multiplies its ``sqrt(proportions) - topic_means_``.
     intercept_ : ndarray of shape (n_classes,)
-        The probabilities are the softmax of this plus those two products.
+        The probabilities are the softmax of this plus those two products, if the document has a
+        known word.
     word_weights_, topic_means_ : ndarray of shape (n_words,), ndarray of shape (n_topics,)
         As above.
     word_evidence_, topic_evidence_ : ndarray
@@ -115,7 +116,8 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         X : iterable of str, or {sparse matrix, array-like} of shape (n_documents, n_words)
             Texts or word counts. Include the unlabelled documents, for they improve the result.
         y : array-like of shape (n_documents,)
-            Labels of 2 to 1,000 classes. -1, None, NaN or "" marks an unlabelled document.
+            Labels of 2 to 1,000 classes. -1, None, NaN, "nan" or blank text marks an unlabelled
+            document. Labels that differ only in letter case, spacing or a full stop are one class.
         vocabulary : sequence of str or mapping of str to int, default=None
             The word of each column of counts, for explanations.
         document_embeddings : array-like of shape (n_documents, n_dimensions), default=None
@@ -129,14 +131,14 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         twin, vectorizer, n_unknown = self._unfitted(), None, None
         if is_text(X) or getattr(self.vectorizer, "input", "content") != "content":
             X = list(check_texts(X, "TopicClassifier"))
-            classes, numbers = number_classes(*split_labels(y, len(X)))
+            classes, numbers = training_classes(y, len(X))
             vectorizer = self.vectorizer
             vectorizer = _default_vectorizer(len(X)) if vectorizer is None else clone(vectorizer)
             X, n_unknown = vectorize(vectorizer, X, fit=True)
             X, vocabulary = check_counts(self._unfitted(), X, reset=True), words_of(vectorizer)
         else:
             X = check_counts(twin, X, reset=True)
-            classes, numbers = number_classes(*split_labels(y, X.shape[0]))
+            classes, numbers = training_classes(y, X.shape[0])
             names = getattr(twin, "feature_names_in_", None)
             vocabulary = names if vocabulary is None else vocabulary
         seed = draw_seed(self.random_state) % 2**31
@@ -151,13 +153,16 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Give each document's probability of each of `classes_`."""
+        """Give each document's probability of each of `classes_`.
+
+        A document with no known word gets the classes' shares of the labels.
+        """
         return self._probabilities(self._counts(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy on the documents that have a label."""
         predicted = self.predict(X)
-        labelled, labels = split_labels(y, len(predicted))
+        labelled, labels = split_labels(y, len(predicted), self.classes_.tolist())
         if not labelled.any():
             raise ValueError(
                 "None of these documents has a label, so there is nothing to score. In a search, "
@@ -229,7 +234,8 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         words, (topics,) = self._features(X)
         by_word, by_topic = words.toarray()[0] * self.coef_[c], topics * self.topic_coef_[c]
         evidence = Evidence(split_model(self, vocabulary), n_topics, n_words)
-        total = by_word.sum() + by_topic.sum() + self.intercept_[c]
+        scores = self._scores(X)[0]
+        total = scores[c] - scores.mean()
         table = evidence.table(by_topic * (topics > 0), by_word, total)
         table.insert(0, "probability", chances[c])
         table.insert(0, "label", classes[c])
@@ -321,14 +327,28 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         return check_counts(self._unfitted(), X, reset=True)
 
     def _features(self, X: csr_array) -> tuple[csr_array, np.ndarray]:
-        """A document with no known word has zeros, and so gets the intercepts alone."""
+        """A document with no known word has only zeros."""
         words = experts.word_features(X, self.word_weights_)
         topics = np.sqrt(split_model(self.model_).proportions(X)) - self.topic_means_
         return words, topics * (words.sum(axis=1) > 0)[:, None]
 
     def _probabilities(self, X: csr_array) -> np.ndarray:
+        return softmax(self._scores(X), axis=1)
+
+    def _scores(self, X: csr_array) -> np.ndarray:
+        """Return the log of each class's probability, apart from a constant for each document."""
         words, topics = self._features(X)
-        return softmax(words @ self.coef_.T + topics @ self.topic_coef_.T + self.intercept_, axis=1)
+        scores = words @ self.coef_.T + topics @ self.topic_coef_.T + self.intercept_
+        # The intercepts were fitted to documents with words, and alone they can favour any class.
+        # The folds are stratified, so the held-out labels have the classes' shares. A class that
+        # has none there has a single label.
+        class_sizes = np.maximum(self.cv_confusion_.sum(axis=1), 1)
+        scores[~self._has_known_word(X)] = np.log(class_sizes)
+        return scores
+
+    def _has_known_word(self, X: csr_array) -> np.ndarray:
+        """Return which documents have a word that the classes were learned with."""
+        return X @ self.word_weights_ > 0
 
 
 def _default_model(n_topics: int = _LEAST_TOPICS) -> Any:

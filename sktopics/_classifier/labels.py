@@ -1,38 +1,39 @@
 """Tell the labelled documents from the others, and number their classes."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
+
+from sktopics._utils.labels import parse_labels, warn_if_minus_one_is_a_class
 
 MAX_CLASSES = 1000
 
 
-def split_labels(y: Any, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return which documents have a label, and those labels."""
+def split_labels(
+    y: Any, n_documents: int, classes: Iterable[Any] = ()
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return which documents have a label, and those labels, spelled as in any `classes`."""
     if y is None:
         raise ValueError(
             "TopicClassifier requires y to be passed, but the target y is None. Pass labels, "
             "with -1 for each unlabelled document."
         )
-    if isinstance(y, list | tuple | pd.Series):
-        y = np.array(y, dtype=object)  # or NumPy would turn a None among strings into "None"
-    y = column_or_1d(y, warn=True)
-    if len(y) != n_documents:
+    labelled, labels = parse_labels(y, classes=classes)
+    if len(labelled) != n_documents:
         raise ValueError(
-            f"y has {len(y):,} labels for {n_documents:,} documents. Give one for each, with -1 "
-            "for an unlabelled document."
+            f"y has {len(labelled):,} labels for {n_documents:,} documents. Give one for each, "
+            "with -1 for an unlabelled document."
         )
-    # An array of strings holds -1 as "-1".
-    labelled = ~(pd.isna(y) | pd.Series(y, dtype=object).isin([-1, "-1", ""]).to_numpy())
-    labels = y[labelled]
-    if labels.dtype == object:
-        if len({isinstance(label, str) for label in labels}) > 1:
-            raise ValueError("y mixes strings and numbers. Apart from -1, use one kind of label.")
-        labels = np.array(labels.tolist())
     return labelled, labels
+
+
+def training_classes(y: Any, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the classes in the `y` of a fit, and each document's class number or -1."""
+    classes, numbers = number_classes(*split_labels(y, n_documents))
+    warn_if_minus_one_is_a_class(y)
+    return classes, numbers
 
 
 def number_classes(labelled: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

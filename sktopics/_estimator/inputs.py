@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_array, check_non_negative, column_or_1d, validate_data
+from sklearn.utils.validation import check_array, check_non_negative, validate_data
 
 from sktopics._estimator.columns import Columns
 from sktopics._pipeline import in_column_order
 from sktopics._training.team import Team
+from sktopics._utils.labels import count_keys, parse_labels, warn_if_minus_one_is_a_class
 from sktopics.embeddings import WordVectors
 
 
@@ -173,34 +174,35 @@ def number_labels(
             "With label_weight > 0, fit requires y to be passed, but the target y is None. "
             "Pass labels, with -1 for unlabelled documents, or set label_weight=0."
         )
-    labelled, labels = _check_labels(given.y, given.X.shape[0])
     if classes is None:
-        named = given.classes
-        found = labels if named is None else _check_labels(named, len(named))[1]
-        everyone = team.gather(np.unique(found).tolist())
-        classes = np.unique([label for some in everyone for label in some])
-        if not len(classes):
-            raise ValueError("Every label in y is -1. Label some, or set label_weight=0.")
-    numbers = np.full(len(labelled), -1)
-    numbers[labelled] = found = pd.Index(classes).get_indexer(labels)
+        classes = _find_classes(given, team)
+    labelled, labels = parse_labels(given.y, classes=classes.tolist())
+    n_documents = given.X.shape[0]
+    if len(labelled) != n_documents:
+        raise ValueError(
+            f"y has {len(labelled)} labels for {n_documents} documents. Give one for each."
+        )
+    found = pd.Index(classes).get_indexer(labels)
     if (found < 0).any():
         raise ValueError(
             f"y has labels that the first call did not: {np.unique(labels[found < 0]).tolist()}. "
             "Pass all of them as classes=... to the first partial_fit."
         )
+    numbers = np.full(len(labelled), -1)
+    numbers[labelled] = found
     return numbers, classes
 
 
-def _check_labels(y: Any, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return which documents have a label, and those labels."""
-    y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list) else y)
-    if len(y) != n_documents:
-        raise ValueError(f"y has {len(y)} labels for {n_documents} documents. Give one for each.")
-    if pd.isna(y).any():
-        raise ValueError("y has missing values. Mark each unlabelled document with -1.")
-    labelled = ~pd.Series(y).isin([-1, "-1"]).to_numpy()
-    labels = np.array(y[labelled].tolist())
-    typical = labels if labels.dtype.kind == "f" else labels[:1]
-    if len(labels) and type_of_target(typical) not in ("binary", "multiclass"):
+def _find_classes(given: FitInput, team: Team) -> np.ndarray:
+    """Return the classes that a first call names, or else those in the labels of all ranks."""
+    _, labels = parse_labels(given.y if given.classes is None else list(given.classes))
+    everyone = team.gather(np.unique(labels).tolist())
+    _, labels = parse_labels([label for some in everyone for label in some])
+    classes = np.unique(labels)
+    if not len(classes):
+        raise ValueError("Every label in y is -1 or missing. Label some, or set label_weight=0.")
+    if classes.dtype.kind == "f" and type_of_target(classes) == "continuous":
         raise ValueError("label_weight needs class labels, but y is continuous. Bin it first.")
-    return labelled, labels
+    if given.classes is None or "-1" in count_keys(list(given.classes)):
+        warn_if_minus_one_is_a_class(given.y)
+    return classes

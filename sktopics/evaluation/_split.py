@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.model_selection import train_test_split
 
 from sktopics._pipeline import in_column_order
+from sktopics._utils.labels import count_keys, is_signed_scale, parse_labels
 from sktopics._utils.matrix import is_matrix
 from sktopics.datasets import fetch_corpus
 
@@ -82,17 +83,21 @@ def prepare(corpus: Any, labels: Any, protocol: str) -> tuple[str, SplitCorpus]:
 
 
 def _encode(labels: Any) -> np.ndarray:
+    """Number the classes in order of appearance. Every document must have one."""
     values = np.asarray(labels, dtype=object)
-    if values.ndim != 1 or any(isinstance(value, list | set | tuple) for value in values):
+    if values.ndim != 1:
         raise ValueError("Each document must have exactly one label.")
-    codes, _ = pd.factorize(values)
-    missing = (codes < 0) | np.array([isinstance(v, str) and not v.strip() for v in values], bool)
+    # A fully labelled corpus may have the class -1, as on a scale from -1 to 1.
+    counts = count_keys(values)
+    is_mostly_unlabelled = counts["-1"] > len(values) / 2 and not is_signed_scale(counts)
+    labelled, spelled = parse_labels(values, unlabelled=["-1"] if is_mostly_unlabelled else [])
+    missing = ~labelled
     if missing.any():
         raise ValueError(
             f"{missing.sum()} document(s) have no label, the first at index {missing.argmax()}. "
             "Leave them out, or evaluate without labels."
         )
-    return codes
+    return pd.factorize(spelled)[0]
 
 
 def _split(

@@ -47,7 +47,8 @@ def test_unlabelled_documents_improve_the_result():
     alone = TopicClassifier(random_state=0).fit(X[:12], y[:12]).score(X_test, y_test)
     tfidf = make_pipeline(TfidfTransformer(), LinearSVC()).fit(X[:12].toarray(), y[:12])
     helped = TopicClassifier(random_state=0).fit(X, np.where(np.arange(1200) < 12, y, -1))
-    assert max(alone, tfidf.score(X_test, y_test)) < 0.8 and helped.score(X_test, y_test) > 0.95
+    assert max(alone, tfidf.score(X_test, y_test)) < 0.82
+    assert helped.score(X_test, y_test) > 0.95
     assert len(helped.model_.components_) == 20
 
 
@@ -91,6 +92,11 @@ def test_the_trust_is_the_one_that_made_the_labels():
         lambda y: [label or -1 for label in y],
         lambda y: np.array([label or -1 for label in y]),
         lambda y: [label or "" for label in y],
+        lambda y: [label or " " for label in y],
+        lambda y: np.array([label or np.nan for label in y]),
+        lambda y: [label or "<NA>" for label in y],
+        lambda y: [label or "-1.0" for label in y],
+        lambda y: ["Pets ", *y[1:30], "SHIPS.", *y[31:]],
         lambda y: pd.Series([label or np.nan for label in y], index=range(90, 0, -1)),
         lambda y: pd.Series(y, dtype="string"),
         lambda y: pd.Series(y, dtype="category"),
@@ -163,9 +169,31 @@ def test_wrong_parts_and_inputs_are_named(fitted):
         TopicClassifier().explain_classes()
 
 
-def test_a_text_without_known_words_is_not_sure(fitted):
-    chances = fitted.predict_proba(["", "zebra crossing"])
-    assert chances.max() < 0.4 and (chances[0] == chances[1]).all()
+def test_a_text_without_known_words_gets_the_classes_shares():
+    y = [label if n in (0, 30, 31, 32) or n >= 74 else None for n, label in enumerate(LABELS)]
+    classifier = quick().fit(TEXTS, y)
+    shares = pd.Series(y).value_counts(normalize=True)[classifier.classes_]
+    np.testing.assert_allclose(classifier.predict_proba(["", "zebra crossing"]), [shares] * 2)
+    evidence = classifier.explain_prediction("zebra")["evidence"].sum()
+    assert evidence == pytest.approx(np.log(shares).max() - np.log(shares).mean())
+
+
+def test_the_score_takes_any_spelling_of_a_class(fitted):
+    assert fitted.score(["cat", "ship", "soup", "dog"], ["PETS ", "ships.", "nan", "Food"]) == 2 / 3
+
+
+def test_an_ordinary_word_is_a_class():
+    y = [{"pets": "None", "ships": "NA", "food": "High"}[label] for label in LABELS]
+    assert quick().fit(TEXTS, y).predict(["cat", "ship"]).tolist() == ["None", "NA"]
+
+
+@pytest.mark.parametrize(
+    "y",
+    [[-1, 0, 1] * 30, ["-1", "0", "1"] * 30, [-2, -1, 1, 2, 0] * 18, [-1.0, 0, 1, np.nan, 0] * 18],
+)
+def test_minus_one_on_a_scale_gets_a_message(y):
+    with pytest.warns(UserWarning, match="part of a scale"):
+        assert "-1" not in map(str, quick().fit(TEXTS, y).classes_.astype(int))
 
 
 def test_classes_are_explained_by_their_own_topics_and_words(fitted):

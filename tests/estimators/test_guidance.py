@@ -51,7 +51,10 @@ def test_label_forms_agree(make):
     numbers = np.where(np.arange(200) < 50, y, -1)
     names = ["abcd"[label] if label >= 0 else -1 for label in numbers]
     expected = make(label_weight=1).fit_transform(X, numbers)
-    for form in (names, np.array(names), np.array(names, object), numbers.astype(float)):
+    typed = [" " if name == -1 else name for name in names]
+    typed[0], typed[100], typed[101] = f"{typed[0].upper()} ", "nan", None
+    gaps = np.where(numbers < 0, np.nan, numbers)
+    for form in (names, np.array(names), np.array(names, object), numbers * 1.0, typed, gaps):
         np.testing.assert_array_equal(make(label_weight=1).fit_transform(X, form), expected)
 
 
@@ -62,12 +65,23 @@ def test_label_forms_agree(make):
         (y[1:], "199 labels for 200"),
         (np.full(200, -1), "Every label"),
         (y + 0.5, "continuous"),
-        ([None, *y[1:]], "missing values"),
+        (["a", 2] * 100, "mixes strings and numbers"),
     ],
 )
 def test_bad_labels(make, labels, cause):
     with pytest.raises(ValueError, match=cause):
         make(label_weight=1).fit(X, labels)
+
+
+def test_minus_one_on_a_scale_gets_a_message(make):
+    with pytest.warns(UserWarning, match="part of a scale"):
+        make(label_weight=1).fit(X, y % 3 - 1)
+
+
+def test_a_later_chunk_may_spell_a_class_otherwise(make):
+    model = make(label_weight=1).partial_fit(X, np.array(["A", "B", "C", "D"])[y])
+    model.partial_fit(X, np.array(["a ", "b.", "C", " d"])[y])
+    assert model.label_classes_.tolist() == ["A", "B", "C", "D"]
 
 
 def test_labels_in_a_stream(make):
