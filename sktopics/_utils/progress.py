@@ -21,11 +21,16 @@ def progress_bar(iterable: Iterable[Any] | None = None, **options: Any) -> tqdm:
     stream = sys.stderr
     if stream is None:  # A program started without a console.
         return tqdm(iterable, disable=True)
-    if stream.isatty() or type(stream).__module__.startswith("ipykernel"):
+    if is_terminal(stream) or type(stream).__module__.startswith("ipykernel"):
         return auto.tqdm(iterable, **options)
     has_total = options.get("total") or hasattr(iterable, "__len__")
     bar_format = _LINE_WITH_TOTAL if has_total else None
     return tqdm(iterable, file=_LogWriter(stream), bar_format=bar_format, position=0, **options)
+
+
+def is_terminal(stream: TextIO) -> bool:
+    """Return whether it is one. A stream that leads to a logger may lack `isatty`."""
+    return hasattr(stream, "isatty") and stream.isatty()
 
 
 class _LogWriter:

@@ -39,3 +39,10 @@ def test_a_terminal_gets_a_bar(monkeypatch):
 def test_a_disabled_bar_writes_nothing(capsys):
     assert list(progress_bar(range(2), disable=True)) == [0, 1]
     assert capsys.readouterr().err == ""
+
+
+def test_a_stream_that_leads_to_a_logger_gets_a_line(monkeypatch):
+    written = []
+    monkeypatch.setattr(sys, "stderr", SimpleNamespace(write=written.append, flush=lambda: None))
+    list(progress_bar(range(5), desc="Counting"))
+    assert "".join(written).startswith("Counting: 100%| 5/5")
