@@ -58,6 +58,9 @@ def _describe(error: Exception) -> str:
         text = f"{error.strerror}: {error.filename}"
     elif not isinstance(error, _EXPECTED):
         text = f"{type(error).__name__}: {text} (add --traceback for details)"
+    text = text.replace(
+        "call encode_documents with trust_remote_code=True", "add --trust-remote-code"
+    )
     return " ".join(text.split())
 
 

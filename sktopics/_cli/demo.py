@@ -11,7 +11,8 @@ from sklearn.svm import LinearSVC
 
 import sktopics
 from sktopics._cli.claims import claim_outputs
-from sktopics._cli.output import print_topics, say
+from sktopics._cli.formats import check_file_name
+from sktopics._cli.output import print_topics, report_options, say
 from sktopics.datasets import load_scipy_docs
 from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
@@ -22,6 +23,7 @@ _N_TOPICS = 16
 def run(options: Namespace) -> None:
     """Run the command."""
     if options.report:
+        check_file_name(options.report, [".html", ".htm"])
         claim_outputs([options.report], options)
     docs = load_scipy_docs()
     train, test, train_labels, test_labels = train_test_split(
@@ -55,6 +57,7 @@ def run(options: Namespace) -> None:
             ids=docs.ids,
             groups=np.array(docs.target_names)[docs.target],
             settings={"source": "SciPy's docstrings, by the SciPy developers (BSD 3-clause)"},
+            **report_options(options),
         ).write_html(options.report)
         say(options, f"\nOpen {options.report} in a browser.")
     else:

@@ -7,13 +7,12 @@ from typing import Any
 from sklearn.pipeline import make_pipeline
 
 from sktopics import editing
-from sktopics._cli.claims import claim_outputs
 from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
 from sktopics._cli.labels import Labels, classifier_in
-from sktopics._cli.names import read_names
+from sktopics._cli.names import names_table, with_typed_names
 from sktopics._cli.output import say
 from sktopics._cli.passages import Rows
-from sktopics._cli.results import result_paths, write_results
+from sktopics._cli.results import claim_results, write_results
 from sktopics._estimator.edits import heirs_of
 from sktopics._pipeline import ModelParts, split_model
 from sktopics.editing._wrapping import check_topics
@@ -25,11 +24,12 @@ _RESHAPING = ("split", "merge", "drop", "reduce", "add")
 def run(options: Namespace) -> None:
     """Run the command."""
     path = model_path(options)
-    claim_outputs(result_paths(options), options, [options.file, path, options.names])
+    typed_names = names_table(options, path)
+    claim_results(options, [options.file, path, typed_names])
     model = load_text_model(path)
     parts = split_model(model)
     _check_numbers(options, parts.n_topics)
-    model = editing.rename_topics(model, read_names(options, path, parts))
+    model = with_typed_names(model, typed_names, options)
     rows = Rows.as_fitted(read_with_groups(options), parts.vectorizer)
     if labels := Labels.read(rows.documents, options):
         model = _topics_alone(parts := split_model(model))

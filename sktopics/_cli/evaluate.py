@@ -4,11 +4,14 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sktopics._cli.claims import claim_outputs
+from sktopics._cli.formats import TABLE_ENDINGS, check_file_name, table_writer
 from sktopics._cli.inputs import make_model, read_all
-from sktopics._cli.output import open_csv, say, write_csv
+from sktopics._cli.label_column import read_label_column
+from sktopics._cli.output import say
 from sktopics._cli.words import make_analyzer, make_vectorizer
-from sktopics._utils.files import atomic_path
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.datasets._registry import CORPORA
 from sktopics.evaluation import baselines, evaluate, summarize
@@ -29,6 +32,7 @@ _SHOWN = (
 def run(options: Namespace) -> None:
     """Run the command."""
     if options.out:
+        check_file_name(options.out, TABLE_ENDINGS)
         claim_outputs([options.out], options, [options.corpus, options.stop_words])
     corpus = _load(options)
     if corpus.get("target") is None and not options.topics and options.protocol == "s2wtm":
@@ -55,8 +59,8 @@ def run(options: Namespace) -> None:
         progress=not options.quiet,
     )
     if options.out:
-        with atomic_path(options.out) as scratch, open_csv(scratch) as file:
-            write_csv(runs, file)
+        with table_writer(options.out, "runs") as write:
+            write(runs)
     statistic = "Median" if options.protocol == "s2wtm" else "Mean"
     say(options, f"{statistic} of {options.seeds} seed(s). Higher is better, except for seconds.")
     print(summarize(runs).filter(_SHOWN).to_string(index=False, float_format="{:.3f}".format))
@@ -75,5 +79,10 @@ def _load(options: Namespace) -> Any:
     is_name = not path.is_file() and options.corpus in CORPORA
     if is_prepared or is_name or not (path.exists() or path.suffix):
         return fetch_corpus(options.corpus, progress=not options.quiet)
-    documents = read_all(path, options, group_column=options.group_column)
-    return {"data": documents.texts, "target": documents.groups, "name": path.name}
+    documents = read_all(path, options, label_column=options.label_column)
+    target = None
+    if documents.labels is not None:
+        labelled, labels = read_label_column(documents.labels, options)
+        target = np.full(len(documents), np.nan)
+        target[labelled] = np.unique(labels, return_inverse=True)[1]
+    return {"data": documents.texts, "target": target, "name": path.name}

@@ -8,15 +8,16 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
 from sktopics._classifier.estimator import topics_for
-from sktopics._cli.claims import claim_outputs
+from sktopics._cli.formats import check_file_name
 from sktopics._cli.inputs import make_model, read_with_groups
 from sktopics._cli.labels import Labels
 from sktopics._cli.output import say
 from sktopics._cli.passages import Rows
-from sktopics._cli.results import result_paths, write_results
+from sktopics._cli.results import claim_results, write_results
 from sktopics._cli.words import make_analyzer, make_vectorizer, split_words
 from sktopics._estimator.vectorizer import readable
 from sktopics._pipeline import split_model
+from sktopics._training.devices import resolve_device
 from sktopics._unknown import vectorize
 from sktopics._utils.progress import progress_bar
 from sktopics.embeddings import WordVectors, encode_documents
@@ -26,16 +27,21 @@ from sktopics.inspection._refitted import with_refits
 
 _N_REFITS = 10
 _PASSAGE_WORDS = 200
+_ENCODER_OPTIONS = ("encoder_cache", "max_encoded", "encoder_prompt", "trust_remote_code")
 
 
 def run(options: Namespace) -> None:
     """Run the command."""
-    claim_outputs(result_paths(options), options, [options.file, options.stop_words])
+    claim_results(options, [options.file, options.stop_words])
+    if options.encoder_cache:
+        check_file_name(options.encoder_cache, [".npz"])
     model = make_model(options.model, options)
     if options.embeddings and "embeddings" not in model.get_params():
         raise ValueError("Only NSTM uses word vectors. Add --model nstm, or drop --embeddings.")
-    if not options.encoder and (options.encoder_cache or options.max_encoded):
-        raise ValueError("--encoder-cache and --max-encoded need an --encoder.")
+    if not options.encoder and any(getattr(options, name) for name in _ENCODER_OPTIONS):
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in _ENCODER_OPTIONS)
+        raise ValueError(f"The options {flags} need an --encoder.")
+    resolve_device(options.device)  # A wrong device is refused before the long steps.
     documents = read_with_groups(options)
     if not any(documents.texts):
         raise ValueError("Every document is empty. Choose another column with --text-column.")
@@ -127,8 +133,16 @@ def _encode(options: Namespace, texts: list[str]) -> np.ndarray:
     cache = options.encoder_cache or options.out / "vectors.npz"
     say(options, f"Encoding with {options.encoder}. The vectors are kept in {cache} for reuse.")
     limit = {"max_documents": options.max_encoded} if options.max_encoded else {}
-    progress = not options.quiet
-    vectors = encode_documents(texts, options.encoder, cache=cache, progress=progress, **limit)
+    vectors = encode_documents(
+        texts,
+        options.encoder,
+        cache=cache,
+        progress=not options.quiet,
+        device=options.device,
+        prompt=options.encoder_prompt,
+        trust_remote_code=options.trust_remote_code,
+        **limit,
+    )
     say(options, f"{np.isfinite(vectors[:, 0]).sum():,} of {len(texts):,} documents have a vector.")
     return vectors
 

@@ -1,14 +1,23 @@
 """Turn the options that commands share into readers and models."""
 
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import sktopics
-from sktopics._cli.output import say
+from sktopics._cli.output import EXCERPT_LENGTH, say
 from sktopics._models import model_class
 from sktopics._pipeline import split_model
 from sktopics.datasets import Documents, read_documents
+from sktopics.datasets._documents.columns import name_key
+from sktopics.datasets._documents.formats import open_table
+from sktopics.datasets._documents.source import Source
+
+# The columns of documents.csv and topics.csv that look like documents, and what each really holds.
+_RESULT_TEXTS = {"excerpt": "only the start of each text", "words": "the topics' top words"}
+# Any two of these beside such a column mark a table of results, even if others were deleted.
+_RESULT_FIGURES = ("proportion", "n_words", "topic_0", "fit", "share", "coherence")
 
 
 def reading_options(options: Namespace) -> dict[str, Any]:
@@ -38,12 +47,45 @@ def describe_skipped(documents: Documents) -> str:
 def read_all(path: Any, options: Namespace, **columns: Any) -> Documents:
     """Read a whole file, and say what was found."""
     documents = read_documents(path, **reading_options(options), **columns)
+    refuse_own_results(path, documents, options)
     size = f"{len(documents):,} document{'s' * (len(documents) > 1)}"
     say(
         options,
         f"Read {size} from {path} ({describe_source(documents)}).{describe_skipped(documents)}",
     )
     return documents
+
+
+def column_keys(source: Source) -> set[str]:
+    """Return the names of a table's columns, without their letter case and spacing."""
+    with closing(open_table(source)) as table:
+        return set(map(name_key, next(table)[1]))
+
+
+def refuse_own_results(path: Path, documents: Documents, options: Namespace) -> None:
+    """Refuse documents that were read from a table of results, whatever its file is called."""
+    for column in documents.text_columns:
+        content = _RESULT_TEXTS.get(name_key(column))
+        if content is None:
+            continue
+        source = Source(
+            path,
+            documents.text_columns,
+            file_format=options.format,
+            encoding=documents.encoding,
+            sheet=options.sheet,
+            quoted=options.quoted,
+        )
+        columns = column_keys(source)
+        has_our_figures = len(columns & set(map(name_key, _RESULT_FIGURES))) >= 2
+        # The figures may have been deleted, as to make room for labels.
+        has_our_cut = "id" in columns and max(map(len, documents.texts)) == EXCERPT_LENGTH
+        if has_our_figures or has_our_cut:
+            raise ValueError(
+                f"{path} is a table of results from sktopics: its column {column!r} holds "
+                f"{content}. Give the original file of documents. To use that column all the "
+                "same, rename it."
+            )
 
 
 def read_with_groups(options: Namespace) -> Documents:

@@ -1,10 +1,7 @@
 """`--label-column`: read the labels as people type them, learn the classes, and label rows."""
 
-import re
-import unicodedata
 import warnings
 from argparse import Namespace
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,14 +13,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from sktopics._classifier.estimator import TopicClassifier
 from sktopics._classifier.labels import number_classes
-from sktopics._cli.output import from_text, say
+from sktopics._cli.label_column import read_label_column
+from sktopics._cli.output import say
 from sktopics._pipeline import running_order
 from sktopics.datasets import Documents
 from sktopics.inspection._arguments import shorten
 from sktopics.inspection._modelled import ModelledCorpus
 
-# What programs write in place of an empty cell. Each may also be a class.
-_MARKERS = {"-1", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?", "-", "."}
 _SHOWN_CLASSES = 30
 
 
@@ -36,21 +32,12 @@ class Labels:
     def read(cls, documents: Documents, options: Namespace) -> Self | None:
         if documents.labels is None:
             return None
-        column = repr(options.label_column)
-        cells = _one_spelling([from_text(cell or "") for cell in documents.labels], options)
-        if markers := sorted({cell for cell in cells if cell.casefold() in _MARKERS}):
-            reading = "counts as a class, since other cells are empty. Empty it if it is none"
-            if all(cells):
-                reading = "counts as no label, since no cell is empty. Rename it if it is a class"
-                cells = ["" if cell in markers else cell for cell in cells]
-            warnings.warn(
-                f"In {column}, {' or '.join(map(repr, markers))} {reading}.", stacklevel=1
-            )
-        labelled = np.array(list(map(bool, cells)))
+        labelled, given = read_label_column(documents.labels, options)
         try:
-            labels = cls(*number_classes(labelled, np.array(cells, dtype=object)[labelled]))
+            labels = cls(*number_classes(labelled, given.astype(object)))
         except ValueError as error:
-            raise ValueError(f"Cannot learn from the column {column}. {error}") from None
+            column = options.label_column
+            raise ValueError(f"Cannot learn from the column {column!r}. {error}") from None
         say(options, f"{labelled.sum():,} of them have a label, of {len(labels.classes)} classes.")
         return labels
 
@@ -72,12 +59,20 @@ def classifier_in(model: Any) -> TopicClassifier | None:
 
 
 def with_predictions(table: pd.DataFrame, model: Any, corpus: ModelledCorpus) -> pd.DataFrame:
-    """Add each document's likeliest class and its probability, if the model is a classifier."""
+    """Add each document's likeliest class and its probability, if the model is a classifier.
+
+    Both are empty for a document with no known word, of which the model can tell nothing.
+    """
     if (classifier := classifier_in(model)) is None:
         return table
-    chances = classifier._probabilities(_features(corpus))
-    best = classifier.classes_[chances.argmax(axis=1)]
-    return table.assign(predicted_label=best, probability=chances.max(axis=1))
+    features = _features(corpus)
+    chances = classifier._probabilities(features)
+    has_known_word = classifier._has_known_word(features)
+    best = pd.Series(classifier.classes_[chances.argmax(axis=1)], dtype=object)
+    return table.assign(
+        predicted_label=best.where(has_known_word),
+        probability=np.where(has_known_word, chances.max(axis=1), np.nan),
+    )
 
 
 def print_classes(classifier: TopicClassifier, labels: Labels) -> None:
@@ -111,15 +106,3 @@ def _features(corpus: ModelledCorpus) -> Any:
     parts = corpus.parts
     is_weighted = isinstance(parts.vectorizer, TfidfVectorizer)  # and the corpus's counts are not
     return parts.features(corpus.texts if is_weighted else corpus.counts).tocsr()
-
-
-def _one_spelling(cells: list[str], options: Namespace) -> list[str]:
-    """Labels that differ in case, spacing or a full stop, or as 1 and 1.0, take the usual form."""
-    cells = [re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(cell.split())) for cell in cells]
-    forms, by_key = {}, dict[str, str]()
-    for cell, _ in Counter(cells).most_common():
-        key = unicodedata.normalize("NFKC", cell).casefold()
-        forms[cell] = by_key.setdefault(key.removesuffix(".") or key, cell)
-        if forms[cell] != cell:
-            say(options, f"Read the label {cell!r} as {forms[cell]!r}.")
-    return [forms[cell] for cell in cells]

@@ -4,7 +4,7 @@ import re
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 
@@ -16,13 +16,23 @@ from sktopics.inspection._modelled import ModelledCorpus
 # Where a spreadsheet would start a formula. One that splits on semicolons starts cells there too.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
 _GUARDED = re.compile(r"(^|[;\t\r\n])'(?=[\s\"]*[=+\-@])")
-_PREVIEW = 200
+EXCERPT_LENGTH = 200
+_CSV_OPTIONS = {"index": False, "float_format": "%.6g", "lineterminator": "\n"}
+BYTE_ORDER_MARK = "\ufeff"  # by which Excel recognises UTF-8
 
 
 def say(options: Namespace, message: str) -> None:
     """Report progress on standard error, which keeps standard output for results."""
     if not options.quiet:
         print(message, file=sys.stderr)
+
+
+def report_options(options: Namespace) -> dict[str, Any]:
+    """Return the arguments of `TopicReport` that say how it quotes the documents."""
+    arguments: dict[str, Any] = {"mask": not options.no_mask}
+    if options.no_quotes:
+        arguments["n_documents"] = 0
+    return arguments
 
 
 def print_topics(table: pd.DataFrame) -> None:
@@ -46,21 +56,29 @@ def document_table(corpus: ModelledCorpus, documents: Documents) -> pd.DataFrame
     table = table.join(main[["topic", "proportion"]])
     table["words"] = main["topic"].map(dict(enumerate(topic_words(corpus.parts, 3))))
     table["n_words"] = corpus.lengths.astype(int)
-    table["excerpt"] = [" ".join(text[:_PREVIEW].split()) for text in documents.texts]
+    table["excerpt"] = [" ".join(text[:EXCERPT_LENGTH].split()) for text in documents.texts]
     return table.join(
         [pd.DataFrame(corpus.proportions).add_prefix("topic_"), main[["name", "fit"]]]
     )
 
 
-def write_csv(table: pd.DataFrame, file: IO[bytes], *, header: bool = True) -> None:
+def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
     """Write `table` as UTF-8, with an apostrophe before any text that would be a formula."""
+    _without_formulas(table).to_csv(file, **_CSV_OPTIONS)
+
+
+def csv_text(table: pd.DataFrame, *, header: bool, separator: str) -> str:
+    """Return some rows as `write_csv` would write them."""
+    return _without_formulas(table).to_csv(header=header, sep=separator, **_CSV_OPTIONS)
+
+
+def _without_formulas(table: pd.DataFrame) -> pd.DataFrame:
     texts = table.select_dtypes(exclude=["number", "datetime", "bool"])
-    safe = table.assign(**{name: texts[name].map(_as_text, na_action="ignore") for name in texts})
-    safe.to_csv(file, header=header, index=False, float_format="%.6g", lineterminator="\n")
+    return table.assign(**{name: texts[name].map(_as_text, na_action="ignore") for name in texts})
 
 
-def _as_text(value: str) -> str:
-    return _FORMULA.sub(r"\1'", value)
+def _as_text(value: Any) -> str:
+    return _FORMULA.sub(r"\1'", value) if isinstance(value, str) else str(value)
 
 
 def from_text(cell: str) -> str:
@@ -69,7 +87,7 @@ def from_text(cell: str) -> str:
 
 
 def open_csv(path: Path) -> IO[bytes]:
-    """Start a CSV file with the byte-order mark by which Excel recognises UTF-8."""
+    """Start a CSV file with a byte-order mark."""
     file = path.open("wb")
-    file.write("\ufeff".encode())
+    file.write(BYTE_ORDER_MARK.encode())
     return file

@@ -11,10 +11,29 @@ from sktopics._version import __version__
 
 _FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, one document a line, or a folder of text files"
 _DEVICE = "auto, cpu, cuda or cuda:1 (default: auto)"
+_TABLE = "a .csv, .tsv, .xlsx, .csv.gz or .tsv.gz file"
 _MODEL = "a model.sktopics file, or the folder of a fit"
 
 
+class _StoreOnce(argparse.Action):
+    """Store an option's value. argparse's own action would let a second one replace it unseen."""
+
+    def __call__(
+        self, parser: Any, namespace: Any, values: Any, option_string: str | None = None
+    ) -> None:
+        given = vars(namespace).setdefault("given_values", {})
+        if given.setdefault(self.dest, values) != values:
+            raise argparse.ArgumentError(
+                self, f"given twice, as {given[self.dest]} and {values}. Give it once."
+            )
+        setattr(namespace, self.dest, values)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.register("action", None, _StoreOnce)  # for each option that names no other action
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"sktopics: error: {message}\nSee '{self.prog} --help'.\n")
 
@@ -64,6 +83,10 @@ def _path(text: str) -> Path:
     return Path(text).expanduser()
 
 
+def _path_or_standard_output(text: str) -> Path | None:
+    return None if text == "-" else _path(text)
+
+
 def build_parser() -> argparse.ArgumentParser:
     """Return the parser of all commands."""
     parser = _Parser(prog="sktopics", description="Find the topics in a collection of documents.")
@@ -91,6 +114,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _demo(add: Any, command: argparse.ArgumentParser) -> None:
     add("--report", type=_path, metavar="FILE", help="also write an HTML report")
+    _add_quoting(add)
 
 
 def _fit(add: Any, command: argparse.ArgumentParser) -> None:
@@ -116,6 +140,7 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
         help="the fits that run at once, for --topics auto and for refits (default: 1)",
     )
     add("--title", metavar="TEXT", help="the report's heading")
+    _add_quoting(add)
     add("--split", action="store_true", help="fit on passages of long texts, such as books")
     add(
         "--passage-words",
@@ -150,6 +175,12 @@ def _fit(add: Any, command: argparse.ArgumentParser) -> None:
         metavar="N",
         help="encode a sample of this many documents (default: 20000)",
     )
+    add(
+        "--encoder-prompt",
+        metavar="TEXT",
+        help='put before each text, such as "passage: " (default: any that the model declares)',
+    )
+    add("--trust-remote-code", action="store_true", help="run Python code that comes with it")
     _add_words(command)
     _add_columns(command)
 
@@ -159,6 +190,7 @@ def _edit(add: Any, command: argparse.ArgumentParser) -> None:
     add("file", type=_path, metavar="FILE", help=f"the documents: {_FILE}")
     add("--out", type=_path, required=True, metavar="DIR", help="a new folder for the results")
     add("--title", metavar="TEXT", help="the report's heading")
+    _add_quoting(add)
     add = command.add_argument_group(
         "edits", "Every number means the topic as it was before this command."
     ).add_argument
@@ -172,6 +204,11 @@ def _edit(add: Any, command: argparse.ArgumentParser) -> None:
         add(flag, type=kind, metavar=example, **repeated)
     add("--reduce", type=_whole_number(1), metavar="N", help="merge alike topics until N are left")
     add("--add", type=_whole_number(1), metavar="N", help="add N topics for new subjects in FILE")
+    _add_names(add)
+    _add_columns(command)
+
+
+def _add_names(add: Any) -> None:
     add(
         "--names",
         type=_path,
@@ -179,7 +216,25 @@ def _edit(add: Any, command: argparse.ArgumentParser) -> None:
         help="take names from its columns topic and name (default: the topics.csv beside MODEL, "
         "if it has a name column)",
     )
-    _add_columns(command)
+
+
+def _add_quoting(add: Any) -> None:
+    add("--no-quotes", action="store_true", help="quote no document in the report")
+    add(
+        "--no-mask",
+        action="store_true",
+        help="show e-mail addresses, telephone numbers and account numbers in the report",
+    )
+
+
+def _add_unlabelled(add: Any) -> None:
+    add(
+        "--unlabelled",
+        action="append",
+        metavar="TEXT",
+        help='a cell, such as NA, that means no label; it can be repeated. With "", NA, -1 '
+        "and the like are classes",
+    )
 
 
 def _add_columns(command: argparse.ArgumentParser) -> None:
@@ -187,6 +242,7 @@ def _add_columns(command: argparse.ArgumentParser) -> None:
     add("--id-column", metavar="NAME", help="(default: a column called id, or the row number)")
     add("--group-column", metavar="NAME", help="compare the topics across this column's values")
     add("--label-column", metavar="NAME", help="learn its classes, and predict its empty cells")
+    _add_unlabelled(add)
     add("--date-column", metavar="NAME", help="follow the topics over time")
     add("--date-format", metavar="CODES", help="for ambiguous dates, such as %%d/%%m/%%Y")
 
@@ -194,7 +250,13 @@ def _add_columns(command: argparse.ArgumentParser) -> None:
 def _transform(add: Any, command: argparse.ArgumentParser) -> None:
     add("model", type=_path, metavar="MODEL", help=_MODEL)
     add("file", type=_path, metavar="FILE", help=_FILE)
-    add("--out", type=_path, metavar="CSV", help="the table to write (default: standard output)")
+    add(
+        "--out",
+        type=_path_or_standard_output,
+        metavar="TABLE",
+        help=f"{_TABLE} to write (default: CSV on standard output)",
+    )
+    _add_names(add)
     add(
         "--chunk-size",
         type=_whole_number(1),
@@ -226,12 +288,13 @@ def _evaluate(add: Any, command: argparse.ArgumentParser) -> None:
     )
     add("--protocol", choices=("s2wtm", "nstm"), default="s2wtm", help="(default: s2wtm)")
     add("--seeds", type=_whole_number(1), default=3, metavar="N", help="runs a model (default: 3)")
-    add("--out", type=_path, metavar="CSV", help="write every figure of every run")
+    add("--out", type=_path, metavar="TABLE", help=f"{_TABLE} for every figure of every run")
     add("--resume", type=_path, metavar="DIR", help="keep finished runs here, and reuse them")
     _add_training(command.add_argument_group("neural models").add_argument)
     _add_words(command)
     add = _add_reading(command)
-    add("--group-column", "--label-column", metavar="NAME", help="the documents' true classes")
+    add("--label-column", "--group-column", metavar="NAME", help="the documents' true classes")
+    _add_unlabelled(add)
 
 
 def _check(add: Any, command: argparse.ArgumentParser) -> None:
@@ -281,7 +344,8 @@ def _add_words(command: argparse.ArgumentParser) -> None:
 
 
 def _add_reading(command: argparse.ArgumentParser) -> Any:
-    add = command.add_argument_group("reading the file").add_argument
+    group = command.add_argument_group("reading the file")
+    add = group.add_argument
     add(
         "--text-column",
         action="append",
@@ -292,9 +356,18 @@ def _add_reading(command: argparse.ArgumentParser) -> Any:
     add("--encoding", help="such as cp1252 (default: UTF-8, what the file marks, or a guess)")
     add("--no-header", action="store_true", help="the first row is data; columns are 1, 2, ...")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the list in a JSON object")
-    add(
+    either = group.add_mutually_exclusive_group().add_argument
+    either(
         "--quoted",
-        action=argparse.BooleanOptionalAction,
-        help="whether quotes enclose fields, or are just text (default: told from a TSV file)",
+        action="store_true",
+        default=None,
+        help="quotes enclose fields (default: told from a TSV file)",
+    )
+    either(
+        "--no-quoted",
+        dest="quoted",
+        action="store_false",
+        default=None,
+        help="quotes are just text",
     )
     return add

@@ -1,15 +1,23 @@
 """The four files that `fit` and `edit` write."""
 
 from argparse import Namespace
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import sktopics
+from sktopics._cli.claims import claim_outputs
+from sktopics._cli.formats import check_folder_name
 from sktopics._cli.labels import Labels, print_classes, with_predictions
-from sktopics._cli.output import document_table, open_csv, print_topics, say, write_csv
+from sktopics._cli.output import (
+    document_table,
+    open_csv,
+    print_topics,
+    report_options,
+    say,
+    write_csv,
+)
 from sktopics._cli.passages import Rows
-from sktopics._utils.files import atomic_path
+from sktopics._utils.files import atomic_paths
 from sktopics.inspection import topic_table
 from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.report import TopicReport
@@ -19,6 +27,12 @@ _RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")
 
 def result_paths(options: Namespace) -> list[Path]:
     return [options.out / name for name in _RESULTS]
+
+
+def claim_results(options: Namespace, inputs: list[Any]) -> None:
+    """Check, before any work, that the results can go to `--out` and harm none of `inputs`."""
+    check_folder_name(options.out)
+    claim_outputs(result_paths(options), options, inputs)
 
 
 def write_results(
@@ -53,9 +67,9 @@ def write_results(
         dates=documents.dates,
         stability=stability,
         settings={"source": source, "text column": ", ".join(documents.text_columns), **notes},
+        **report_options(options),
     )
-    with ExitStack() as stack:  # No earlier result is replaced until all four are written.
-        scratch = [stack.enter_context(atomic_path(path)) for path in paths]
+    with atomic_paths(paths) as scratch:
         sktopics.save(model, scratch[0])
         with open_csv(scratch[1]) as file:
             write_csv(topics.reset_index(), file)

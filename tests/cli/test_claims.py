@@ -1,12 +1,15 @@
 """A run harms no earlier result, and no other run."""
 
+import errno
 import os
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import sktopics
 from sktopics.report import TopicReport
 from tests.cli.conftest import QUICK, RESULTS
 
@@ -51,3 +54,46 @@ def test_replaced_files_keep_their_mode(run, arguments, tmp_path):
         (tmp_path / "out" / name).chmod(mode)
     run(*arguments)
     assert {p.name: stat.S_IMODE(p.stat().st_mode) for p in (tmp_path / "out").iterdir()} == modes
+
+
+@pytest.mark.parametrize("held", RESULTS)
+def test_a_result_that_cannot_be_replaced_loses_neither_fit(
+    run, arguments, tmp_path, monkeypatch, held
+):
+    out = tmp_path / "out"
+    out.mkdir()
+    earlier = {name: f"earlier {name}" for name in RESULTS if name in (held, "topics.csv")}
+    for name, text in earlier.items():
+        (out / name).write_text(text)
+    replace = os.replace
+
+    def replace_unless_held(source, target):
+        if out / held in (Path(source), Path(target)):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", replace_unless_held)
+    told = run(*arguments, status=1).err
+    kept = out / "new-results-1"
+    assert f"Cannot replace {out / held}" in told and str(kept) in told
+    assert {path.name: path.read_text() for path in out.iterdir() if path != kept} == earlier
+    assert sorted(os.listdir(kept)) == RESULTS
+    assert sktopics.load(kept / "model.sktopics").transform(["cat"]).shape == (1, 1)
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOSYS])
+@pytest.mark.filterwarnings("default::UserWarning")
+def test_a_folder_that_refuses_locks_takes_results(run, arguments, tmp_path, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    run(*arguments)
+    assert sorted(os.listdir(tmp_path / "out")) == RESULTS
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_not_replaced(run, arguments, tmp_path):
+    (tmp_path / "out").mkdir()
+    os.mkfifo(tmp_path / "out" / "documents.csv")
+    assert "not an ordinary file" in run(*arguments, status=1).err

@@ -1,9 +1,11 @@
 import csv
+import gzip
 import io
 import os
 import re
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 
 import pandas as pd
 import pytest
@@ -90,6 +92,87 @@ def test_transform_repeats_the_fit_in_any_chunks(run, source, fitted, tmp_path):
     run("transform", fitted / "model.sktopics", source, "--id-column", "key", "--out", out)
     for table in (io.StringIO(printed.out), out):
         pd.testing.assert_frame_equal(pd.read_csv(table), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "T.XLSX", "t.tsv", "t.csv.gz", "t.tsv.gz", "t.txt"])
+def test_a_table_is_what_its_name_promises(run, source, fitted, tmp_path, name):
+    out = tmp_path / name
+    run("transform", fitted, source, "--id-column", "key", "--chunk-size", 40, "--out", out)
+    assert os.listdir(tmp_path) == [name]
+    expected = pd.read_csv(fitted / "documents.csv", dtype={"id": str})
+    expected = expected.drop(columns=["group", "date"])
+    if name.lower().endswith("xlsx"):
+        table = pd.read_excel(out, dtype={"id": str}, engine="openpyxl")
+        expected.loc[3, "excerpt"] = "=cat+dog <script>"
+    else:
+        content = gzip.decompress(out.read_bytes()) if name.endswith("gz") else out.read_bytes()
+        separator = "\t" if "tsv" in name else ","
+        table = pd.read_csv(io.BytesIO(content), sep=separator, dtype={"id": str})
+    pd.testing.assert_frame_equal(table, expected, atol=1e-5)
+
+
+def test_a_log_gets_a_few_lines_and_any_text_stream_takes_the_results(source, tmp_path):
+    def run(*arguments):
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as log:
+            assert main(list(map(str, arguments))) == 0
+        assert "\r" not in log.getvalue() and len(log.getvalue().splitlines()) < 12
+        return out.getvalue()
+
+    assert "words" in run("fit", source, "--out", tmp_path, *QUICK, "--stability")
+    assert len(pd.read_csv(io.StringIO(run("transform", tmp_path, source)))) == 90
+    assert "LSI" in run("evaluate", source, "--topics", 3, "--models", "lsi")
+
+
+@pytest.mark.parametrize("command", ["fit", "edit", "transform", "evaluate"])
+def test_results_are_not_taken_for_documents(run, source, fitted, tmp_path, command):
+    run("transform", fitted, source, "--out", tmp_path / "labelled.xlsx")
+    model = [fitted] if command in ("edit", "transform") else []
+    for file, options, cause in [
+        (fitted / "documents.csv", [], "only the start of each text"),
+        (tmp_path / "labelled.xlsx", ["--text-column", "excerpt"], "only the start of each text"),
+        (fitted / "topics.csv", [], "top words"),
+    ]:
+        told = run(command, *model, file, *options, "--out", tmp_path / "out", status=1).err
+        assert cause in told and not (tmp_path / "out").exists()
+
+
+def test_cut_excerpts_are_known_without_the_other_columns(run, fitted, tmp_path):
+    (tmp_path / "in.txt").write_text("kitten dog " * 50 + "\nship sail\n")
+    table = pd.read_csv(io.StringIO(run("transform", fitted, tmp_path / "in.txt", "--out=-").out))
+    table[["id", "excerpt"]].to_csv(tmp_path / "cut.csv", index=False)
+    told = run("fit", tmp_path / "cut.csv", "--out", tmp_path / "out", status=1).err
+    assert "only the start of each text" in told
+
+
+def test_a_users_own_excerpts_and_texts_joined_to_results_are_read(run, fitted, tmp_path):
+    texts = make_texts()[0]
+    own = pd.DataFrame({"excerpt": texts, "topic": 1, "n_words": 12})
+    joined = pd.read_csv(fitted / "documents.csv").assign(text=texts)
+    for table in (own, joined):
+        table.to_csv(tmp_path / "in.csv", index=False)
+        assert "Wrote 90 rows" in run("transform", fitted, tmp_path / "in.csv").err
+
+
+def test_the_report_can_leave_quotations_out(run, source, fitted, tmp_path):
+    def n_quoted(folder):
+        page = (folder / "report.html").read_text(encoding="utf-8")
+        return sum(f'"0{n}"' in page for n in range(90))
+
+    options = ["--id-column", "key", "--no-quotes", "--out"]
+    run("fit", source, *QUICK, *options, tmp_path / "a")
+    run("edit", fitted, source, *options, tmp_path / "b")
+    assert n_quoted(fitted) > 10 and n_quoted(tmp_path / "a") == n_quoted(tmp_path / "b") == 0
+
+
+@pytest.mark.parametrize("options", [[], ["--no-mask"]])
+def test_the_report_masks_addresses_unless_told_not_to(run, tmp_path, options):
+    texts = [f"{text} ann{n}@example.com" for n, text in enumerate(make_texts()[0])]
+    (tmp_path / "in.txt").write_text("\n".join(texts))
+    run("fit", tmp_path / "in.txt", *QUICK, *options, "--out", tmp_path / "a")
+    run("edit", tmp_path / "a", tmp_path / "in.txt", *options, "--out", tmp_path / "b")
+    for folder in "ab":
+        page = (tmp_path / folder / "report.html").read_text(encoding="utf-8")
+        assert ("@example.com" in page) == bool(options)
 
 
 def test_a_failed_transform_keeps_the_earlier_table(run, fitted, tmp_path):
@@ -179,6 +262,16 @@ def test_embeddings_reach_the_model(run, source, tmp_path):
         ("fit {source} --out {out} --topics 1 --seed-words cat --seed-words ship", 1, "--topics 2"),
         ("fit {source} --out {out} --topics 0", 2, "whole number from 1"),
         ("fit {source}", 2, "--out"),
+        ("fit {source} --out {out} --group-column subject --group-column key", 2, "given twice"),
+        ("fit {source} --out {out} --topics 2 --topics 3", 2, "--topics: given twice"),
+        ("fit {source} --out {out} --quoted --no-quoted", 2, "not allowed with"),
+        ("evaluate {source} --label-column subject --group-column key", 2, "given twice"),
+        ("fit {absent} --out {out}.xlsx", 1, "would be a folder"),
+        ("transform {absent} {absent} --out {out}.xls", 1, "End the name in .*xlsx"),
+        ("transform {absent} {absent} --out {out}.JSON", 1, "its name promises"),
+        ("transform {absent} {absent} --out {out}.xlsx.gz", 1, "its name promises"),
+        ("evaluate {absent} --out {out}.parquet", 1, "its name promises"),
+        ("demo --report {out}.pdf", 1, "End the name in .html"),
         ("transform {source} {source}", 1, "notes.csv"),
         ("evaluate {source}", 1, "--label-column"),
         ("evaluate no_such_corpus", 1, "bbc"),

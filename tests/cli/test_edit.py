@@ -1,4 +1,7 @@
+import io
 import shutil
+from argparse import Namespace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -7,6 +10,9 @@ from numpy.testing import assert_allclose
 
 import sktopics
 from sktopics._cli import main
+from sktopics._cli.names import with_typed_names
+from sktopics.editing import drop_topics, merge_topics
+from sktopics.inspection import document_table
 from tests.cli.conftest import shows_warnings
 from tests.planted import blocks, texts
 
@@ -116,6 +122,83 @@ def test_a_workbook_of_names_and_a_table_of_another_model(edit, first, tmp_path)
     ]:
         table.assign(topic=topics).to_csv(first / "topics.csv", index=False)
         assert message in edit(out="other", status=1).err
+
+
+def typed(folder, path, names, columns=("topic", "words", "name")):
+    table = pd.read_csv(folder / "topics.csv")
+    table.assign(name=table["topic"].map(names))[list(columns)].to_csv(path, index=False)
+    return path
+
+
+def test_names_from_before_an_edit_follow_their_topics(edit, first, tmp_path):
+    edit("--drop", 4, out="second")  # Only the last topic moves.
+    table = typed(first, tmp_path / "names.csv", {0: "a", 5: "f"})
+    edit("--names", table, model=tmp_path / "second")
+    assert names_in(tmp_path / "new") == ["a", None, None, None, "f"]
+    typed(first, table, {0: "a", 4: "dropped"})
+    told = edit("--names", table, model=tmp_path / "second", out="other", status=1).err
+    assert "'dropped' for topic 4" in told
+
+
+def test_names_without_words_are_taken_only_where_the_numbers_are_sure(edit, first, tmp_path):
+    edit("--merge", "2,3", out="second")
+    second, table = tmp_path / "second", tmp_path / "names.csv"
+    table.write_text("topic,name\n0,a\n4,e\n")
+    assert "renumbered" in edit("--names", table, model=second, status=1).err
+    typed(first, table, {0: "a", 1: "b"}, ["topic", "name"])
+    edit("--names", table, model=second)
+    assert names_in(tmp_path / "new") == ["a", "b", None, None, None]
+    typed(second, table, {4: "last"}, ["topic", "name"])
+    edit("--names", table, model=second, out="other")
+    assert names_in(tmp_path / "other") == [None, None, None, None, "last"]
+
+
+def test_a_name_outlasts_a_change_to_a_few_of_its_words(edit, first, tmp_path):
+    table = pd.read_csv(first / "topics.csv").assign(name=list("abcdef"))
+    table["words"] = table["words"].str.replace(r"^\w+", "corrected", regex=True)
+    table.to_csv(first / "topics.csv", index=False)
+    edit()
+    assert names_in(tmp_path / "new") == list("abcdef")
+
+
+def test_no_name_goes_to_another_topic_whatever_the_edits(first, tmp_path):
+    original = sktopics.load(first / "model.sktopics")
+    documents = TABLE["text"][y < 6].tolist()
+    before = original.transform(documents).argmax(axis=1)
+    rng = np.random.default_rng(0)
+    n_placed = 0
+    for _ in range(8):
+        model = original
+        for n_topics in (6, 5):
+            pair = rng.choice(n_topics, 2, replace=False).tolist()
+            merges = rng.random() < 0.5
+            model = merge_topics(model, [pair]) if merges else drop_topics(model, pair[:1])
+        after = document_table(model, documents)["topic"]
+        for topic, columns in product(range(6), [("topic", "name"), ("topic", "words", "name")]):
+            table = typed(first, tmp_path / "names.csv", {topic: "a"}, columns)
+            try:
+                named = with_typed_names(model, table, Namespace(names=table, quiet=True))
+            except ValueError as error:
+                assert f"'a' for topic {topic}" in str(error)
+                continue
+            assert (after[before == topic] == named[-1].topic_names_.index("a")).mean() > 0.9
+            n_placed += 1
+    assert n_placed > 24
+
+
+@pytest.mark.parametrize("content", ["subject,name\n1,Ann\n", "Some notes\n"])
+def test_an_unrelated_table_beside_the_model_gives_no_names(run, first, content):
+    (first / "topics.csv").write_text(content)
+    table = pd.read_csv(io.StringIO(run("transform", first, first / "old.csv").out))
+    assert len(table) == 240 and table["name"].equals(table["words"])
+
+
+def test_transform_uses_the_names_typed_into_the_table(run, first):
+    typed(first, first / "topics.csv", {2: "Billing"})
+    table = pd.read_csv(io.StringIO(run("transform", first, first / "old.csv").out))
+    assert (table["name"] == "Billing").tolist() == (table["topic"] == 2).tolist()
+    shutil.copy(first / "model.sktopics", first / "another.sktopics")
+    assert "Billing" not in run("transform", first / "another.sktopics", first / "old.csv").out
 
 
 @pytest.mark.parametrize(

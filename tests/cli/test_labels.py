@@ -1,6 +1,7 @@
 """`--label-column` and `--encoder`."""
 
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,60 @@ def test_minus_one_is_a_class_beside_empty_cells(fit, tmp_path, name):
     assert predicted[::30].tolist() == ["'-1", "0", "1"] and predicted.nunique() == 3
 
 
+def relabelled(pets, ships, food):
+    return [{"pets": pets, "ships": ships, "food": food}[label] for label in LABELS]
+
+
+@pytest.mark.parametrize(
+    "classes", [("-1", "0", "1"), ("-1", "-1", "1"), ("None", "Low", "High"), ("-", "-", "+")]
+)
+def test_a_full_column_keeps_all_its_classes(fit, tmp_path, classes):
+    fit(relabelled(*classes), *FIT)
+    predicted = written(tmp_path / "out")["predicted_label"].astype(str).str.lstrip("'")
+    assert predicted.tolist() == relabelled(*classes)
+
+
+def test_a_cell_that_may_be_a_class_or_no_label_must_be_settled(fit, tmp_path):
+    regions = relabelled("NA", "EU", "Asia")
+    assert "'NA' could be a class" in fit(regions, *FIT, status=1).err
+    fit(regions, *FIT, "--unlabelled", "")
+    assert written(tmp_path / "out")["predicted_label"].tolist() == regions
+    fit(regions, *FIT, "--unlabelled", "na", "--overwrite")
+    assert written(tmp_path / "out")["label"].tolist() == relabelled("", "EU", "Asia")
+
+
+@shows_warnings
+@pytest.mark.parametrize("blank", ["-1", "NULL", "?"])
+def test_a_few_marks_among_named_classes_are_no_label(fit, tmp_path, blank):
+    fit([blank, *LABELS[1:]], *FIT)
+    assert written(tmp_path / "out")["label"].tolist() == ["", *LABELS[1:]]
+
+
+def test_nan_is_no_class_beside_empty_cells(fit, tmp_path):
+    fit([label or ("nan" if n % 2 else "") for n, label in enumerate(FEW)], *FIT)
+    assert written(tmp_path / "out")["label"].tolist() == FEW
+
+
+def test_a_text_with_no_known_word_gets_no_label(fit, run, tmp_path):
+    fit(FEW, *FIT)
+    (tmp_path / "new.txt").write_text("zebra crossing\ncat and dog\n")
+    table = pd.read_csv(io.StringIO(run("transform", tmp_path / "out", tmp_path / "new.txt").out))
+    assert table["predicted_label"].fillna("").tolist() == ["", "pets"]
+    assert table["probability"].isna().tolist() == [True, False]
+
+
+def test_evaluate_reads_labels_as_fit_does(run, tmp_path):
+    def evaluate(labels, status=0):
+        pd.DataFrame({"text": TEXTS, "kind": labels}).to_csv(tmp_path / "in.csv", index=False)
+        options = ["--label-column", "kind", "--models", "lsi", "--seeds", 1]
+        return run("evaluate", tmp_path / "in.csv", *options, status=status)
+
+    for labels in (["PETS.", *LABELS[1:]], relabelled("-1", "3", "3")):
+        n_classes = len(set(labels[1:]))
+        assert evaluate(labels).out.splitlines()[1].split()[:2] == ["LSI", str(n_classes)]
+    assert "1 document(s) have no label" in evaluate(["nan", *LABELS[1:]], status=1).err
+
+
 def test_a_label_never_becomes_a_formula(fit, tmp_path):
     fit([label and f"={label}()" for label in FEW], *FIT)
     table = written(tmp_path / "out")
@@ -86,6 +141,8 @@ def test_lone_labels_give_predictions_but_no_accuracy(fit, tmp_path):
         (FEW, ["--label-column", "text"], "both text and label"),
         (FEW, ["--label-column", "class"], "Choose from 'text', 'Kind'"),
         (FEW, ["--max-encoded", "5"], "need an --encoder"),
+        (FEW, ["--encoder-prompt", "query: "], "need an --encoder"),
+        (FEW, ["--encoder", "abc", "--device", "gpu"], "'gpu' is not available"),
     ],
 )
 def test_what_cannot_be_learned_is_refused(fit, tmp_path, labels, options, message):
@@ -115,3 +172,23 @@ def test_an_encoder_teaches_the_fit_once_and_is_not_needed_again(fit, run, tmp_p
     fit(FEW, *options)
     run("transform", out, tmp_path / "in.csv")
     assert not loaded and written(out)["topic_0"].equals(taught) and not taught.equals(untaught)
+
+
+def test_the_encoder_gets_the_device_and_the_prompt(fit, monkeypatch):
+    loaded = install(monkeypatch)
+    fit(FEW, *FIT, "--encoder", "acdost", "--device", "cpu", "--encoder-prompt", "passage: ")
+    (encoder,) = loaded
+    assert encoder.options == {"device": "cpu", "trust_remote_code": False}
+    assert encoder.seen and all(text.startswith("passage: ") for text in encoder.seen)
+
+
+def test_an_encoders_own_code_runs_only_when_asked(fit, tmp_path, monkeypatch):
+    loaded = install(monkeypatch)
+    folder = tmp_path / "encoder"
+    folder.mkdir()
+    (folder / "letters").write_text("acdost")
+    (folder / "modules.json").write_text(json.dumps([{"type": "own.Module"}]))
+    assert "add --trust-remote-code" in fit(FEW, *FIT, "--encoder", folder, status=1).err
+    assert not loaded
+    fit(FEW, *FIT, "--encoder", folder, "--trust-remote-code")
+    assert loaded[0].options["trust_remote_code"]
