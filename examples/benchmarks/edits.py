@@ -22,8 +22,9 @@ def runs(args):
     return [(name, seed) for name in OURS if args.only in name for seed in range(args.seeds)]
 
 
-def largest(model, X):
-    return model.transform(X).argmax(axis=1)
+def nearest(model, X):
+    """Each document's topic, however poorly it fits."""
+    return model.set_params(outlier_share=0).predict(X)
 
 
 def add(args):
@@ -38,9 +39,9 @@ def add(args):
             model, row = make(name, X, n_topics, seed, args).fit(X), {}
             for size in (500, 2000):
                 sample = np.random.default_rng(seed).choice(len(train), size, replace=False)
-                after = largest(add_topics(model, X_all[sample]), X_test)
+                after = nearest(add_topics(model, X_all[sample]), X_test)
                 row[f"led {size}"] = np.mean(after[is_new] == n_topics)
-                row[f"kept {size}"] = np.mean((after == largest(model, X_test))[~is_new])
+                row[f"kept {size}"] = np.mean((after == nearest(model, X_test))[~is_new])
             rows.append({"model": name, "corpus": f"{label}, {n_topics}", **row})
     show(medians(rows).reset_index())
 
@@ -51,7 +52,7 @@ def split(args):
     for name, seed in runs(args):
         model = make(name, X, 10, seed, args).fit(X)
         topic = model.topic_prior_.argmax()
-        before, after = largest(model, X_test), largest(split_topic(model, topic, X, 4), X_test)
+        before, after = nearest(model, X_test), nearest(split_topic(model, topic, X, 4), X_test)
         own = before == topic
         row = {"others kept": np.mean((after == before)[~own])}
         row["stayed inside"] = np.isin(after[own], [topic, 10, 11, 12]).mean()
@@ -69,7 +70,7 @@ def hierarchy(args):
     words = texts("20news")[2].get_feature_names_out()
     for name, seed in runs(args):
         model = make(name, X, 40, seed, args).fit(X, vocabulary=words)
-        shares, tops = pd.crosstab(largest(model, X), y, normalize="index"), model.top_words(4)
+        shares, tops = pd.crosstab(nearest(model, X), y, normalize="index"), model.top_words(4)
         computers, sport = (
             shares.index[shares.filter(like=part).sum(axis=1) > 0.5]
             for part in ("comp.", ".sport.")

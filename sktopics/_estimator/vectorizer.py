@@ -67,7 +67,6 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     model_: Any
     vectorizer_: Any
-    encoder: Any = None  # for pickles that lack it
 
     def __init__(self, model: Any, vectorizer: Any = None, encoder: Any = None) -> None:
         self.model = model
@@ -116,7 +115,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     @_model_has("_judge")
     def predict(self, X: Any) -> np.ndarray:
-        """Give each text's largest topic, or -1 if it fits none. Unknown words count against it."""
+        """Give each text's topic, or -1 if it fits none. Unknown words count against it."""
         return self._labels(*self._vectorize(X))
 
     @_model_has("_judge")

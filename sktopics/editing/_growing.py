@@ -86,7 +86,7 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
 def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     """Add topics, at the end, for the documents that the present ones do not describe.
 
-    A document either goes to a new topic or keeps its old one. The vocabulary stays as it is.
+    Documents on the old subjects keep their topics. The vocabulary stays as it is.
 
     Parameters
     ----------

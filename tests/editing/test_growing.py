@@ -128,3 +128,8 @@ def test_copies_of_one_document_split_without_nan(make):
 def test_errors_name_the_cause(make, call, message):
     with pytest.raises(ValueError, match=message):
         call(make(6, max_iter=0).fit(X))
+
+
+def test_a_new_subject_is_found_beside_the_pieces_of_a_split(make):
+    split = split_topic(merge_topics(make(5).fit(X[y < 5]), [0, 1, 2, 3]), 0, X)
+    assert np.mean((add_topics(split, X).predict(NEW) == 3) == (NEW_Y == 5)) > 0.98
