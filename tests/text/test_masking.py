@@ -12,6 +12,10 @@ from sktopics.text._masking import MASKED_ADDRESS, MASKED_NUMBER, mask_details
         "ann%40example.org",
         "ann [at] example.org",
         "5550199123@example.org",
+        "ann&co@example.org",
+        "ann@ example.org",
+        "ann at example dot org",
+        "ann.lee@exam",
     ],
 )
 def test_addresses_are_masked(address):
@@ -40,6 +44,12 @@ def test_addresses_are_masked(address):
         "612 345 678",
         "8 (495) 123-45-67",
         "98765 43210",
+        "090\u30fc1234\u30fc5678",
+        "+55 (11) 91234-5678",
+        "0470/12.34.56",
+        "04/2019 345",
+        "4111_1111_1111_1111",
+        "4111\u200b1111\u200b1111\u200b1111",
         "٠٥٠١٢٣٤٥٦٧",
         "4111 1111 1111 1111",
         "4111-1111-2019-2020",
@@ -74,6 +84,11 @@ def test_numbers_are_masked(number):
         "2019/2020",
         "2019 2020 2021",
         "09:00-17:30",
+        "0830-0930",
+        "06.30 - 08.30",
+        "03/2023 - 04/2024",
+        "the account 2019-2020",
+        "a call on 2024-01-15",
         "$1,234,567.89",
         "£12345678",
         "1.234.567,89 €",
@@ -95,6 +110,13 @@ def test_numbers_are_masked(number):
 )
 def test_ordinary_figures_stay(figure):
     assert mask_details(f"It was {figure}.") == f"It was {figure}."
+
+
+@pytest.mark.parametrize("number", ["19991231", "12 345 678", "2019 2345", "900 123 000", "551234"])
+@pytest.mark.parametrize("label", ["Account no. ", "my phone number is ", "Tel: ", "call me on "])
+def test_a_label_tells_a_number_from_a_figure(label, number):
+    assert mask_details(f"{label}{number}.") == f"{label}{MASKED_NUMBER}."
+    assert mask_details(f"It was {number}.") == f"It was {number}."
 
 
 @pytest.mark.parametrize("unit", ["a", "a.", "a@", "@a-", "1", "1 ", "1.", "1,000", "(1", "GB29 "])
