@@ -10,12 +10,23 @@ _HIDDEN = re.compile(
     r"<(script|style|head|svg)\b[^<]*+(?:<(?!/?\1\b)[^<]*+)*</\1\s*>|<!--(?:(?!<!--).)*?-->",
     re.IGNORECASE | re.DOTALL,
 )
-# Attributes must hold a "=", or "x<y and z>3" would be a tag.
-_TAG = re.compile(r"</?([a-zA-Z][\w:-]*+)(?:\s[^<>=]*+=[^<>]*+|\s*+/?)>|<[!?][a-zA-Z\[][^<>]*+>")
+_TAG = re.compile(
+    r"</?(?P<name>[a-zA-Z][\w:-]*+)(?:(?P<attributes>\s[^<>=]*+=[^<>]*+)|\s*+/?)>"
+    r"|<!\[CDATA\[|]]>|<(?:!\[|![A-Z]{4}|!doctype|\?xml|\?php)[^<>]*+>"
+)
+_QUOTED_ATTRIBUTE = re.compile(r"\s++[\w:.@-]++\s*+=\s*+(?:3D|\\)?[\"'\u201c\u201d]")
+_ATTRIBUTE = re.compile(
+    r"""(?<!\S)(?:[\w:.@-]++ ?= ?(?:"[^"]*+"|'[^']*+')|[a-zA-Z][\w:-]++ ?= ?\S*+)"""
+)
+_BARE_ATTRIBUTE = re.compile(
+    r"(?i)/|\w+-[\w-]+|allowfullscreen|async|autoplay|border|checked|controls|defer|disabled|"
+    r"download|hidden|itemscope|loop|multiple|muted|noshade|nowrap|readonly|required|selected"
+)
 _INLINE = re.compile(r"[bius]|em|strong|font|mark|small|su[bp]|inf|wbr")
 _BLOCKS = re.compile(r"p|div|h\d|blockquote|[uo]l|table|pre|hr|section|article|footer")
 _FORUM_TAG = re.compile(
-    r"\[/?(?:[bius]|url|quote|img|code|colou?r|size|font|list|spoiler|center)(?:[= ][^\[\]\n]*+)?]",
+    r"\[/?(?:[bius]|url|quote|img|code|colou?r|size|font|list|spoiler|center)"
+    r"(?:(?: \w++)?=[^\[\]\n]*+)?]",
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;)?#?\w{1,32};")
@@ -54,10 +65,21 @@ def _strip_tags(text: str) -> str:
 
 
 def _gap(tag: re.Match[str]) -> str:
-    name = (tag[1] or "").lower()
+    if tag["attributes"] and not _are_attributes(tag["attributes"]):
+        return tag[0]
+    name = (tag["name"] or "").lower()
     if _INLINE.fullmatch(name):
         return ""
     return "\n\n" if _BLOCKS.fullmatch(name) else "\n" if name in ("br", "li", "tr") else " "
+
+
+def _are_attributes(text: str) -> bool:
+    """Tell a tag's inside from the words between two comparisons, as in "x<y, p=0.03 and z>3"."""
+    if _QUOTED_ATTRIBUTE.match(text):
+        return True
+    rest, n_attributes = _ATTRIBUTE.subn(" ", text)
+    n_other_words = sum(not _BARE_ATTRIBUTE.fullmatch(word) for word in rest.split())
+    return n_other_words < n_attributes
 
 
 def check_text(text: Any, what: str = "A document") -> str:

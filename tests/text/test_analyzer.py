@@ -63,6 +63,13 @@ BYTES = random.Random(0).randbytes(450)
     "clutter",
     [
         '<a href="/p" rel="nofollow">',
+        "<a href=/p?page=two target=_blank>",
+        "<td nowrap width=50><font face=Arial, Helvetica size=2>",
+        '<video controls data-own src="film.mp4" />',
+        '<div style="font-family: "Times New Roman", serif; color: red">',
+        '<a href=\\"/page\\"><p class=3D"MsoNormal"><o:p>',
+        '<!DOCTYPE html><?xml version="1.0"?><![if gte mso]>',
+        '[quote author=someone date=12][size=large][color="red"]',
         "&nbsp;",
         "&amp;nbsp;",
         "&lt;div class=&quot;post&quot;&gt;",
@@ -93,6 +100,29 @@ def test_what_only_looks_like_markup_stays():
     assert analyze("It sank.Crew survived") == ["sink", "crew", "survive"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "BMI<normal was common, p=0.03, in those aged>65",
+        "BMI<normal was common p=0.03 in those aged>65",
+        "BMI<normal p=0.03, n=40, aged>65",
+        'BMI<normal was rated="high" in those aged>65',
+        "if a<b and count=3 then total>9",
+        "it fails when x<i but size = 3 or y>2",
+        "why<?is the parcel late>again",
+        "[size was too small] and [i want a refund] [code 500 on login]",
+    ],
+)
+def test_words_between_comparisons_or_brackets_stay(text):
+    assert TextAnalyzer().clean(text) == text
+    escaped = text.replace("<", "&lt;").replace(">", "&gt;")
+    assert TextAnalyzer().clean(f"<b>{escaped}</b>") == text
+
+
+def test_character_data_is_text():
+    assert TextAnalyzer()("<body><![CDATA[The ship sank]]></body>") == ["ship", "sink"]
+
+
 def test_plain_words_are_those_of_icu():
     """The analyzer does not call ICU for simple ASCII."""
     rng, analyze = random.Random(0), TextAnalyzer(None)
@@ -113,7 +143,9 @@ def test_any_text_gives_words_that_do_not_depend_on_earlier_texts(language):
     assert all(any(map(str.isalpha, word)) and word == word.lower() for w in words for word in w)
 
 
-@pytest.mark.parametrize("unit", ["<a ", "<!--", "<script>", "a.", "@", "&a", "[url=", "A ", "猫"])
+@pytest.mark.parametrize(
+    "unit", ["<a ", "<a b=c ", "<!--", "<script>", "a.", "@", "&a", "[url=", "A ", "猫"]
+)
 def test_long_runs_do_not_hang(unit):
     assert TextAnalyzer(boilerplate=["Sent from my phone"])(f"ship {unit * 50_000}")[0] == "ship"
 
