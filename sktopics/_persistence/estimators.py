@@ -120,6 +120,8 @@ def _parameters(estimator: Any, name: str, where: str) -> dict[str, Any]:
         )
     if name == "TopicVectorizer" and not is_name(parameters["encoder"]):
         parameters["encoder"] = None  # it is code, and only a fit needs it
+    if name == "TextAnalyzer":
+        parameters["boilerplate"] = estimator.get_params()["boilerplate"]  # digests, not lines
     if classes.is_ours(name):
         return parameters
     # scikit-learn's defaults include markers such as "deprecated", which other versions reject.

@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sktopics._persistence import classes
 from sktopics._persistence.checks import NeedsTrust
 from sktopics._persistence.estimators import Reader, Writer
+from sktopics._persistence.word_migration import without_long_numbers
 from sktopics._utils.container import read_container, write_container
 from sktopics._version import __version__
 
@@ -20,7 +21,7 @@ _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticErro
 def save(model: Any, path: str | os.PathLike[str], *, training_state: bool = True) -> None:
     """Write a fitted model to one file of JSON and safetensors, with no pickle.
 
-    The file is replaced whole or not at all.
+    The file is replaced whole or not at all. It holds the vocabulary, and no line of any document.
 
     Parameters
     ----------
@@ -115,7 +116,8 @@ def load(path: str | os.PathLike[str], *, trusted: bool = False) -> Any:
     values, arrays, version = read_container(path, _KIND)
     reader, name = Reader(arrays, trusted, version), os.fspath(path)
     try:
-        model = reader.read(values["model"])
+        node = values["model"] if version >= 4 else without_long_numbers(values["model"])
+        model = reader.read(node)
         if not _is_model(model):
             raise ValueError("It holds no estimator.")
     except NeedsTrust as error:

@@ -11,7 +11,11 @@ UNSPACED = re.compile(f"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff{HA
 
 @cache
 def word_pattern(least: int) -> str:
-    r"""Match words of `least` characters or more. ``\w`` alone cuts them at every vowel sign."""
+    r"""Match words of `least` characters or more. ``\w`` alone cuts them at every vowel sign.
+
+    A word with six digits in a row is passed over: it may be a telephone or account number, and a
+    vocabulary is saved with its model.
+    """
     ranges, is_open = [["\u200c", "\u200d"]], False  # the joiners are spelling
     for character in map(chr, range(0x300, 0x1F000)):
         kind = unicodedata.category(character)
@@ -23,4 +27,4 @@ def word_pattern(least: int) -> str:
         elif kind[0] not in "LN" and kind != "Cn":  # A range may span letters, and so stay short.
             is_open = False
     marks = "".join("-".join(dict.fromkeys(ends)) for ends in ranges)
-    return rf"\w[\w{marks}]{{{least - 1},}}"
+    return rf"(?<!\w)(?!\w*\d{{6}})\w[\w{marks}]{{{least - 1},}}"

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from sktopics.report._masks import Masks
 from sktopics.report._words import find_tokens
+from sktopics.text._messages import is_first_person, subject_words
 
 _EXCERPT, _SEARCHED = 420, 30_000  # characters
 _LONGEST_DETAIL = 100  # characters of an address or a number
@@ -19,13 +20,22 @@ _RULE = re.compile(r"\s*(--|[-=_*~#+]{8,})\s*")
 
 
 def without_signatures(texts: list[str]) -> list[str]:
-    """Cut off each text's last lines, if they lie below a rule or also end another text."""
-    documents = [text[: _SEARCHED + 1].strip().splitlines() for text in texts]
+    """Cut off each text's last lines, if they lie below a rule or also end another text.
+
+    The first line that says something stays, though many may have written the same.
+    """
+    documents = [text.strip().splitlines() for text in texts]
     endings = Counter(line for lines in documents for line in {*lines[1:][-_SIGNATURE_LINES:]})
+
+    def is_shared(line: str) -> bool:
+        return not line.strip() or (endings[line] > 1 and not is_first_person(line))
+
     bodies = []
     for lines in documents:
-        end, first = len(lines), max(len(lines) - _SIGNATURE_LINES, 1)
-        while end > first and (endings[lines[end - 1]] > 1 or not lines[end - 1].strip()):
+        end = len(lines)
+        message = next((n for n, line in enumerate(lines) if subject_words(line)), end)
+        first = max(end - _SIGNATURE_LINES, message + 1)
+        while end > first and is_shared(lines[end - 1]):
             end -= 1
         end = next((n for n in range(max(first, 2), end) if _RULE.fullmatch(lines[n])), end)
         bodies.append("\n".join(lines[:end]) + " …" * (end < len(lines)))

@@ -14,9 +14,9 @@ from sktopics.inspection._modelled import read_corpus
 from sktopics.inspection._refitted import with_refits
 from sktopics.inspection._shares import check_method
 from sktopics.report._examples import example_documents, unplaced_documents
+from sktopics.report._left_out import describe_boilerplate
 from sktopics.report._masks import Masks
 from sktopics.report._summary import (
-    describe_boilerplate,
     describe_groups,
     describe_periods,
     describe_quality,
@@ -115,7 +115,7 @@ class TopicReport:
             "title": title,
             "note": note,
             "mask": mask,
-            "boilerplate": describe_boilerplate(corpus.parts, n_documents > 0, masks),
+            "boilerplate": describe_boilerplate(corpus.parts, texts, n_documents > 0, masks),
             "topics": topics,
             "themes": describe_themes(corpus.parts, corpus.shares(method), masks),
             "spellings": other_spellings(corpus.parts.vectorizer, texts or [], topics),

@@ -1,12 +1,12 @@
 """Reduce a model and its corpus to the bounded, plain data that the page shows."""
 
 from collections.abc import Mapping
-from itertools import islice
 from numbers import Number
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 
 from sktopics._pipeline import ModelParts
 from sktopics._version import __version__
@@ -21,7 +21,7 @@ from sktopics.report._masks import Masks
 from sktopics.report._words import describe_words
 from sktopics.text import TextAnalyzer
 
-_MOST_GROUPS, _MOST_LINES = 30, 200
+_MOST_GROUPS = 30
 _PERIOD_NAMES = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 
 
@@ -138,19 +138,6 @@ def _shares(corpus: ModelledCorpus, groups: pd.Series, method: str) -> dict[str,
     return result
 
 
-def describe_boilerplate(parts: ModelParts, is_quoted: bool, masks: Masks) -> dict[str, Any] | None:
-    """Return the lines that the model ignores, with their training documents if it knows them."""
-    lines = getattr(getattr(parts.vectorizer, "analyzer", None), "boilerplate", None)
-    if lines is None or not len(lines):
-        return None
-    counts = lines if isinstance(lines, Mapping) else dict.fromkeys(lines)
-    shown = islice(counts.items(), _MOST_LINES * is_quoted)
-    return {
-        "count": len(counts),
-        "lines": [(shorten(masks.text(line), 200), n) for line, n in shown],
-    }
-
-
 def describe_settings(
     parts: ModelParts, extra: Mapping[str, Any] | None, masks: Masks
 ) -> list[Any]:
@@ -182,7 +169,15 @@ def _show(value: Any, masks: Masks) -> str:
         return f"{len(value):,} items"
     if isinstance(value, str | Number):
         return shorten(_masked(value, masks), 200)
-    if isinstance(value, TextAnalyzer):
+    if _holds_analyzer(value):  # Its `repr` would quote the boilerplate.
         return type(value).__name__
     text = getattr(value, "__name__", None) or repr(value)
     return type(value).__name__ if " at 0x" in text else shorten(masks.text(text), 200)
+
+
+def _holds_analyzer(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_holds_analyzer, value))
+    if isinstance(value, BaseEstimator) and not isinstance(value, TextAnalyzer):
+        return _holds_analyzer(list(value.get_params(deep=False).values()))
+    return isinstance(value, TextAnalyzer)

@@ -17,6 +17,7 @@ from sktopics.text import TextAnalyzer
 from sktopics.text._passages import word_pieces
 
 _WHOLE = re.compile(".+")
+_DIGIT = re.compile(r"\d")
 _SHOWN, _SEARCHED = 15, 100
 _SLIDER_STEPS = np.linspace(0, 1, 11)
 _PRIOR_SHARE = 0.1  # of the topic's documents, added to a word's, or the rarest would lead
@@ -85,5 +86,6 @@ def other_spellings(
     some = (str(text)[:_SAMPLED_LENGTH] for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1])
     tokens, forms = set(re.findall(word_pattern(1), " ".join(some).lower())), word_forms(vectorizer)
     tokens = {token for token in tokens if not UNSPACED.search(token)}  # found as they stand
+    tokens = {token for token in tokens if not _DIGIT.search(token)}  # such as "tel_555_0199"
     pairs = ([token, word] for token in tokens for word in forms(token) & searched)
     return sorted(pair for pair in pairs if pair[1] not in (pair[0], pair[0].removesuffix("s")))

@@ -7,8 +7,8 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from sktopics.text._boilerplate import line_keys, without_boilerplate
 from sktopics.text._languages import language_codes
+from sktopics.text._lines import Boilerplate, stored_lines
 from sktopics.text._markup import check_text, check_texts, strip_markup
 from sktopics.text._words import WordFinder
 
@@ -31,7 +31,8 @@ class TextAnalyzer(BaseEstimator):
         More words to ignore, in any letter case. A word is dropped if it or its lemma is listed.
     boilerplate : collection of str, default=None
         Lines to ignore, such as those of :func:`find_boilerplate`. They match by their letters
-        alone, as whole lines or as a text's last sentences.
+        alone, as whole lines or as a text's last sentences. Since they quote documents, a saved
+        or pickled analyzer has digests in their place, which match the same lines.
 
     Examples
     --------
@@ -60,11 +61,27 @@ class TextAnalyzer(BaseEstimator):
 
     def clean(self, text: str) -> str:
         """Return `text` without its markup, links, attachments and boilerplate."""
-        text, keys = strip_markup(check_text(text)), self._rules().boilerplate
-        return without_boilerplate(text, keys) if keys else text
+        text = strip_markup(check_text(text))
+        boilerplate = self._rules().boilerplate
+        return boilerplate.remove_from(text) if boilerplate.digests else text
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters. With `deep`, which wrappers keep, `boilerplate` is digests."""
+        parameters = super().get_params(deep)
+        if deep:
+            parameters["boilerplate"] = self._stored_boilerplate()
+        return parameters
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "_made"}
+        state = {key: value for key, value in super().__getstate__().items() if key != "_made"}
+        return state | {"boilerplate": self._stored_boilerplate()}
+
+    def _stored_boilerplate(self) -> Any:
+        """Anything but lines is left as it is, to be refused when the analyzer is used."""
+        lines = self.boilerplate
+        if isinstance(lines, str) or not isinstance(lines, Collection):
+            return lines
+        return stored_lines(lines) if all(isinstance(line, str) for line in lines) else lines
 
     def _rules(self) -> "_Rules":
         """Made anew when a parameter is set."""
@@ -75,7 +92,7 @@ class TextAnalyzer(BaseEstimator):
         if rules is None or not all(map(is_, parameters, rules.parameters)):
             words, lines = (() if given is None else given for given in parameters[1:])
             finder = WordFinder(language_codes(self.language), check_texts(words, "stop_words"))
-            rules = _Rules(parameters, finder, line_keys(check_texts(lines, "boilerplate")))
+            rules = _Rules(parameters, finder, Boilerplate.of(check_texts(lines, "boilerplate")))
             self._made = rules
         return rules
 
@@ -84,4 +101,4 @@ class TextAnalyzer(BaseEstimator):
 class _Rules:
     parameters: tuple[Any, ...]
     find_words: WordFinder
-    boilerplate: frozenset[bytes]
+    boilerplate: Boilerplate

@@ -1,17 +1,16 @@
-"""Find the lines that are no part of what a document says, and take them out."""
+"""Find the lines that are no part of what a document says."""
 
 import re
-import string
 from collections import Counter
 from collections.abc import Iterable, Set
-from itertools import chain, groupby
-from math import inf
 from numbers import Integral
 
 from sklearn.utils import check_scalar
 
+from sktopics.text._lines import COPYRIGHT, AttachedLine, closing_sentences, line_keys
 from sktopics.text._markup import check_texts, strip_markup
-from sktopics.text._passages import count_words
+from sktopics.text._messages import subject_words
+from sktopics.text._repeats import RepeatedLines
 
 _EMPTY_ANSWERS = (
     "n/a, na, nil, no, none, nope, nothing, null, nan, idk, ditto, same as above, see above, "
@@ -20,18 +19,28 @@ _EMPTY_ANSWERS = (
     "not sure, don't know, i don't know, nothing else, nothing to add, nothing to say, "
     "prefer not to say, no abstract, no abstract available, abstract not available, no description"
 )
-_BRACKETED = re.compile(r"\[[^\[\]]{1,60}]\.?|\([^()]{1,60}\)\.?|<[^<>]{1,60}>|【[^【】]{1,30}】")
-_COPYRIGHT = re.compile(r"(?i)(?:copyright )?(?:©|\(c\)),? ?\d{4}\b.{0,160}$")
-_QUOTED = re.compile(r"\n[ \t]*[>|].*")  # A thread repeats these, and they are its subject.
-_SENTENCE_END = re.compile(r"[.!?]\s++(?![a-z])|[\u3002\uff01\uff1f]")
-_TAIL = 600  # characters at a text's end, in which sentences count as lines
-_NO_LETTERS = (string.punctuation + string.digits + " \t\v\f").encode()
-_WIDE_PUNCTUATION = re.compile("[\xa0-\xa8\xab-\xbf\u2000-\u206f\u3000-\u3003\uff01-\uff1f]")
-# How many documents must share a line at their end, or elsewhere: a number, and a share.
-_FOOTER, _ELSEWHERE = (5, 0.002), (10, 0.02)
-_FOOTER_WORDS, _ELSEWHERE_WORDS = 4, 6  # Anything shorter may be an answer that many gave.
-_AFTER_FOOTER = 2  # lines that may follow it, such as a name
+_PLACEHOLDER_WORD = (
+    "no|not|none|abstract|answer|available|blank|body|by|comments?|content|data|deleted|"
+    "description|empty|entered|given|image|left|media|message|missing|moderator|omitted|provided|"
+    "redacted|removed|response|review|skipped|subject|summary|text|title|unavailable|user"
+)
+_PLACEHOLDER = re.compile(rf"(?i)[\[(<【](?:(?:{_PLACEHOLDER_WORD})\b[ .]?)+[\])>】]\.?")
 _ANSWER_LINES = 4  # Several columns' answers may be joined, with a line for each.
+
+_NOTICE_YEAR = re.compile(r"\D*(?:19|20)\d\d")
+_NOTICE_WORDS = (
+    "access article author authors behalf copyright distributed exclusive licence license licensed "
+    "licensee ltd open owners permission permitted published reserved respective rights terms"
+)
+_LIST_ITEM = re.compile(r"\(?\b[abAB]\)")
+
+_QUOTED = re.compile(r"\n[ \t]*[>|].*")  # A thread repeats these, and they are its subject.
+_LEAST_MESSAGES = 3  # in the smallest corpus
+_FOOTER_MESSAGES = 5
+_FOOTER_SHARE = 0.002  # of the documents
+_OTHER_MESSAGES = 10
+_OTHER_SHARE = 0.02
+_LINES_AFTER_FOOTER = 2  # such as a name
 
 
 def find_boilerplate(
@@ -39,9 +48,9 @@ def find_boilerplate(
 ) -> dict[str, int]:
     """Find signatures, footers and answers that say nothing, for :class:`TextAnalyzer` to ignore.
 
-    A repeated line counts if many *different* documents hold it beside words of their own. So
-    copies of a document are no boilerplate, and nor is a short answer that many people gave.
-    Lines are compared by their letters alone, without markup.
+    A repeated line counts if it is attached to many *different messages*. Greetings, names and
+    sign-offs are no message, so a complaint that many people wrote between them stays. So do
+    copies of a document. Lines are compared by their letters alone, without markup.
 
     Parameters
     ----------
@@ -49,16 +58,16 @@ def find_boilerplate(
         The documents.
     empty_answers : iterable of str, default=()
         More whole answers that say nothing, beside "No comment", "N/A" and the like, and
-        bracketed ones such as "[No abstract available]".
+        placeholders such as "[No abstract available]".
     min_documents : int, default=None
-        How many documents must repeat a line. By default 5, or 0.2% of them, for the lines that
-        end a document, and 10, or 2%, for others.
+        To how many different messages a line must be attached. By default 5, or 0.2% of the
+        documents, for the lines that end a document, and 10, or 2%, for others.
 
     Returns
     -------
     dict of str to int
-        Each line, and the number of documents that hold it, commonest first. Read it, and delete
-        any line that you want counted.
+        Each line, and the number of documents that hold it, commonest first. The analyzer keeps
+        one where it is all that a document says, unless it is an empty answer.
 
     Examples
     --------
@@ -69,113 +78,70 @@ def find_boilerplate(
     """
     if min_documents is not None:
         check_scalar(min_documents, "min_documents", Integral, min_val=2)
-    empty = line_keys([*_EMPTY_ANSWERS.split(", "), *check_texts(empty_answers, "empty_answers")])
+    listed = [*_EMPTY_ANSWERS.split(", "), *check_texts(empty_answers, "empty_answers")]
     bodies = [_QUOTED.sub("", strip_markup(text)) for text in check_texts(texts)]
-    footer, elsewhere = (
-        min_documents or max(min(number, len(bodies)), 3, round(share * len(bodies)))
-        for number, share in (_FOOTER, _ELSEWHERE)
-    )
-    lines = _Pieces(bodies)
-    keys = lines.repeated(footer, elsewhere)
-    keys |= lines.empty(empty, keys)
+    for_footers = min_documents or _least_messages(_FOOTER_MESSAGES, _FOOTER_SHARE, len(bodies))
+    for_others = min_documents or _least_messages(_OTHER_MESSAGES, _OTHER_SHARE, len(bodies))
+
+    lines = RepeatedLines(bodies)
+    attached = lines.footers(for_footers, _LINES_AFTER_FOOTER) | lines.banners(for_others)
+    empty = _empty_answers(lines, listed, attached)
+
     # Exports often run a footer, or a publisher's notice, into the text's last line.
-    endings = _Pieces("\n".join(_sentences(_without_lines(body, keys))) for body in bodies)
-    notices = {key for key, piece in endings.written.items() if _COPYRIGHT.match(piece.strip())}
-    more = (endings.repeated(elsewhere) | notices) - keys - {b""}
-    counts = {**lines.count(keys), **endings.count(more)}
+    found = attached | empty
+    bodies = [_without(body, found) for body in bodies]
+    sentences = RepeatedLines(map(_with_sentences_as_lines, bodies))
+    closing = sentences.footers(for_others, lines_after=0)
+    closing.update(line_keys(notice)[0] for notice in map(_copyright_notice, bodies) if notice)
+
+    counts = {
+        **_counts(lines, attached - empty, AttachedLine),
+        **_counts(lines, empty, str),
+        **_counts(sentences, closing - found - {b""}, AttachedLine),
+    }
     return dict(sorted(counts.items(), key=lambda item: -item[1]))
 
 
-class _Pieces:
-    """The lines of many documents, by their keys."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self.copies = Counter[tuple[bytes, ...]]()
-        self.written: dict[bytes, str] = {}
-        self.respelled = Counter[bytes]()
-        for text in texts:
-            keys = _keys(text)
-            self.copies[tuple(filter(None, keys))] += 1
-            for key, line in zip(keys, text.split("\n"), strict=True):
-                if self.written.setdefault(key, line) != line and key:
-                    self.respelled[key] += 1
-        self.spread = Counter(chain.from_iterable(map(set, self.copies)))  # copies count once
-        self.holders = self.spread.copy()
-        for document, n_copies in self.copies.items():
-            self.holders.update(dict.fromkeys(document, n_copies - 1) if n_copies > 1 else ())
-
-    def repeated(self, footer: int, elsewhere: float = inf) -> set[bytes]:
-        """Lines are judged in runs, since a signature may be several short ones."""
-        common = (key for key, n in self.spread.items() if n >= footer and not self._is_data(key))
-        sizes = {key: count_words(self.written[key]) for key in common}
-        at_end, anywhere = Counter[bytes](), Counter[bytes]()
-        for document, n_copies in self.copies.items():
-            end = 0
-            for is_common, keys in groupby(document, sizes.__contains__):
-                start, end = end, end + len(run := list(keys))
-                if is_common and len(run) < len(document):
-                    size, held = sum(map(sizes.__getitem__, run)), dict.fromkeys(run, n_copies)
-                    is_last = start and len(document) - end <= _AFTER_FOOTER * (elsewhere < inf)
-                    at_end.update(held if is_last and size >= _FOOTER_WORDS else ())
-                    anywhere.update(held if size >= _ELSEWHERE_WORDS else ())
-        return {
-            key
-            for key in sizes
-            if 2 * at_end[key] > self.holders[key]
-            or (self.spread[key] >= elsewhere and 2 * anywhere[key] > self.holders[key])
-        }
-
-    def _is_data(self, key: bytes) -> bool:
-        """As in "Sales 238 mln vs 188 mln": it is much in figures, and they change."""
-        words = self.written[key].split()
-        n_figures = sum(any(map(str.isdigit, word)) for word in words)
-        return 5 * n_figures > len(words) and 2 * self.respelled[key] > self.holders[key]
-
-    def empty(self, listed: frozenset[bytes], footers: set[bytes]) -> set[bytes]:
-        answers = Counter[bytes]()
-        for document, n_copies in self.copies.items():
-            if len(body := set(document) - footers) <= _ANSWER_LINES:
-                answers.update(dict.fromkeys(body, n_copies))
-        usual = {key for key, n in answers.items() if 2 * n > self.holders[key]}
-        # Brackets that come once may hold a translated title.
-        bracketed = (key for key in usual if _BRACKETED.fullmatch(self.written[key].strip()))
-        whole = {key for key in listed if (key,) in self.copies}
-        return whole | usual & listed | {key for key in bracketed if answers[key] > 1}
-
-    def count(self, keys: set[bytes]) -> dict[str, int]:
-        return {" ".join(self.written[key].split()): self.holders[key] for key in sorted(keys)}
+def _least_messages(number: int, share: float, n_documents: int) -> int:
+    return max(min(number, n_documents), _LEAST_MESSAGES, round(share * n_documents))
 
 
-def line_keys(lines: Iterable[str]) -> frozenset[bytes]:
-    return frozenset(_keys(strip_markup("\n".join(lines)))) - {b""}
+def _empty_answers(lines: RepeatedLines, listed: list[str], attached: Set[bytes]) -> set[bytes]:
+    """Return the listed answers and the placeholders that are mostly a whole answer."""
+    answers = Counter[bytes]()
+    for document, n_copies in lines.copies.items():
+        if len(body := set(document) - attached) <= _ANSWER_LINES:
+            answers.update(dict.fromkeys(body, n_copies))
+    usual = {key for key, n in answers.items() if 2 * n > lines.holders[key]}
+    keys = set(line_keys(strip_markup("\n".join(listed))))
+    placeholders = {key for key in usual if _PLACEHOLDER.fullmatch(lines.written[key].strip())}
+    return placeholders | {key for key in keys if key in usual or (key,) in lines.copies}
 
 
-def without_boilerplate(text: str, keys: frozenset[bytes]) -> str:
-    """Drop the lines that have these keys, and such sentences at the text's end."""
-    text = _without_lines(text, keys)
-    pieces = _sentences(text)
-    while pieces and _keys(pieces[-1])[0] in keys:
-        text = text[: text.rindex(pieces.pop())]
-    return text
+def _copyright_notice(text: str) -> str | None:
+    """Return the notice that ends `text`: a mark and a year, then only names and legal words."""
+    last = (closing_sentences(text) or [""])[-1]
+    if not (COPYRIGHT.match(last) and _NOTICE_YEAR.match(last)):
+        return None
+    if not subject_words(last).issubset(_NOTICE_WORDS.split()):
+        return None
+    if last.startswith("(") and "reserved" not in last.lower():  # "(c)" may number an item.
+        start = text[: text.rindex(last)].rstrip(" ")
+        if _LIST_ITEM.search(start) or not start.endswith((".", "!", "?", "\n")):
+            return None
+    return last
 
 
-def _keys(text: str) -> list[bytes]:
-    """Each line's letters in lower case, so that dates, numbers and spacing make no difference."""
-    text = text if text.isascii() else _WIDE_PUNCTUATION.sub("", text)
-    return text.casefold().encode("utf-8", "replace").translate(None, _NO_LETTERS).split(b"\n")
+def _without(text: str, keys: Set[bytes]) -> str:
+    pairs = zip(text.split("\n"), line_keys(text), strict=True)
+    return "\n".join(line for line, key in pairs if key not in keys)
 
 
-def _without_lines(text: str, keys: Set[bytes]) -> str:
-    if keys.isdisjoint(found := _keys(text)):
-        return text
-    return "\n".join(
-        line for line, key in zip(text.split("\n"), found, strict=True) if key not in keys
-    )
+def _with_sentences_as_lines(text: str) -> str:
+    """The last line's closing sentences become lines, below the lines before it."""
+    earlier = text.rstrip().rpartition("\n")[0]
+    return "\n".join([earlier, *closing_sentences(text)])
 
 
-def _sentences(text: str) -> list[str]:
-    """The sentences of the last line's end. A notice of copyright is one, to its end."""
-    tail = text[-_TAIL:].rstrip().rpartition("\n")[2]
-    notice = _COPYRIGHT.search(tail) if "©" in tail or ") " in tail else None
-    pieces = _SENTENCE_END.split(tail[: notice.start()] if notice else tail)
-    return [*filter(str.strip, pieces), *([notice[0]] if notice else [])]
+def _counts(lines: RepeatedLines, keys: Set[bytes], kind: type[str]) -> dict[str, int]:
+    return {kind(" ".join(lines.written[key].split())): lines.holders[key] for key in sorted(keys)}

@@ -46,6 +46,7 @@ _READABLE = re.compile(r"[a-z]{4,}|^[A-Z,;/|-]+$")
 _SYMBOLIC = re.compile(r"(?<![\w&])([A-Z]{1,2}&[A-Z]\b|[Cc]\+\+|[CcF]#)", re.ASCII)
 _INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z](?='s$|$)")
 _ORDINAL_OR_CODE = re.compile(r"[\d.,]+(?:st|nd|rd|th|[ap]m|'?s)|(?=.{10})(?:\D*+\d++){3}.*")
+_LEAST_ACCOUNT_DIGITS = 8
 _ONE_IS_A_WORD = re.compile(f"[{HAN}\uac00-\ud7a3]")
 _PARTICLE = re.compile("[\u3041-\u309f]{1,2}")  # ICU cuts Japanese endings into such pieces.
 # In capitals these are stressed, and seldom acronyms.
@@ -174,9 +175,14 @@ def _break(piece: str) -> list[str]:
     return words
 
 
+def holds_long_number(word: str) -> bool:
+    """As in "DE89370400440532013000". A vocabulary is saved with its model, and must hold none."""
+    return sum(map(str.isdecimal, word)) >= _LEAST_ACCOUNT_DIGITS
+
+
 def _is_word(word: str) -> bool:
     if not any(map(str.isalpha, word)) or len(word) > _LONGEST_WORD:
         return False
-    if _ORDINAL_OR_CODE.fullmatch(word) or _PARTICLE.fullmatch(word):
+    if _ORDINAL_OR_CODE.fullmatch(word) or _PARTICLE.fullmatch(word) or holds_long_number(word):
         return False
     return len(word) > 1 or bool(_ONE_IS_A_WORD.match(word))

@@ -99,3 +99,15 @@ def test_a_date_far_from_the_others(fit, odd):
     is_missing = odd[:4] in ("0001", "9999")
     assert ("counts as missing" in said) == is_missing
     assert table["date"].fillna("").tolist() == [odd * (not is_missing), *days[1:]]
+
+
+def test_the_commonest_complaint_gets_a_topic_and_is_quoted(fit, tmp_path):
+    rng = random.Random(0)
+    complaints = [
+        f"{rng.choice(['Hi', 'Hello', 'Dear'])} {name},\nThe parcel never arrived\nThanks"
+        for name in ["Ann", "Bob", "Chen", "Dara", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jo"] * 3
+    ]
+    _, words, table = fit(TEXTS + complaints, "--topics", 4)
+    assert words >= {"parcel", "arrive"}
+    assert adjusted_rand_score([*LABELS, *[9] * 30], table["topic"]) == 1
+    assert '"parcel"," never ","arrived"' in (tmp_path / "report.html").read_text("utf-8")

@@ -71,3 +71,10 @@ def test_words_that_are_details_or_parts_of_them_are_masked():
     assert topics[0]["name"] == "••••••, 2024, cat"
     assert topics[1]["words"] == ["••••••", "ship"]
     assert "7946" not in str(topics) and "31926819" not in report.html()
+
+
+def test_the_search_holds_no_number_that_was_joined_to_a_word():
+    texts = ["cat_7946_0958", "ships"]
+    vectorizer = CountVectorizer(analyzer=TextAnalyzer(), vocabulary=["cat", "ship"])
+    model = make_pipeline(vectorizer, Given([[9, 1], [1, 9]])).fit(texts)
+    assert pieces_in(TopicReport(model, texts)) == []
