@@ -13,6 +13,7 @@ from sktopics.report._masks import Masks
 from sktopics.report._words import readable, word_forms
 
 _MARKED_WORDS, _ENOUGH_MARKS = 30, 3
+_LEAST_PROPORTION = 0.01
 _TRIED = 1_000
 
 
@@ -29,7 +30,6 @@ def example_documents(
         return [[] for _ in range(parts.n_topics)]
     sizes = distinct_words(corpus)
     enough = min(20, np.median(sizes[corpus.has_words]))
-    largest = corpus.proportions.argmax(axis=1)
     forms = word_forms(parts.vectorizer)
     weights = parts.topic_word()
     examples = []
@@ -37,9 +37,10 @@ def example_documents(
         top = np.argsort(-weights[topic], kind="stable")[:_MARKED_WORDS]
         top = top[weights[topic, top] > 0.5 * weights[:, top].mean(axis=0)]  # Not other topics'.
         words = {part for word in parts.words[top] for part in word.lower().split()}
-        typical = corpus.has_topic & (sizes >= enough) & (largest == topic)
-        holds_topic = corpus.has_topic & (corpus.proportions[:, topic] >= 0.01)
-        pools = map(np.flatnonzero, (typical, holds_topic & ~typical))
+        members = corpus.topics == topic
+        if not members.any():  # It may still be a part of many documents.
+            members = corpus.has_topic & (corpus.proportions[:, topic] >= _LEAST_PROPORTION)
+        pools = map(np.flatnonzero, (members & (sizes >= enough), members & (sizes < enough)))
         candidates: list[tuple[int, int, list[str]]] = []
         for pool in pools:
             rows = best_rows(corpus, topic, pool, 5 * n_documents)

@@ -9,7 +9,7 @@ function select(number) {
   byId("name").replaceChildren(badge(current), make("span", {}, ...marked(current.name, terms)));
   byId("facts").textContent = [
     `${percent(current.share)} of the collection${describeInterval(...current.interval)}`,
-    `largest topic in ${count(current.documents, "document")}`,
+    `main topic of ${count(current.documents, "document")}`,
     ...scores.map((key) => `${key} ${current[key].toFixed(2)}`),
   ].join(" · ");
   byId("nearest").replaceChildren(
