@@ -29,6 +29,8 @@ def test_a_released_file_gives_its_outputs_and_still_learns(path):
     pipeline = sktopics.load(path)
     found = outputs(pipeline, texts)
     assert found.keys() == expected.keys()
+    if path.stem.endswith("_classifier"):  # An empty text now gets the prior: three even classes.
+        expected["margins"][texts.index("")] = [1 / 3] * 3
     for name, value in found.items():
         if value.dtype.kind == "f":  # processors differ in the last bits
             assert_allclose(value, expected[name], rtol=1e-4, atol=1e-4, err_msg=name)
