@@ -1,7 +1,10 @@
-"""Tell whether a folder that holds a model still has the same contents."""
+"""Look into a folder that holds a model: is it still the same, and does it bring code?"""
 
 import hashlib
+from functools import lru_cache
 from pathlib import Path
+
+_LARGE_BYTES = 1 << 20  # A file this large is hashed once in a process, until it is changed.
 
 
 def folder_digest(name: str, *, ignore: Path | None = None) -> str:
@@ -20,6 +23,23 @@ def folder_digest(name: str, *, ignore: Path | None = None) -> str:
         if is_hidden or is_ignored or not path.is_file():
             continue
         digest.update(relative.as_posix().encode(errors="surrogateescape"))
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
+        status = path.stat()
+        stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        is_large = status.st_size >= _LARGE_BYTES
+        digest.update(_remembered_digest(path, stamp) if is_large else _file_digest(path))
     return digest.hexdigest()
+
+
+def _file_digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+@lru_cache(maxsize=256)
+def _remembered_digest(path: Path, stamp: tuple[int, ...]) -> bytes:
+    return _file_digest(path)
+
+
+def has_custom_generation(name: str) -> bool:
+    """Return whether the folder holds code that some versions of transformers import unasked."""
+    return Path(name, "custom_generate", "generate.py").is_file()

@@ -6,11 +6,13 @@ torch's thread count, it kills forked children, and it clashes with torch's Open
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 T = TypeVar("T")
@@ -24,12 +26,32 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+class _OptionalCache(FunctionCache):
+    """numba's disk cache, whose failures cost only the time to compile."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()  # A fresh index lets the next save succeed.
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            # numba writes the index first, so it may now point to an older version's code.
+            with suppress(OSError):
+                self.flush()
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` on first use, with a disk cache wherever one can be written."""
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:
-        return numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError, OSError):  # There is no folder for a cache.
+        compiled._cache = _OptionalCache(function)  # what cache=True does, with numba's class
+    return compiled
 
 
 @intrinsic

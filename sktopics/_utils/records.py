@@ -10,9 +10,17 @@ from sktopics._utils.fingerprint import fingerprint
 
 
 def write_record(path: Path, **fields: Any) -> None:
-    with atomic_path(path) as scratch:
-        checksum = fingerprint(list(fields.values()))
-        scratch.write_text(json.dumps({**fields, "checksum": checksum}, indent=1), "ascii")
+    """Write the file. If that fails, as on a full disk, the result still serves this run."""
+    checksum = fingerprint(list(fields.values()))
+    try:
+        with atomic_path(path) as scratch:
+            scratch.write_text(json.dumps({**fields, "checksum": checksum}, indent=1), "ascii")
+    except OSError as error:
+        warnings.warn(
+            f"Cannot keep results in {path.parent} ({error.strerror or 'it is gone'}), so the "
+            "next run will repeat the work.",
+            stacklevel=1,
+        )
 
 
 def read_record(path: Path | None, remedy: str) -> dict[str, Any]:

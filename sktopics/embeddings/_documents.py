@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from sktopics._utils.files import writable_folder
 from sktopics._utils.folders import folder_digest
+from sktopics._utils.progress import progress_bar
 from sktopics._utils.texts import refuse_one_string
 from sktopics.embeddings._checks import check_encoder, check_vectors, is_name
 from sktopics.embeddings._loading import load_encoder
@@ -158,14 +158,15 @@ def _add(
     """Encode the texts that `store` lacks, and keep what is done even after an interruption."""
     keys = [key for key in sample if key not in store.vectors]
     n_before = len(store.vectors)
-    bar = {"desc": "Encoding", "unit": " documents", "delay": 1, "disable": not progress}
     try:
-        with tqdm(total=len(keys), **bar) as shown:
+        with progress_bar(
+            total=len(keys), desc="Encoding", unit=" documents", delay=1, disable=not progress
+        ) as bar:
             for start in range(0, len(keys), _CHUNK):
                 chunk = keys[start : start + _CHUNK]
                 vectors = encode([sample[key] for key in chunk])
                 store.vectors.update(zip(chunk, vectors, strict=True))
-                shown.update(len(chunk))
+                bar.update(len(chunk))
     finally:
         if path is not None and len(store.vectors) > n_before:
             write_store(store, path)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from sktopics._utils.folders import has_custom_generation
 from sktopics._utils.optional import require
 
 
@@ -47,8 +48,8 @@ def _refuse_code(folder: Path) -> None:
 
 
 def _named_classes(folder: Path) -> list[str]:
-    """List the classes that the model's settings ask sentence-transformers to import."""
-    classes = []
+    """List what would be imported to load the model."""
+    classes = ["custom_generate.generate"] if has_custom_generation(str(folder)) else []
     for path in [*folder.glob("modules.json"), *folder.rglob("*config.json")]:
         try:
             settings = json.loads(path.read_bytes())

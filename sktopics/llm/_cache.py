@@ -1,16 +1,17 @@
 """Put prompts to a judge, and keep its answers on disk."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from joblib import Parallel, delayed
-from tqdm import tqdm
 
 from sktopics._utils.files import writable_folder
 from sktopics._utils.fingerprint import fingerprint
+from sktopics._utils.progress import progress_bar
 from sktopics._utils.records import read_record, write_record
 
 Judge = Callable[[str], str | None]
@@ -32,6 +33,7 @@ class BaseJudge:
     n_jobs = 1
 
     def __init__(self, cache: Cache) -> None:
+        self._has_default_cache = cache is True
         if cache is True:
             import pooch
 
@@ -50,6 +52,20 @@ class BaseJudge:
         """Get ready to ask. A run that the cache answers in full never comes here."""
         raise NotImplementedError
 
+    def _prepare_cache(self) -> bool:
+        """Return whether answers can be kept. Only a folder that the caller chose must work."""
+        if self.cache is None:
+            return False
+        try:
+            advice = "Give the judge another folder as cache, or cache=False."
+            writable_folder(self.cache, "answers", advice)
+        except OSError as error:
+            if not self._has_default_cache:
+                raise
+            warnings.warn(f"{error} This run goes on without a cache.", stacklevel=1)
+            return False
+        return True
+
     def _answer(self, prompts: list[str], progress: bool) -> list[str]:
         """One JSON file for each answer, so that runs can share a folder and stop at any point."""
         identity, folder = self._identity(), self.cache
@@ -60,21 +76,21 @@ class BaseJudge:
         def fill(ask_batch: AskBatch, batch: list[str]) -> int:
             for prompt, answer in zip(batch, ask_batch(batch), strict=True):
                 answers[prompt] = answer
-                if answer.strip() and (path := paths[prompt]):
+                if can_keep and answer.strip() and (path := paths[prompt]):
                     write_record(path, prompt=prompt, answer=answer)
             return len(batch)
 
         missing = [prompt for prompt, answer in answers.items() if not answer]
         if missing:
-            if self.cache:
-                advice = "Give the judge another folder as cache, or cache=False."
-                writable_folder(self.cache, "answers", advice)
+            can_keep = self._prepare_cache()
             size = self.batch_size
             batches = [missing[start : start + size] for start in range(0, len(missing), size)]
             run = Parallel(self.n_jobs, backend="threading", return_as="generator_unordered")
             with (
                 self._connect() as ask_batch,
-                tqdm(total=len(missing), desc="Asking", unit="prompt", disable=not progress) as bar,
+                progress_bar(
+                    total=len(missing), desc="Asking", unit="prompt", disable=not progress
+                ) as bar,
             ):
                 for n_done in run(delayed(fill)(ask_batch, batch) for batch in batches):
                     bar.update(n_done)

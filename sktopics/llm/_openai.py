@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -13,12 +14,20 @@ from sktopics._utils.optional import require
 from sktopics.llm._cache import AskBatch, BaseJudge, Cache, check_name
 
 _ADVICE = {
-    400: "Check options: some models take no temperature, which {'temperature': None} drops.",
+    400: "Check options, where a value of None drops one, as in {'temperature': None}.",
     401: "Pass this server's key as api_key.",
     403: "Pass as api_key a key that may use this model.",
     404: "Check the model's name, and base_url, which usually ends in /v1.",
     429: "Lower n_jobs, raise max_retries, or check the account's quota.",
 }
+_REFUSALS = (400, 403, 422, 451)  # the statuses with which servers turn down one request
+
+# How OpenAI, Azure and other services say that their filter stopped a prompt.
+_FILTERED = re.compile(
+    r"content[ _-]?(filter|policy|management)|invalid_prompt|flagged|data_inspection_failed"
+    r"|content exists risk",
+    re.IGNORECASE,
+)
 
 
 class OpenAIJudge(BaseJudge):
@@ -26,7 +35,8 @@ class OpenAIJudge(BaseJudge):
 
     It needs the ``openai`` extra, whose client retries after rate limits, server errors and
     time-outs. A failure that outlasts the retries raises `OSError`. The answers that came before
-    it stay in the cache, so the same call goes on from there.
+    it stay in the cache, so the same call goes on from there. A prompt that a content filter stops
+    gets an empty answer, and the others are still asked.
 
     Parameters
     ----------
@@ -47,7 +57,8 @@ class OpenAIJudge(BaseJudge):
         The requests in flight at once.
     options : mapping, optional
         Further arguments of ``chat.completions.create``. They join ``temperature=0``, and a value
-        of None leaves an argument out.
+        of None leaves an argument out. A model that refuses ``temperature=0`` is asked without
+        it, and one that refuses ``max_tokens`` gets the limit as ``max_completion_tokens``.
     cache : bool, str or path, default=True
         As in `CachedJudge`. Answers are kept by server, model, options and prompt.
 
@@ -85,6 +96,7 @@ class OpenAIJudge(BaseJudge):
         self.n_jobs = int(check_scalar(n_jobs, "n_jobs", Integral, min_val=1))
         given = {"temperature": 0, **(options or {})}
         self.options = {name: value for name, value in given.items() if value is not None}
+        self._refused: set[str] = set()  # the options that the server has turned down
 
     def __repr__(self) -> str:
         return f"OpenAIJudge({self.model!r})"
@@ -111,12 +123,21 @@ class OpenAIJudge(BaseJudge):
                 client._custom_headers = {}
             yield lambda prompts: [self._request(openai, client, prompt) for prompt in prompts]
 
+    def _accepted_options(self) -> dict[str, Any]:
+        options = dict(self.options)
+        if "temperature" in self._refused:
+            options.pop("temperature", None)
+        if "max_tokens" in self._refused and "max_tokens" in options:
+            options.setdefault("max_completion_tokens", options.pop("max_tokens"))
+        return options
+
     def _request(self, openai: Any, client: Any, prompt: str) -> str:
         server = f"The server at {client.base_url.host}"
         kept = " Earlier answers are kept." if self.cache else ""
+        options = self._accepted_options()
         try:
             reply = client.chat.completions.with_raw_response.create(
-                model=self.model, messages=[{"role": "user", "content": prompt}], **self.options
+                model=self.model, messages=[{"role": "user", "content": prompt}], **options
             )
         except openai.APITimeoutError as error:
             raise TimeoutError(
@@ -127,6 +148,12 @@ class OpenAIJudge(BaseJudge):
                 f"{server} cannot be reached. Check base_url, and that it is running.{kept}"
             ) from error
         except openai.APIStatusError as error:
+            if error.status_code in _REFUSALS:
+                if _FILTERED.search(error.response.text):
+                    return ""
+                if refused := _refused_option(options, error.response.text):
+                    self._refused.add(refused)
+                    return self._request(openai, client, prompt)
             advice = _ADVICE.get(error.status_code, "Try again later.")
             raise OSError(
                 f"{server} answered {error.status_code}: {error.response.text[:300]!r}. "
@@ -138,6 +165,17 @@ class OpenAIJudge(BaseJudge):
             raise OSError(
                 f"{server} sent no chat completion, but {reply.text[:300]!r}. {_ADVICE[404]}{kept}"
             ) from None
+
+
+def _refused_option(options: Mapping[str, Any], message: str) -> str | None:
+    """Return the option that the server's message objects to, if the judge can do without it."""
+    message = message.lower()
+    if "temperature" in message and options.get("temperature") == 0:
+        return "temperature"
+    is_unsupported = "max_completion_tokens" in message or "support" in message
+    if "max_tokens" in message and "max_tokens" in options and is_unsupported:
+        return "max_tokens"
+    return None
 
 
 def _content(completion: Any) -> str:

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 from sklearn.utils import check_scalar
 
+from sktopics._utils.folders import folder_digest, has_custom_generation
 from sktopics._utils.optional import require
 from sktopics.llm._cache import AskBatch, BaseJudge, Cache, check_name
 
@@ -38,8 +37,8 @@ class TransformersJudge(BaseJudge):
         The longest reply. One that this cuts short ends in "…" and counts as unparsed, unless its
         first line is whole. A model that reasons first needs hundreds.
     cache : bool, str or path, default=True
-        As in `CachedJudge`. Answers are kept by model, revision, `max_new_tokens` and prompt. New
-        files in a model's folder make it another model.
+        As in `CachedJudge`. Answers are kept by model, revision, `max_new_tokens` and prompt. A
+        model in a folder is known by the contents of its files.
 
     Examples
     --------
@@ -71,20 +70,26 @@ class TransformersJudge(BaseJudge):
         self.batch_size = int(check_scalar(batch_size, "batch_size", Integral, min_val=1))
         check_scalar(max_new_tokens, "max_new_tokens", Integral, min_val=1)
         self.max_new_tokens = int(max_new_tokens)
+        self._loaded: tuple[Any, Any] | None = None  # the tokenizer and the network
+        self._loaded_source: list[str | None] = []
 
     def __repr__(self) -> str:
         return f"TransformersJudge({self.model!r})"
 
     def _identity(self) -> Any:
-        folder, source = Path(self.model), [self.model, self.revision]
-        if folder.is_dir():
-            files = {file.name: file.stat() for file in folder.iterdir() if file.is_file()}
-            stamps = sorted(f"{n} {s.st_size} {s.st_mtime_ns}" for n, s in files.items())
-            source = [str(folder.resolve()), *stamps]
-        return ["transformers, greedy", source, self.max_new_tokens]
+        return ["transformers, greedy", self._source(), self.max_new_tokens]
 
-    @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
+    def _source(self) -> list[str | None]:
+        """Identify a folder's model by its contents, and a hub's by its name and revision."""
+        digest = folder_digest(self.model, ignore=self.cache)
+        return [digest] if digest else [self.model, self.revision]
+
+    def _load(self) -> tuple[Any, Any]:
+        if has_custom_generation(self.model):
+            raise ValueError(
+                f"{self.model} holds code of its own, which the judge never runs. Move its folder "
+                "custom_generate away, or load the model yourself and pass a function as the judge."
+            )
         library = require("transformers", "transformers", "TransformersJudge")
         options = {"revision": self.revision, "trust_remote_code": False}
         seq2seq = library.AutoConfig.from_pretrained(self.model, **options).is_encoder_decoder
@@ -102,6 +107,10 @@ class TransformersJudge(BaseJudge):
 
     @contextmanager
     def _connect(self) -> Iterator[AskBatch]:
+        source = self._source()
+        if self._loaded is None or source != self._loaded_source:
+            self._loaded = self._load()
+            self._loaded_source = source
         tokenizer, network = self._loaded
         yield lambda prompts: self._generate(tokenizer, network, prompts)
 

@@ -11,7 +11,10 @@ def completion(content):
 
 
 class Handler(BaseHTTPRequestHandler):
-    """Plays the server's `script`: a text, a status, a JSON body, raw bytes, "hang" or "drop"."""
+    """Plays the server's `script`: a text, a status, a JSON body, raw bytes, "hang" or "drop".
+
+    A tuple is a status and its JSON body.
+    """
 
     def do_POST(self):
         server = self.server
@@ -26,7 +29,9 @@ class Handler(BaseHTTPRequestHandler):
         if step in ("hang", "drop"):
             return
         status = step if isinstance(step, int) else 200
-        if isinstance(step, int):
+        if isinstance(step, tuple):
+            status, step = step
+        elif isinstance(step, int):
             step = {"error": {"message": f"scripted {step}"}}
         elif isinstance(step, str):
             step = completion(step)

@@ -150,3 +150,53 @@ def test_a_missing_client_names_the_extra(server, monkeypatch):
 def test_bad_settings_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         OpenAIJudge("m", **bad)
+
+
+def refusal(message, code=None):
+    return 400, {"error": {"message": message, "code": code}}
+
+
+@pytest.mark.parametrize("n_jobs", [1, 4])
+def test_a_model_that_refuses_temperature_is_asked_without(server, n_jobs):
+    server.script = [refusal("'temperature' does not support 0 with this model.")]
+    assert rate(server, n_jobs=n_jobs)["rating"].tolist() == [2] * 4
+    assert len(server.requests) == 5
+    assert sum("temperature" not in request for request in server.requests) >= 5 - n_jobs
+    assert rate(server)["rating"].tolist() == [2] * 4
+    assert len(server.requests) == 5
+
+
+def test_a_refused_max_tokens_goes_by_its_other_name(server):
+    server.script = [refusal("Unsupported parameter: 'max_tokens'."), refusal("No temperature.")]
+    assert rate(server, options={"max_tokens": 9})["rating"].tolist() == [2] * 4
+    assert server.requests[-1]["max_completion_tokens"] == 9
+    assert not {"max_tokens", "temperature"} & server.requests[-1].keys()
+
+
+def test_a_temperature_that_the_caller_chose_is_not_dropped(server):
+    server.script = [refusal("'temperature' does not support 0.7 with this model.")]
+    with pytest.raises(OSError, match=r"does not support 0\.7"):
+        rate(server, options={"temperature": 0.7})
+
+
+@pytest.mark.parametrize("code", ["content_filter", "content_policy_violation", "invalid_prompt"])
+def test_a_filtered_request_loses_only_its_own_answer(server, code):
+    server.script = ["3", refusal("Stopped.", code)]
+    with pytest.warns(UserWarning, match="1 of 4 answers"):
+        np.testing.assert_array_equal(rate(server)["rating"], [3, np.nan, 2, 2])
+
+
+def test_a_full_disk_loses_no_answer(server, monkeypatch):
+    def fail(*arguments):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("pathlib.Path.write_text", fail)
+    with pytest.warns(UserWarning, match="No space left"):
+        assert rate(server)["rating"].tolist() == [2] * 4
+
+
+def test_a_default_cache_that_cannot_be_made_is_done_without(server, user_cache):
+    user_cache.parent.mkdir(parents=True)
+    user_cache.touch()
+    with pytest.warns(UserWarning, match="without a cache"):
+        assert rate(server)["rating"].tolist() == [2] * 4

@@ -1,6 +1,7 @@
 """The local judge, on tiny models that are taught here to repeat a prompt's first word."""
 
 import json
+import os
 import shutil
 import sys
 
@@ -94,3 +95,23 @@ def test_a_rerun_loads_no_model_until_its_files_change(folder, monkeypatch):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match="not a folder"):
         TransformersJudge(tmp_path / "absent")
+
+
+def test_a_folder_replaced_with_the_same_sizes_and_times_is_another_model(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "model")
+    judge = TransformersJudge(copy)
+    assert judge("cat") == "cat"
+    file = copy / "tokenizer.json"
+    before = file.stat()
+    file.write_text(file.read_text().replace('"cat"', '"cow"'))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert judge("cow") == "cow"
+    assert judge("cat") != "cat"
+
+
+def test_a_folders_code_is_not_run(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "model")
+    (copy / "custom_generate").mkdir()
+    (copy / "custom_generate" / "generate.py").write_text("raise SystemExit")
+    with pytest.raises(ValueError, match="code of its own"):
+        TransformersJudge(copy)("cat")
