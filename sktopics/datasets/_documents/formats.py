@@ -1,109 +1,127 @@
-"""Tell a file's format, and read those that have no header to find."""
+"""Tell a file's format, and open it with that format's reader."""
 
 import re
-import warnings
-from collections.abc import Generator
-from dataclasses import replace
+from collections.abc import Callable, Generator
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from sktopics._utils.files import open_bytes
-from sktopics._utils.optional import require
+from sktopics.datasets._documents import plain
 from sktopics.datasets._documents.columns import name_key, names_text
+from sktopics.datasets._documents.mail import ENVELOPE, mailbox_rows
+from sktopics.datasets._documents.parquet import parquet_parts, parquet_rows
 from sktopics.datasets._documents.records import json_rows
-from sktopics.datasets._documents.source import MAX_CHARACTERS, SAMPLE_ROWS, TOO_LARGE, Row, Source
+from sktopics.datasets._documents.source import SAMPLE_ROWS, Row, Source, suffix_of
+from sktopics.datasets._documents.subtitles import TIMING, subtitle_rows
 from sktopics.datasets._documents.tables import delimited_rows, workbook_rows
 
-_TEXT_FILES = (".txt", ".text", ".md", ".rst", "")
-_TAGGED = r"(?m)^(FN .*\nVR \d|PT [A-Z]\n|TY  - |PMID- \d|%0 .*\n%\w |@\w+\{\S+,$|EXPORT DATE:)"
+
+class _Format(NamedTuple):
+    reader: Callable[[Source], Generator[Row]]
+    unit: str  # what a message calls a place in the file
+    suffixes: tuple[str, ...] = ()
+
+
+_FORMATS = {
+    "csv": _Format(delimited_rows, "line", (".csv",)),
+    "tsv": _Format(delimited_rows, "line", (".tsv", ".tab")),
+    "jsonl": _Format(json_rows, "record", (".jsonl", ".ndjson", ".json")),
+    "lines": _Format(plain.line_rows, "line", (".txt", ".text", "")),
+    "paragraphs": _Format(plain.paragraph_rows, "line"),
+    "sections": _Format(plain.section_rows, "line"),
+    "parquet": _Format(parquet_rows, "row", (".parquet", ".pq")),
+    "xlsx": _Format(workbook_rows, "row", (".xlsx", ".xlsm")),
+    "mbox": _Format(mailbox_rows, "message", (".mbox", ".mbx")),
+    "subtitles": _Format(subtitle_rows, "line", (".vtt", ".srt")),
+}
+_CHOICES = ", ".join(_FORMATS)
+_OR_CHOOSE = f"or choose from {_CHOICES} with file_format (--format)"
+
+_TAGGED = re.compile(
+    r"(?m)^(FN .*\nVR \d|PT [A-Z]\n|TY  - |PMID- \d|%0 .*\n%\w |@\w+\{\S+,$|EXPORT DATE:)"
+)
+_TAGGED_SUFFIXES = (".ris", ".bib", ".nbib", ".enw", ".ciw")
+_MAIL_HEADERS = re.compile(
+    r"(?i)((From|To|Cc|Date|Sent|Subject|Received|Return-Path|Delivered-To|Message-ID"
+    r"|MIME-Version|Content-Type|X-[\w-]+):.*\n([ \t].*\n)*){2}"
+)
 
 
 def open_table(source: Source) -> Generator[Row]:
     """Yield the columns' names, and then the rows."""
     if source.file_format not in (None, *_FORMATS):
         raise ValueError(f"Unknown format {source.file_format!r}. Choose from {_CHOICES}.")
-    if source.path.is_dir():
-        return _folder_rows(source)
     if not source.path.exists():
         raise FileNotFoundError(f"There is no file or folder {source.path}.")
-    if not source.path.is_file():
+    if source.path.is_dir():
+        if not _is_partitioned_table(source):
+            return plain.folder_rows(source)
+        source.file_format = "parquet"
+    elif not source.path.is_file():
         raise source.error("is a pipe or a device. Save the documents to a file first")
     source.file_format = source.file_format or _detect_format(source)
-    reader, source.unit, *_ = _FORMATS[source.file_format]
-    return reader(source)
+    chosen = _FORMATS[source.file_format]
+    source.unit = chosen.unit
+    return chosen.reader(source)
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def _is_partitioned_table(source: Source) -> bool:
+    """Return whether a folder holds Parquet files, and no texts but notes about them."""
+    if source.file_format == "parquet":
+        return True
+    parts = {path.relative_to(source.path) for path in parquet_parts(source.path)}
+    return bool(parts) and all(
+        name in parts or name.as_posix().upper().startswith(("_", "README", "LICEN"))
+        for name in plain.folder_files(source.path)
+        if suffix_of(name) in plain.TEXT_FILES
+    )
 
 
 def _detect_format(source: Source) -> str:
+    suffix = suffix_of(source.path)
     with open_bytes(source.path) as file:
-        start, suffix = file.read(4), _suffix(source.path)
-    if start == b"PAR1" or (start, suffix) == (b"PK\x03\x04", ".csv"):  # renamed, not exported
-        return "parquet" if start == b"PAR1" else "xlsx"
-    found = next((name for name, (_, _, *ends) in _FORMATS.items() if suffix in ends), None)
-    head = "".join(islice(source.lines(), 5)) if found == "lines" else ""
-    option = f"or choose from {_CHOICES} with file_format (--format)"
-    if suffix in (".ris", ".bib", ".nbib", ".enw", ".ciw") or re.search(_TAGGED, head):
-        kind = "a tagged export, such as RIS, BibTeX, MEDLINE or Web of Science's plain text"
-        raise source.error(f"is {kind}. Export the records as a table, {option}")
+        start = file.readline(1000).removeprefix(b"\xef\xbb\xbf")
+        is_mail = ENVELOPE.fullmatch(start) and re.match(rb"[\w-]+:", file.readline(1000))
+    if start.startswith(b"PAR1"):
+        return "parquet"
+    if start.startswith(b"PK\x03\x04") and suffix == ".csv":  # renamed, not exported
+        return "xlsx"
+    if is_mail:
+        return "mbox"
+    if suffix in _TAGGED_SUFFIXES:
+        raise _tagged_export(source)
+    if suffix in (".eml", ".msg", ".pst"):
+        raise _other_mail(source)
+    found = next((name for name, each in _FORMATS.items() if suffix in each.suffixes), None)
     if found is None:
-        raise ValueError(f"Cannot tell the format of {source.path}. Save it as CSV, {option}.")
-    # Excel and databases write tables to .txt files too.
+        raise ValueError(f"Cannot tell the format of {source.path}. Save it as CSV, {_OR_CHOOSE}.")
+    return _detect_text_format(source) if found == "lines" else found
+
+
+def _detect_text_format(source: Source) -> str:
+    """Tell by its contents what a .txt file holds: programs save every kind under that name."""
+    lines = list(islice(source.lines(), SAMPLE_ROWS))
+    head = "".join(lines[:5])
+    if _TAGGED.search(head):
+        raise _tagged_export(source)
+    if _MAIL_HEADERS.match(head.lstrip()):
+        raise _other_mail(source)
+    if head.lstrip().startswith("WEBVTT") or any(map(TIMING.fullmatch, head.splitlines()[:3])):
+        return "subtitles"
+    if re.match(r'\s*\{\s*"[^"\n]*"\s*:.*\}\s*$', "".join(lines[:1])):
+        return "jsonl"
     cells = re.split(r'"?(?:\t|[,;|](?! ))"?', head.lstrip().partition("\n")[0].strip('"'))
     is_named = cells[1:] and any(names_text(cell, source.wanted) for cell in cells)
     is_wide = cells[3:] and "\t" in head and all(map(str.isidentifier, filter(None, cells)))
     is_table = is_named or is_wide or any(name_key(name) != "text" for name in source.wanted)
-    return "tsv" if head and is_table else found
+    return "tsv" if head and is_table else plain.find_layout(lines, source)
 
 
-def _line_rows(source: Source) -> Generator[Row]:
-    yield 0, ["id", "text"]
-    for number, line in enumerate(source.lines(), 1):
-        if line.strip():
-            yield number, (number, line)
-        else:
-            source.skipped["empty"] += 1
+def _tagged_export(source: Source) -> ValueError:
+    kind = "a tagged export, such as RIS, BibTeX, MEDLINE or Web of Science's plain text"
+    return source.error(f"is {kind}. Export the records as a table, {_OR_CHOOSE}")
 
 
-def _folder_rows(source: Source) -> Generator[Row]:
-    folder, kinds = source.path, ".txt, .md or .rst"
-    names = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
-    names = [n for n in names if not any(part.startswith((".", "__MACOSX")) for part in n.parts)]
-    if (others := [name for name in names if _suffix(name) not in _TEXT_FILES]) == names:
-        raise source.error(f"holds no {kinds} files. For a table, give the file's own path")
-    if others:
-        left_out = f"Left out {len(others)} file(s) of {folder} that are not {kinds}"
-        warnings.warn(f"{left_out}, such as {others[0].name}.", stacklevel=2)
-    yield 0, ["id", "folder", "text"]
-    for name in (name.as_posix() for name in names if _suffix(name) in _TEXT_FILES):
-        file, text, size = replace(source, path=folder / name), [], 0
-        for line in file.lines():
-            text.append(line)
-            if (size := size + len(line)) > MAX_CHARACTERS:
-                raise file.error(TOO_LARGE)
-        yield 0, (name.removesuffix(".gz"), name.rpartition("/")[0], "".join(text))
-
-
-def _parquet_rows(source: Source) -> Generator[Row]:
-    parquet = require("pyarrow.parquet", "parquet", "Reading Parquet")
-    with open_bytes(source.path) as file:
-        try:
-            yield 0, (table := parquet.ParquetFile(file)).schema_arrow.names
-            parts = ([c.to_pylist() for c in b.columns] for b in table.iter_batches(SAMPLE_ROWS))
-            yield from enumerate((row for part in parts for row in zip(*part, strict=True)), 1)
-        except (ValueError, OSError) as error:
-            raise source.error("is not a complete Parquet file. Export it again") from error
-
-
-_FORMATS: dict[str, tuple[Any, ...]] = {
-    "csv": (delimited_rows, "line", ".csv"),
-    "tsv": (delimited_rows, "line", ".tsv", ".tab"),
-    "jsonl": (json_rows, "record", ".jsonl", ".ndjson", ".json"),
-    "lines": (_line_rows, "line", ".txt", ".text", ""),
-    "parquet": (_parquet_rows, "row", ".parquet", ".pq"),
-    "xlsx": (workbook_rows, "row", ".xlsx", ".xlsm"),
-}
-_CHOICES = ", ".join(_FORMATS)
+def _other_mail(source: Source) -> ValueError:
+    kind = "e-mail, but is not a mailbox in the mbox format"
+    return source.error(f"holds {kind}. Export the messages as mbox or as a table, {_OR_CHOOSE}")

@@ -1,20 +1,25 @@
 """The public readers."""
 
 import os
-import re
-import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Generator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from sktopics.datasets._documents.columns import called, choose, guess_text_column, name_key
+from sktopics.datasets._documents.cells import as_text
+from sktopics.datasets._documents.columns import (
+    called,
+    choose_column,
+    guess_text_column,
+    name_key,
+    names_text,
+)
 from sktopics.datasets._documents.dates import parse_dates
 from sktopics.datasets._documents.formats import open_table
 from sktopics.datasets._documents.source import MAX_CHARACTERS, SAMPLE_ROWS, TOO_LARGE, Row, Source
@@ -73,16 +78,19 @@ def read_documents(
     Parameters
     ----------
     path : str or path-like
-        A CSV, TSV, JSON, text, Parquet or xlsx file, gzipped or not, or a folder.
+        A CSV, TSV, JSON, text, Parquet, xlsx, mbox or subtitle file, gzipped or not. Or a folder
+        of text files, or of a Parquet table's parts.
     text_column : str or sequence of str, default=None
         The column that holds the text, or several to join. By default the obvious one.
     id_column, group_column, label_column, date_column : str, default=None
-        Names match in any letter case. A column called "id" needs no naming. For a folder, the
-        group "folder" is each file's subfolder. Dates with a time zone are converted to UTC.
+        Names match in any letter case, and a survey's column also by its question. A column
+        called "id" needs no naming. For a folder, the group "folder" is each file's subfolder.
+        Dates with a time zone are converted to UTC.
     date_format : str, default=None
         The dates' layout in `strptime` codes, such as ``"%d/%m/%Y"``.
-    file_format : {"csv", "tsv", "jsonl", "lines", "parquet", "xlsx"}, default=None
-        By default it follows from the file's name.
+    file_format : str, default=None
+        "csv", "tsv", "jsonl", "parquet", "xlsx", "mbox" or "subtitles". For plain text, "lines",
+        "paragraphs" or "sections". By default it follows from the file's name and first lines.
     encoding : str, default=None
         By default UTF-8, or what the file marks. Any other is a guess, with a warning.
     header : bool, default=True
@@ -131,53 +139,62 @@ def _source(path: Any, text_column: str | Sequence[str] | None, *options: Any) -
 
 
 def _chunks(source: Source, size: int | None, others: list, layout: Any) -> Generator[Documents]:
-    with closing(open_table(source)) as table:
-        columns, sample = next(table)[1], list(islice(table, SAMPLE_ROWS))
+    with ExitStack() as stack:
+        table = stack.enter_context(closing(open_table(source)))
+        columns = next(table)[1]
+        source.in_use = _text_candidates(columns, source)
+        sample = list(islice(table, SAMPLE_ROWS))
         if not (sample and columns):
             raise source.error("holds no documents")
-        text = [choose(columns, name, source) for name in source.wanted]
+        text = [choose_column(columns, name, source) for name in source.wanted]
         text = text or [guess_text_column(columns, sample, source)]
         key, group, label, day = (
-            choose(columns, name, source) if name else None for name in others
+            choose_column(columns, name, source) if name else None for name in others
         )
         key = next(iter(called(columns, "id")), None) if key is None else key
         if label in text:
             raise source.error(
                 f"would give {columns[label]!r} as both text and label. {_NAME_TEXT}"
             )
-        rows, counter, rest = chain(sample, table), count(1), [key, group, label, day]
+        rest = [key, group, label, day]
+        rows: Iterator[Row] = chain(sample, table)
+        if source.file_format == "parquet":  # Start again, with the columns that were chosen.
+            table.close()
+            in_use = {c for c in [*text, *rest] if c is not None}
+            table = stack.enter_context(closing(open_table(replace(source, in_use=in_use))))
+            rows = islice(table, 1, None)
+        counter = count(1)
         while picked := [_pick(row, text, rest, source) for row in islice(rows, size)]:
             numbers, texts, ids, groups, cells, days = map(list, zip(*picked, strict=True))
-            ids = [str(next(counter)) for _ in ids] if key is None else ids
-            dates = None if day is None else parse_dates(days, layout, numbers, source)
-            labels = None if label is None else [cell or None for cell in cells]
-            facts = tuple(columns[c] for c in text), source.encoding, source.skipped, labels
-            yield Documents(texts, ids, None if group is None else _groups(groups), dates, *facts)
+            yield Documents(
+                texts=texts,
+                ids=[str(next(counter)) for _ in ids] if key is None else ids,
+                groups=None if group is None else _groups(groups),
+                dates=None if day is None else parse_dates(days, layout, numbers, source),
+                text_columns=tuple(columns[c] for c in text),
+                encoding=source.encoding,
+                skipped=source.skipped,
+                labels=None if label is None else [cell or None for cell in cells],
+            )
+
+
+def _text_candidates(columns: Sequence[str], source: Source) -> set[int] | None:
+    """Return the columns whose cells are needed to choose the text's. None stands for any."""
+    if source.wanted:
+        return set()
+    if called(columns, "text"):
+        return {c for c, name in enumerate(columns) if names_text(name)}
+    return None
 
 
 def _pick(row: Row, text: list[int], others: list[int | None], source: Source) -> tuple[Any, ...]:
     number, cells = row
     if len(cells) <= max(text):
         raise source.error("ends before its text. Put quotes around any line break", number)
-    if len(joined := "\n".join(filter(None, (_as_text(cells[c]) for c in text)))) > MAX_CHARACTERS:
+    if len(joined := "\n".join(filter(None, (as_text(cells[c]) for c in text)))) > MAX_CHARACTERS:
         raise source.error(TOO_LARGE, number)
-    rest = ("" if c is None or c >= len(cells) else _as_text(cells[c], ", ") for c in others)
+    rest = ("" if c is None or c >= len(cells) else as_text(cells[c], ", ") for c in others)
     return number, joined, *rest
-
-
-def _as_text(cell: Any, joint: str = " ") -> str:
-    """Return a cell as text, without the invisible differences between systems."""
-    if isinstance(cell, list):
-        return joint.join(map(_as_text, cell))
-    if cell is None or cell != cell:
-        return ""
-    cell = int(cell) if isinstance(cell, float) and cell.is_integer() else cell
-    cell = cell.isoformat() if hasattr(cell, "isoformat") else cell
-    text = cell.decode("utf-8", "replace") if isinstance(cell, bytes) else str(cell)
-    text = re.sub("\x1b\\[[0-9;]*m", "", text).replace("\0", "").replace("_x000D_", "\r")
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "\ufffd", text))
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip()
 
 
 def _groups(groups: list[str]) -> list[str | None]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from sktopics.datasets._documents.cells import flatten
 from sktopics.datasets._documents.columns import choose, name_key, names_text
 from sktopics.datasets._documents.source import SAMPLE_ROWS, Row, Source
 
@@ -14,10 +15,16 @@ from sktopics.datasets._documents.source import SAMPLE_ROWS, Row, Source
 def json_rows(source: Source) -> Generator[Row]:
     """A key's other spellings share its column, unless a record has both."""
     records = _records(source)
-    sample, names = list(islice(records, SAMPLE_ROWS)), dict[str, None]()
+    sample = list(islice(records, SAMPLE_ROWS))
+    names: dict[str, None] = {}
     for _, record in sample:
         absent = {name_key(name) for name in names if name not in record}
         names |= dict.fromkeys(key for key in record if name_key(key) not in absent)
+    # A nested record that is null in some rows is no column beside its fields.
+    parents = {name[:end] for name in names for end, mark in enumerate(name) if mark == "."}
+    for name in parents & names.keys():
+        if all(record.get(name) in (None, []) for _, record in sample):
+            del names[name]
     yield 0, [name.strip() for name in names]
     for number, record in chain(sample, records):
         others = {name_key(key): cell for key, cell in record.items() if key not in names}
@@ -36,7 +43,7 @@ def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, value in values:
         if not isinstance(value, dict | str | None):
             raise source.error('is not an object such as {"text": "..."}', number)
-        yield number, _flatten(value)
+        yield number, flatten(value)
 
 
 def _parse(text: str, line: int, source: Source) -> Any:
@@ -73,9 +80,3 @@ def _unwrap(value: Any, key: str | None, source: Source) -> list[Any]:
         tables = [name for name in peers if type(peers[name][0]) is type(largest[0])]
         return peers[tables[choose(tables, None, source, "list")]]
     return pd.DataFrame(peers, dtype=object).to_dict("records")
-
-
-def _flatten(value: Any, prefix: str = "") -> dict[str, Any]:
-    if not isinstance(value, dict):
-        return {prefix[:-1] or "text": value}
-    return {k: v for key in value for k, v in _flatten(value[key], f"{prefix}{key}.").items()}

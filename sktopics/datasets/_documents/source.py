@@ -16,10 +16,16 @@ from sktopics._utils.files import open_bytes
 Row = tuple[int, Sequence[Any]]  # Its place and its cells. Every format yields the names first.
 MAX_CHARACTERS = 20_000_000
 TOO_LARGE = f"has a text of more than {MAX_CHARACTERS:,} characters. Split it, or close its quote"
-SAMPLE_ROWS, _SAMPLE_BYTES = 1000, 1 << 20
+SAMPLE_ROWS = 1000
+_SAMPLE_BYTES = 1 << 20
 # Given every code page, the library misreads French and German.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ADVICE = "Name its encoding with encoding (--encoding), or save it as UTF-8"
+
+
+def suffix_of(path: str | Path) -> str:
+    """Return the suffix that tells the format, such as ".csv" for "Notes.CSV.gz"."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
 @dataclass
@@ -34,11 +40,19 @@ class Source:
     unit: str = "line"
     skipped: Counter[str] = field(default_factory=Counter)
     guesses: set[str] = field(default_factory=set)  # a folder's files share one warning
+    questions: dict[int, list[str]] = field(default_factory=dict)  # from further header rows
+    in_use: set[int] | None = None  # the columns that a format which stores them apart must read
 
     def error(self, problem: str, number: int = 0, what: str = "") -> ValueError:
         """Return the error that `what`, at a place, or else the file, has a problem."""
         unit = f"{what} at {self.unit}" if what else self.unit.title()
         return ValueError(f"{f'{unit} {number} of ' * bool(number)}{self.path} {problem}.")
+
+    def check_size(self, size: int) -> int:
+        """Return the length of a text that is being put together, unless it passes the limit."""
+        if size > MAX_CHARACTERS:
+            raise self.error(TOO_LARGE)
+        return size
 
     def lines(self, unbounded: tuple[str, ...] = ()) -> Generator[str]:
         """Yield the lines. Only those that start with one of `unbounded` may pass the limit."""

@@ -16,9 +16,12 @@ import pandas as pd
 
 from sktopics._utils.files import open_bytes
 from sktopics._utils.optional import require
-from sktopics.datasets._documents.columns import TOP, TWO_HEADERS, choose, find_header, names_text
+from sktopics.datasets._documents.columns import choose, names_text
+from sktopics.datasets._documents.first_row import check_is_header
+from sktopics.datasets._documents.headers import TOP, TWO_HEADERS, column_names, find_header
 from sktopics.datasets._documents.source import MAX_CHARACTERS, SAMPLE_ROWS, TOO_LARGE, Row, Source
 
+_HEADER_SAMPLE = 100  # the rows that show which columns a header must fill
 _ONE_COLUMN = "\ud800"  # Decoded text never holds a surrogate, so this splits nothing.
 _PLAIN = "If its quotes are just text, pass quoted=False (--no-quoted)"
 
@@ -56,17 +59,24 @@ def workbook_rows(source: Source) -> Generator[Row]:
 def _below_header(records: Iterable[Row], source: Source) -> Generator[Row]:
     """Trailing empty cells may be missing, but no row may be broken."""
     rows = _filled(records, source)
-    if not (sample := list(islice(rows, 100))):
+    if not (sample := list(islice(rows, SAMPLE_ROWS))):
         raise source.error("is empty")
-    top = find_header(sample, source) if source.header else -1
-    header = sample[top][1] if source.header else [""] * len(sample[0][1])
-    source.skipped.update(["above the header"] * top)
-    yield 0, [str(cell).strip() or str(c + 1) for c, cell in enumerate(header)]
-    width = previous = len(header)
-    for number, cells in chain(sample[top + 1 :], rows):
+    top = find_header(sample[:_HEADER_SAMPLE], source) if source.header else range(0)
+    header = sample[top.start : top.stop]
+    if len(header) == 1 and not source.wanted:
+        check_is_header(header[0], sample[top.stop :], source)
+    source.skipped.update(["above the header"] * top.start)
+    source.skipped.update(["continuing the header"] * (len(header) - 1))
+    names = column_names(header or [(0, [""] * len(sample[0][1]))], source)
+    yield 0, names
+    header_cells = [cells for _, cells in header]
+    width = previous = len(names)
+    for number, cells in chain(sample[top.stop :], rows):
         is_second_half = len(cells) < width and len(cells) in (1, width + 1 - previous)
-        if width > 1 and (cells == header or (len(cells) == 1 and cells[0].startswith("#"))):
-            source.skipped["repeating the header" if cells == header else "starting with #"] += 1
+        if width > 1 and cells in header_cells:
+            source.skipped["repeating the header"] += 1
+        elif width > 1 and len(cells) == 1 and cells[0].startswith("#"):
+            source.skipped["starting with #"] += 1
         elif is_second_half or "".join(cells[width:]).strip():
             advice = "Put quotes around any text that holds the separator or a line break"
             raise source.error(f"has {len(cells)} field(s), not {width}. {advice}", number)
