@@ -283,9 +283,11 @@ def test_bad_arguments(write, tmp_path):
         read_documents(tmp_path / "absent.csv")
 
 
-def test_groups_that_look_alike_are_pointed_out(write):
-    with pytest.warns(UserWarning, match="'Sport' and 'sport'"):
-        read_documents(write("text,g\na,Sport\nb,sport\n"), group_column="g")
+def test_spellings_of_a_group_are_one(write):
+    apart = ["-1", "1", "0015g00000aB", "0015g00000Ab"]
+    cells = ["SPORT", "Sport", "sport.", "Sport", *apart]
+    path = write("text,g\n" + "".join(f"a,{cell}\n" for cell in cells))
+    assert read_documents(path, group_column="g").groups == ["Sport"] * 4 + apart
 
 
 def test_a_book_fits_in_a_field_and_the_csv_module_is_untouched(write):

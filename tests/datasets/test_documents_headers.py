@@ -73,6 +73,12 @@ def test_a_question_that_reads_like_a_usual_name(write):
         assert read_documents(path, text_column=text, group_column="Q1").groups == SITES
 
 
+@pytest.mark.parametrize("header", ["two rows", "three rows"])
+def test_a_survey_with_a_column_filled_down_from_its_second_row(write, header):
+    rows = [[*row, "spring"] for row in [*HEADERS[header][1:], *ANSWERS]]
+    assert read_documents(write([[*NAMES, "wave"], *rows])).texts == TEXTS
+
+
 def test_two_exports_joined_end_to_end(write):
     header = HEADERS["three rows"]
     documents = read_documents(write([*header, *ANSWERS[:5], *header, *ANSWERS[5:]]))

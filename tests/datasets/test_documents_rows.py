@@ -36,6 +36,8 @@ def test_a_cell_that_reads_like_a_header_is_a_document(read, start, cell, place)
     ("content", "texts", "skipped"),
     [
         ("id,text,g\n#1,a,x\n#2,b\n# a note\n#3,c,y\n", ["a", "b", "c"], {"starting with #": 1}),
+        ("shop,n,text\nTotal,4,\nEsso,3,a\nTotal,7,\n", ["", "a"], {"of totals": 1}),
+        ("shop,n,text\nEsso,3,a\nTotal,4,b\n", ["a", "b"], {}),
         ("text\n#1 fan\n# of times\ntext\n", ["#1 fan", "# of times", "text"], {}),
         ("id,text\n1,a\n\n,\nid,text\n2,b\n", ["a", "b"], {"empty": 2, "repeating the header": 1}),
         (f"answers\nlate, broken\nnice, {LATE}\n", ["late, broken", f"nice, {LATE}"], {}),

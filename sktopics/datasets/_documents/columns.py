@@ -76,11 +76,11 @@ def choose_column(columns: Sequence[str], name: str, source: Source) -> int:
 
 def _is_spelling(typed: str, name: str) -> bool:
     """Allow for a question typed without its question mark, or cut short as a message shows it."""
-    typed_key = name_key(typed.replace("\u2019", "'"))
-    key = name_key(name.replace("\u2019", "'"))
+    typed_key = name_key(typed).replace("\u2019", "'").replace(" ", "")
+    key = name_key(name).replace("\u2019", "'").replace(" ", "")
     if typed_key.endswith("..."):
         return key.startswith(typed_key.removesuffix("..."))
-    return typed_key.rstrip("?:.* ") == key.rstrip("?:.* ")
+    return typed_key.rstrip("?:.*") == key.rstrip("?:.*")
 
 
 def guess_text_column(columns: Sequence[str], sample: Sequence[Row], source: Source) -> int:

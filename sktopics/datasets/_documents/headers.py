@@ -59,7 +59,8 @@ def column_names(header: Sequence[Row], source: Source) -> list[str]:
 
 def _is_import_ids(row: Row) -> bool:
     cells = [cell for cell in map(as_text, row[1]) if cell]
-    return bool(cells) and all(map(_QUALTRICS_IDS.match, cells))
+    n_ids = sum(bool(_QUALTRICS_IDS.match(cell)) for cell in cells)
+    return n_ids > 0 and n_ids >= len(cells) / 2  # A user may have added columns.
 
 
 def _is_answer_types(row: Row, above: Row) -> bool:
@@ -76,16 +77,18 @@ def _describes_columns(rows: Sequence[Row]) -> bool:
         return False
     names = [as_text(cell) for cell in rows[0][1]]
     columns = columns_below(rows[1], rows[2:])
-    if [column.top for column in columns] == names or any(c.top_is_like_cells for c in columns):
+    if [column.top for column in columns] == names:
         return False
     signs = [_signs_of_label(name, column) for name, column in zip(names, columns, strict=False)]
     if len(names) == 1:
-        return bool(SURVEY_CODE.fullmatch(names[0])) and is_question(columns[0].top)
+        return bool(SURVEY_CODE.fullmatch(names[0])) and signs[0] > 0
     return sum(signs) >= 2  # One odd cell, such as "unknown" among ages, makes no header.
 
 
 def _signs_of_label(name: str, column: Column) -> int:
-    """Count the signs that the cell on top describes its column. One against that counts -1."""
+    """Count the signs that the cell on top describes its column. Subtract any against that."""
+    if column.top_is_like_cells:
+        return -2
     is_respelled = bool(name) and _letters(name) == _letters(column.top)
     is_asked = is_question(column.top) and bool(SURVEY_CODE.fullmatch(name))
     n_signs = sum([is_respelled, is_asked])

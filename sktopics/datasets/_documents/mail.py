@@ -1,5 +1,6 @@
 """Read a mailbox in the mbox format, with a document for each message."""
 
+import io
 import re
 from collections.abc import Generator, Iterator
 from email import message_from_bytes, policy
@@ -25,8 +26,9 @@ def mailbox_rows(source: Source) -> Generator[Row]:
 def _messages(source: Source) -> Iterator[bytes]:
     """Split the file. The standard library's `mailbox` opens it for writing, and not gzipped."""
     lines: list[bytes] | None = None
-    with open_bytes(source.path) as file:
-        for line in file:
+    # Each message names its own encoding. Latin-1 keeps the bytes, and evens the line ends.
+    with open_bytes(source.path) as file, io.TextIOWrapper(file, "latin-1") as text:
+        for line in (each.encode("latin-1") for each in text):
             if ENVELOPE.fullmatch(line.removeprefix(b"\xef\xbb\xbf")):
                 if lines is not None:
                     yield b"".join(lines)

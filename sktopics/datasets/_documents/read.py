@@ -1,7 +1,8 @@
 """The public readers."""
 
 import os
-import warnings
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -17,7 +18,6 @@ from sktopics.datasets._documents.columns import (
     called,
     choose_column,
     guess_text_column,
-    name_key,
     names_text,
 )
 from sktopics.datasets._documents.dates import parse_dates
@@ -25,6 +25,7 @@ from sktopics.datasets._documents.formats import open_table
 from sktopics.datasets._documents.source import MAX_CHARACTERS, SAMPLE_ROWS, TOO_LARGE, Row, Source
 
 _NAME_TEXT = "Name another with text_column (--text-column)"
+_CODE = re.compile(r"(?=.*\d)[\w-]{8,}")  # In an id such as 0015g00000aB, letter case can matter.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,8 @@ class Documents:
     texts, ids : list of str
         An empty cell gives "". Without an id column, the ids are numbers from 1, or files' paths.
     groups, labels, dates : list of str, list of str, pandas.DatetimeIndex
-        None unless a column was named. An empty cell gives None or NaT.
+        None unless a column was named. An empty cell gives None or NaT. Groups that differ only in
+        letter case, spacing or a final full stop get their commonest spelling.
     text_columns, encoding : tuple of str, str or None
         What the reader chose.
     skipped : Counter
@@ -198,10 +200,14 @@ def _pick(row: Row, text: list[int], others: list[int | None], source: Source) -
 
 
 def _groups(groups: list[str]) -> list[str | None]:
-    seen: dict[str, str] = {}
-    for group in dict.fromkeys(filter(None, groups)):
-        if (other := seen.setdefault(name_key(group).rstrip("."), group)) != group:
-            alike = f"The groups {other!r} and {group!r} look alike but are kept apart"
-            warnings.warn(f"{alike}. Spell them the same way if they are one.", stacklevel=4)
-            break
-    return [group or None for group in groups]
+    """Give each group its commonest spelling, so that "North" and "NORTH." are one."""
+    spellings: dict[str, str] = {}
+    for group, _ in Counter(filter(None, groups)).most_common():
+        spellings.setdefault(_group_key(group), group)
+    return [spellings[_group_key(group)] if group else None for group in groups]
+
+
+def _group_key(group: str) -> str:
+    if _CODE.fullmatch(group):
+        return group
+    return " ".join(unicodedata.normalize("NFKC", group).casefold().split()).removesuffix(".")

@@ -6,9 +6,9 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from statistics import mode
 from typing import Any
 
@@ -22,6 +22,8 @@ from sktopics.datasets._documents.headers import TOP, TWO_HEADERS, column_names,
 from sktopics.datasets._documents.source import MAX_CHARACTERS, SAMPLE_ROWS, TOO_LARGE, Row, Source
 
 _HEADER_SAMPLE = 100  # the rows that show which columns a header must fill
+_END: Row = (0, [])  # follows the last row
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|average):?")
 _ONE_COLUMN = "\ud800"  # Decoded text never holds a surrogate, so this splits nothing.
 _PLAIN = "If its quotes are just text, pass quoted=False (--no-quoted)"
 
@@ -71,18 +73,28 @@ def _below_header(records: Iterable[Row], source: Source) -> Generator[Row]:
     yield 0, names
     header_cells = [cells for _, cells in header]
     width = previous = len(names)
-    for number, cells in chain(sample[top.stop :], rows):
+    for row, following in pairwise(chain(sample[top.stop :], rows, [_END])):
+        number, cells = row
         is_second_half = len(cells) < width and len(cells) in (1, width + 1 - previous)
         if width > 1 and cells in header_cells:
             source.skipped["repeating the header"] += 1
         elif width > 1 and len(cells) == 1 and cells[0].startswith("#"):
             source.skipped["starting with #"] += 1
+        elif following is _END and _is_totals(cells):
+            source.skipped["of totals"] += 1
         elif is_second_half or "".join(cells[width:]).strip():
             advice = "Put quotes around any text that holds the separator or a line break"
             raise source.error(f"has {len(cells)} field(s), not {width}. {advice}", number)
         else:
             previous = len(cells)
             yield number, cells
+
+
+def _is_totals(cells: Sequence[Any]) -> bool:
+    """Return whether a row holds a word such as "Total", and then only numbers."""
+    label, *figures = [text for cell in cells if (text := str(cell).strip())] or [""]
+    has_words = any(map(str.isalpha, "".join(figures)))
+    return bool(_TOTAL.fullmatch(label) and figures) and not has_words
 
 
 def _filled(records: Iterable[Row], source: Source) -> Generator[Row]:
