@@ -79,6 +79,12 @@ def test_a_survey_with_a_column_filled_down_from_its_second_row(write, header):
     assert read_documents(write([[*NAMES, "wave"], *rows])).texts == TEXTS
 
 
+@pytest.mark.parametrize("name", ["file.csv", "file.txt"])
+def test_questions_that_are_requests(write, name):
+    header = [["Q1", "Q2"], ["Please rate us from 1 to 5.", "Describe your last visit."]]
+    assert read_documents(write([*header, *enumerate(TEXTS)], name)).texts == TEXTS
+
+
 def test_two_exports_joined_end_to_end(write):
     header = HEADERS["three rows"]
     documents = read_documents(write([*header, *ANSWERS[:5], *header, *ANSWERS[5:]]))
@@ -131,6 +137,8 @@ def test_an_odd_first_answer_is_kept(write, names, first):
         [SITE, "Tell us about your last visit"],
         ["Filiale", "Freie Antwort"],
         ["Customer comments"],
+        ["Additional information"],
+        [IMPROVE],
         ["Lessons Learned"],
         ["0", "1", "2", "3"],
         ["2023", "2024", "Region", "Remarks"],

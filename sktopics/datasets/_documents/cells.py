@@ -16,6 +16,9 @@ _LEAST_DIGITS = 0.3  # the share of digits in a date such as "September 3, 2024"
 
 # A word, or a pair of characters of a script that is written without spaces.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{2}|(?<!\S)\W?[^\W\d_]\S*")
+_REQUEST = re.compile(
+    r"(?i)(please,? )?(rate (the|y?our|us|how)|describe|tell us|select|indicate|specify)\b"
+)
 
 
 def as_text(cell: Any, joint: str = " ") -> str:
@@ -67,4 +70,6 @@ def is_value(text: str) -> bool:
 
 
 def is_question(text: str) -> bool:
-    return count_words(text) > 1 and any(mark in text for mark in "?\uff1f\u061f")
+    """Return whether the text asks something, with a question mark or as a survey's request."""
+    has_mark = any(mark in text for mark in "?\uff1f\u061f")
+    return count_words(text) > 1 and (has_mark or bool(_REQUEST.match(text)))

@@ -16,7 +16,7 @@ _TEXT_NAMES = re.compile(
 # Further words in the names of columns that may hold the text.
 _TEXT_WORDS = re.compile(
     r"(answer|reply|question|opinion|remark|note|verbatim|complaint|suggestion|reason|narrative"
-    r"|transcript|detail|commentaire|comentario|réponse|respuesta|resposta)s?"
+    r"|transcript|detail|information|avis|commentaire|comentario|réponse|respuesta|resposta)s?"
     r"|kommentare?|antwort(en)?|comment[oi]"
 )
 _LISTED_NAMES = 12  # in a message

@@ -37,6 +37,11 @@ _VERDICTS = re.compile(
     r"neg(ative)?|pos(itive)?|neu(tral)?|spam|ham|yes|not?|true|false|good|bad|great|poor|nice"
     r"|excellent|terrible|slow|fast|quick|late|wrong|too|very"
 )
+# A survey asks "you" or about "us". A customer who asks speaks of "I" and "my".
+_ASKS_RESPONDENT = re.compile(
+    r"(?is)(?!.*\b(i|my|me)\b)(what|which|how|why did|any|please|describe|tell)\b"
+    r".*\b(your?|we|our|us)\b.*"
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,11 @@ class Column:
         return fmean([count_words(cell) for cell in self.cells] or [0])
 
     @property
+    def top_ends_in_usual_name(self) -> bool:
+        """Whether the top cell reads like "Customer name" or "Respondent number"."""
+        return any(map(_USUAL_NAMES.fullmatch, name_words(self.top)[-1:]))
+
+    @property
     def top_recurs(self) -> bool:
         return self.top in self.cells
 
@@ -66,7 +76,8 @@ class Column:
 
     @property
     def has_words_above_values(self) -> bool:
-        if self.top.casefold() in MISSING or not _has_letter(self.top) or self.top_recurs:
+        is_word = _has_letter(self.top) or self.top == "#"
+        if self.top.casefold() in MISSING or not is_word or self.top_recurs:
             return False
         if is_value(self.top):  # "Q1" is a name above plain numbers, and an id above other ids.
             is_name = SURVEY_CODE.fullmatch(self.top) or re.search(r"[^\W\d]{3}", self.top)
@@ -104,10 +115,10 @@ def check_is_header(first: Row, rows: Sequence[Row], source: Source) -> None:
     row = f"its first row is {listing([column.top for column in columns])}"
     advice = f"If so, pass header=False (--no-header); else {NAME_IT}"
     if not any(map(_is_surely_data, columns)):
-        if _reads_like_names(columns):
+        text = max(columns, key=lambda column: column.mean_words)
+        if _reads_like_names(text, columns):
             return
-        # A first row's category would nearly always come up again.
-        if any(column.top and column.holds_categories for column in columns):
+        if _is_likely_header(text, columns):
             warnings.warn(f"{source.path} may have no header: {row}. {advice}.", stacklevel=1)
             return
     raise source.error(f"seems to have no header: {row}. {advice}")
@@ -125,6 +136,8 @@ def _is_surely_name(column: Column) -> bool:
         return True
     if column.top_recurs:
         return False
+    if not column.top:  # A data frame's index has no name.
+        return column.cells[:2] == ["0", "1"]
     if SURVEY_CODE.fullmatch(column.top):
         return not column.share(SURVEY_CODE.fullmatch)
     is_usual = _USUAL_NAMES.fullmatch(" ".join(name_words(column.top))) or names_text(column.top)
@@ -137,23 +150,39 @@ def _is_surely_data(column: Column) -> bool:
     return bool(is_verdict) or column.top_is_like_cells or column.top.endswith("!")
 
 
-def _reads_like_names(columns: list[Column]) -> bool:
+def _reads_like_names(text: Column, columns: list[Column]) -> bool:
     """Judge by the wording alone, above all that of the cell over the longest texts."""
-    text = max(columns, key=lambda column: column.mean_words)
     n_words = count_words(text.top)
     words = name_words(text.top)
-    if words and _VERDICTS.fullmatch(words[0]):
+    if _starts_with_verdict(text.top):
         return False
     if n_words < PROSE_WORDS and " " not in text.top:
         return not text.top.endswith(".")
-    others = [name_words(column.top) for column in columns if column is not text]
-    if any(name and _USUAL_NAMES.fullmatch(name[-1]) for name in others):  # "Customer name"
+    if any(column.top_ends_in_usual_name for column in columns if column is not text):
         return True
+    if is_question(text.top):
+        is_alone = len(text.cells) > 1 and text.share(is_question) < _FEW
+        has_categories = any(column.holds_categories for column in columns)
+        return is_alone and (has_categories or bool(_ASKS_RESPONDENT.fullmatch(text.top)))
     is_title = text.top.istitle() and text.share(str.istitle) < _FEW
     # "Open answer", "Reason for score" and "Any other comments", but not "Never got a reply".
     is_about_text = mentions_text(text.top if n_words < PROSE_WORDS else " ".join(words[:1]))
     is_about_text |= any(word in ("text", "comments", "feedback") for word in words[-1:])
     return n_words <= _LONGEST_NAME and (is_title or is_about_text)
+
+
+def _is_likely_header(text: Column, columns: list[Column]) -> bool:
+    """A first document would seldom be the only short one, or the only one of its category."""
+    if _starts_with_verdict(text.top):
+        return False
+    is_short = count_words(text.top) < PROSE_WORDS
+    has_short_texts = text.share(lambda cell: count_words(cell) < PROSE_WORDS) >= _FEW
+    has_new_category = any(column.top and column.holds_categories for column in columns)
+    return has_new_category or (is_short and not has_short_texts)
+
+
+def _starts_with_verdict(text: str) -> bool:
+    return any(map(_VERDICTS.fullmatch, name_words(text)[:1]))
 
 
 def _has_letter(text: str) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sktopics._utils.files import open_bytes
 from sktopics.datasets._documents import plain
 from sktopics.datasets._documents.columns import name_key, names_text
+from sktopics.datasets._documents.first_row import SURVEY_CODE
 from sktopics.datasets._documents.mail import ENVELOPE, mailbox_rows
 from sktopics.datasets._documents.parquet import parquet_parts, parquet_rows
 from sktopics.datasets._documents.records import json_rows
@@ -113,7 +114,10 @@ def _detect_text_format(source: Source) -> str:
     cells = re.split(r'"?(?:\t|[,;|](?! ))"?', head.lstrip().partition("\n")[0].strip('"'))
     is_named = cells[1:] and any(names_text(cell, source.wanted) for cell in cells)
     is_wide = cells[3:] and "\t" in head and all(map(str.isidentifier, filter(None, cells)))
-    is_table = is_named or is_wide or any(name_key(name) != "text" for name in source.wanted)
+    is_survey = cells[1:] and all(map(str.isidentifier, cells)) and SURVEY_CODE.fullmatch(cells[-1])
+    is_table = (
+        is_named or is_wide or is_survey or any(name_key(name) != "text" for name in source.wanted)
+    )
     return "tsv" if head and is_table else plain.find_layout(lines, source)
 
 

@@ -97,7 +97,7 @@ def _signs_of_label(name: str, column: Column) -> int:
     if column.has_question_above_short_answers:
         return n_signs + 2
     if column.has_words_above_values:
-        return n_signs + 1
+        return n_signs + (2 if column.top_ends_in_usual_name else 1)
     is_prose = count_words(column.top) >= PROSE_WORDS and not is_question(column.top)
     is_category = count_words(column.top) == 1 and column.holds_categories
     is_like_answers = is_category or (is_prose and column.mean_words >= PROSE_WORDS)
