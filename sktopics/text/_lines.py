@@ -48,7 +48,8 @@ class Boilerplate:
             return rest
         if any(map(subject_words, rest.split("\n"))):
             return rest
-        opening = text[: min(map(text.index, removed.values()))]
+        starts = [text.index(line) for line in removed.values() if not is_greeting(line)]
+        opening = text[: min(starts, default=len(text))]
         lines = zip(opening.split("\n"), line_keys(opening), strict=True)
         return text if all(is_greeting(line) for line, key in lines if key) else rest
 

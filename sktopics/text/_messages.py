@@ -18,6 +18,7 @@ _SIGN_OFF = (
     r"|спасибо|شكرا|감사합니다)\b|谢谢|ありがとう|よろしく"
 )
 _HAS_GREETING = re.compile(rf"{_GREETING}|\bhop(?:e|ing)\b|,\s*$", re.IGNORECASE)
+_HAS_SIGN_OFF = re.compile(_SIGN_OFF, re.IGNORECASE)
 _HAS_FORMULA = re.compile(rf"{_GREETING}|{_SIGN_OFF}|,\s*$", re.IGNORECASE)
 # A formula with the few words that belong to it, as in "hi ann," and "thanks a lot".
 _FORMULA = re.compile(rf"(?:{_GREETING}|{_SIGN_OFF})(?: \w+){{0,3}} ?(?:[,.!:]|$)", re.IGNORECASE)
@@ -63,6 +64,11 @@ def subject_words(line: str) -> frozenset[str]:
 def is_greeting(line: str) -> bool:
     """Return whether a line only opens a letter, as "Dear Ann," and "I hope you are well" do."""
     return bool(_HAS_GREETING.search(line[:_READ_LENGTH])) and not subject_words(line)
+
+
+def is_sign_off(line: str) -> bool:
+    """Return whether a line only closes a letter, as "Kind regards" does."""
+    return bool(_HAS_SIGN_OFF.search(line[:_READ_LENGTH])) and not subject_words(line)
 
 
 def is_surely_a_message(line: str) -> bool:

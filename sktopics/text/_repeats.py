@@ -8,7 +8,13 @@ from functools import cache, cached_property
 from itertools import chain, dropwhile, groupby
 
 from sktopics.text._lines import line_keys
-from sktopics.text._messages import is_first_person, is_greeting, is_surely_a_message, subject_words
+from sktopics.text._messages import (
+    is_first_person,
+    is_greeting,
+    is_sign_off,
+    is_surely_a_message,
+    subject_words,
+)
 from sktopics.text._passages import count_words
 
 Document = tuple[bytes, ...]  # the keys of its lines
@@ -52,6 +58,7 @@ class RepeatedLines:
         self._n_words = cache(lambda key: count_words(self.written[key]))
         self._subject = cache(lambda key: subject_words(self.written[key]))
         self._is_greeting = cache(lambda key: is_greeting(self.written[key]))
+        self._is_sign_off = cache(lambda key: is_sign_off(self.written[key]))
         self._is_message = cache(lambda key: is_surely_a_message(self.written[key]))
         self._is_personal = cache(lambda key: is_first_person(self.written[key]))
 
@@ -67,12 +74,12 @@ class RepeatedLines:
                 if len(document) - end > lines_after:
                     continue
                 run = list(dropwhile(self._may_go_on_with_message, document[start:end]))
-                if sum(map(self._n_words, run)) >= _LEAST_FOOTER_WORDS:
+                if self._may_be_footer(run):
                     self._note(evidence, document, run, document[: end - len(run)])
         return self._proven(evidence, least)
 
     def banners(self, least: int) -> set[bytes]:
-        """Return the notices, prompts and headers that stand beside `least` different messages."""
+        """Return the greetings, notices and prompts found beside `least` different messages."""
         common = self._common(least)
         evidence = defaultdict[bytes, _Evidence](_Evidence)
         for document in self._holding(common):
@@ -84,6 +91,7 @@ class RepeatedLines:
                 for position in range(start, end)
                 if self._may_be_banner(document[position], position == opening)
             ]
+            banner += [key for key in document[:opening] if key in common]
             self._note(evidence, document, banner, [key for key in document if key not in banner])
         return self._proven(evidence, least)
 
@@ -122,6 +130,11 @@ class RepeatedLines:
             return False
         is_short = self._n_words(key) < _LEAST_FOOTER_WORDS
         return self._is_personal(key) or (is_short and bool(self._subject(key)))
+
+    def _may_be_footer(self, run: list[bytes]) -> bool:
+        if sum(map(self._n_words, run)) >= _LEAST_FOOTER_WORDS:
+            return True
+        return any(map(self._is_sign_off, run)) and not any(map(self._subject, run))
 
     def _may_be_banner(self, key: bytes, is_opening: bool) -> bool:
         if self._is_personal(key):

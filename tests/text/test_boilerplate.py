@@ -27,6 +27,7 @@ FOOTER = "This message is confidential and meant for its addressee alone"
         "{text}. (C) 2{n:03} Harbour B.V. on behalf of the authors.",
         "{text}\n\nSent from my iPhone",
         "{text}. Sent from my iPhone",
+        "Dear team,\n{text}\nKind regards,\nAnn",
         "{text}\n-- \nI work for Harbour Press but write alone",
         "{text}\nWrite to ann@example.org, my account is 31926819",
         "{text}\nThe views above are my own",
@@ -139,8 +140,11 @@ def test_a_footer_goes_from_below_a_common_complaint(complaint):
         f"Hello,\n{text}\nSent from my iPhone\n{FOOTER}" for text in [*TEXTS, *[complaint] * 99]
     ]
     found = find_boilerplate(texts)
-    assert found == {"Sent from my iPhone": len(texts), FOOTER: len(texts)}
-    assert TextAnalyzer(boilerplate=found).clean(texts[-1]) == f"Hello,\n{complaint}"
+    assert found == dict.fromkeys(["Hello,", "Sent from my iPhone", FOOTER], len(texts))
+    clean = TextAnalyzer(boilerplate=found).clean
+    assert clean(texts[-1]) == complaint
+    assert clean(f"Hello,\nExpensive\n{FOOTER}") == "Expensive"
+    assert clean("Hello,") == "Hello,"
 
 
 @pytest.mark.parametrize(
