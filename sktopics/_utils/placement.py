@@ -18,6 +18,7 @@ DROPPED = -1
 DIVIDED = -2
 
 _TRACE = 1e-30
+_TIE_BREAK = 1e-12  # far below the precision of proportions
 _CLEAR_LEAD = 1.5  # a document with this much more of a dropped topic than of any other has none
 
 
@@ -136,33 +137,37 @@ class Placement:
 
         A document of a dropped topic goes to the next largest, if that is nearly as large.
         """
-        topics = self._follow_largest(self.base, self.divisions)
+        leaders = np.take(self.lineage.base, self.base.argmax(axis=1))
+        for split, division in zip(self.lineage.splits, self.divisions, strict=True):
+            is_inside = np.isin(leaders, split.replaced)
+            leaders[is_inside] = np.take(split.pieces, division[is_inside].argmax(axis=1))
+        topics = np.take(self.lineage.owners, leaders)
         rows = np.flatnonzero(topics == DROPPED)
         if len(rows):
             topics[rows] = self.taking(rows)._next_topics()
         return topics
 
-    def _follow_largest(self, base: np.ndarray, divisions: list[np.ndarray]) -> np.ndarray:
-        leaders = np.take(self.lineage.base, base.argmax(axis=1))
-        for split, division in zip(self.lineage.splits, divisions, strict=True):
-            is_inside = np.isin(leaders, split.replaced)
-            leaders[is_inside] = np.take(split.pieces, division[is_inside].argmax(axis=1))
-        return np.take(self.lineage.owners, leaders)
-
     def _next_topics(self) -> np.ndarray:
-        """Each document's topic by what drops have left of it, or DROPPED if that is too little."""
+        """Each document's largest topic that was not dropped, or DROPPED if that is too small.
+
+        A split's largest piece counts for as much as the largest part that it replaced, so no
+        later split or merge changes the answer.
+        """
         lineage = self.lineage
-        lost = np.zeros((len(self.base), len(lineage.owners)))  # the fraction of each part
-        lost[:, np.equal(lineage.owners, DROPPED)] = 1
-        divisions: list[np.ndarray] = []
-        for split, division in zip(lineage.splits[::-1], self.divisions[::-1], strict=True):
-            lost_pieces = division * lost[:, split.pieces]
-            lost[:, split.replaced] = lost_pieces.sum(axis=1, keepdims=True)
-            divisions.insert(0, division - lost_pieces)
-        gone = self.base * lost[:, lineage.base]
-        left = self.base - gone
-        is_close = gone.max(axis=1) <= _CLEAR_LEAD * left.max(axis=1)
-        return np.where(is_close, self._follow_largest(left, divisions), DROPPED)
+        sizes = np.zeros((len(self.base), len(lineage.owners)))
+        sizes[:, lineage.base] = _over_largest(self.base)
+        for split, division in zip(lineage.splits, self.divisions, strict=True):
+            largest = sizes[:, split.replaced].max(axis=1, keepdims=True)
+            sizes[:, split.pieces] = largest * _over_largest(division)
+        sizes[:, np.less(lineage.owners, 0)] = 0
+        is_close = _CLEAR_LEAD * sizes.max(axis=1) >= 1
+        return np.where(is_close, np.take(lineage.owners, sizes.argmax(axis=1)), DROPPED)
+
+
+def _over_largest(rows: np.ndarray) -> np.ndarray:
+    """Divide each row by its largest entry. Of equal entries, the first comes out larger."""
+    rows = rows * (1 - _TIE_BREAK * np.arange(rows.shape[1]))
+    return rows / rows.max(axis=1, keepdims=True)
 
 
 def as_shares(rows: np.ndarray) -> np.ndarray:

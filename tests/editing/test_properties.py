@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import make_pipeline
 
 import sktopics
 from sktopics import TopicVectorizer
@@ -68,7 +69,7 @@ def assert_regrouped(fine, coarse, targets):
 
 
 def random_edit(model, rng, documents=X):
-    n_topics = len(model.topic_names_)
+    n_topics = split_model(model).n_topics
     pair = rng.choice(n_topics, 2, replace=False)
     kinds = ["merge", "merge", "reduce", "drop"] * (n_topics > 3) + ["split", "split", "add"]
     match rng.choice(kinds):
@@ -125,6 +126,19 @@ def test_the_same_holds_for_texts_with_unknown_words(make):
         model = random_edit(model, rng, old)
         after = Seen.by(model, new)
         assert_step_holds(before, after, model.edits_[-1])
+        before = after
+
+
+def test_the_same_holds_for_a_pipeline_and_its_training_texts(make):
+    rng = np.random.default_rng(6)
+    documents = texts(X[:300], words(8))
+    model = make_pipeline(CountVectorizer(), make(6)).fit(documents)
+    before = Seen.by(model, documents)
+    assert_regrouped(before, Seen.by(rename_topics(model, list("abcdef")), documents), range(6))
+    for _ in range(5):
+        model = random_edit(model, rng, documents)
+        after = Seen.by(model, documents)
+        assert_step_holds(before, after, model[-1].edits_[-1])
         before = after
 
 
