@@ -1,7 +1,10 @@
 """Measure streaming, seed words, labels and a grid search on real corpora."""
 
 import numpy as np
-from common import load, main
+import pandas as pd
+from common import load, main, show
+from held_out import parts
+from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
@@ -14,21 +17,64 @@ from sktopics import NSTMTransformer, S2WTMTransformer
 
 def models(n_topics, args, **params):
     for cls in (S2WTMTransformer, NSTMTransformer):
-        for seed in range(args.seeds):
+        for seed in range(args.seeds if args.only in cls.__name__ else 0):
             model = cls(n_topics, device=args.device, random_state=seed, **params)
             yield f"{cls.__name__}, seed {seed}:", model
 
 
-def streaming(args):
-    """Twenty passes over search_snippets in six chunks, against one fit."""
+def streamed(model, X, chunks):
+    model = clone(model)
+    for rows in chunks:
+        model.partial_fit(X[rows])
+    return model
+
+
+def passes(args):
+    """Twenty shuffled passes over search_snippets in six chunks, against one fit."""
     corpus = load("search_snippets")
     X, y = corpus.counts, corpus.target
     for name, model in models(8, args):
-        for rows in np.array_split(np.arange(len(y)), 6) * 20:
-            model.partial_fit(X[rows])
-        streamed = nmi(y, model.transform(X).argmax(axis=1))
-        fitted = nmi(y, model.fit_transform(X).argmax(axis=1))
-        print(name, f"NMI {streamed:.3f} streamed, {fitted:.3f} by fit", flush=True)
+        rng = np.random.default_rng(model.random_state)
+        chunks = [rows for _ in range(20) for rows in np.array_split(rng.permutation(len(y)), 6)]
+        by_stream = nmi(y, streamed(model, X, chunks).transform(X).argmax(axis=1))
+        by_fit = nmi(y, model.fit_transform(X).argmax(axis=1))
+        print(name, f"NMI {by_stream:.3f} streamed, {by_fit:.3f} by fit", flush=True)
+
+
+def order(args):
+    """One pass in chunks of 500, shuffled and sorted by label, against one fit."""
+
+    def chunkings(y, shuffled):
+        by_label = shuffled[np.argsort(y[shuffled], kind="stable")]
+        cuts = range(500, len(y), 500)
+        return {"shuffled": np.split(shuffled, cuts), "sorted": np.split(by_label, cuts)}
+
+    compare_streams(
+        args.corpora or ["tagmynews_part", "search_snippets", "20news"], chunkings, args
+    )
+
+
+def singles(args):
+    """One shuffled pass, a document at a time, against one fit."""
+    compare_streams(
+        args.corpora or ["tagmynews_part"], lambda _, rows: {"one": rows[:, None]}, args
+    )
+
+
+def compare_streams(corpora, chunkings, args):
+    """Print the held-out NMI of a fit, and of each way to cut the training part into chunks."""
+    rows = []
+    for corpus in corpora:
+        X, y, X_test, y_test = parts(corpus)
+        for name, model in models(len(set(y)), args):
+            shuffled = np.random.default_rng(model.random_state).permutation(len(y))
+            fitted = {"fit": clone(model).fit(X)}
+            for kind, chunks in chunkings(y, shuffled).items():
+                fitted[kind] = streamed(model, X, chunks)
+            scores = {k: nmi(y_test, m.transform(X_test).argmax(axis=1)) for k, m in fitted.items()}
+            print(corpus, name, *(f"{k} {score:.3f}" for k, score in scores.items()), flush=True)
+            rows.append({"corpus": corpus, "model": type(model).__name__, **scores})
+    show(pd.DataFrame(rows).groupby(["corpus", "model"], sort=False).median().reset_index())
 
 
 def seeds(args):
@@ -78,4 +124,4 @@ def search(args):
 
 
 if __name__ == "__main__":
-    main(__doc__, streaming, seeds, labels, search)
+    main(__doc__, passes, order, singles, seeds, labels, search)

@@ -121,11 +121,12 @@ class BaseTopicModel(_Transformer):
         n_unknown: Any = None,
         document_embeddings: Any = None,
     ) -> Self:
-        """Make one pass over `X`. Topics keep their numbers from call to call.
+        """Make one pass over `X`. The chunks may be of any size, and in any order.
 
-        The first call places the topics, so give it a broad sample if you can. If it has under
-        ten documents for each topic, the model keeps the first documents for a while, and places
-        the topics afresh each time that they have doubled.
+        A model that begins with this method keeps a bounded sample of its documents' counts. It
+        places its topics afresh from them when the sample has doubled, or has come to hold new
+        subjects. A topic that is found again keeps its number. The topics of a model that was
+        fitted whole, or edited, stay in their places.
 
         Parameters
         ----------

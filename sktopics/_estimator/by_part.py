@@ -34,9 +34,7 @@ def putting(sums: Sums, columns: Sequence[int], new: Sums) -> Sums:
     """`sums`, with these parts' columns replaced by the last ones of `new`."""
 
     def put(table: Tensor, source: Tensor) -> Tensor:
-        table = table.clone()
-        table[..., list(columns)] = source[..., -len(columns) :]
-        return table
+        return table.index_copy(-1, _index(columns, table), source[..., -len(columns) :])
 
     return changed(sums, put, new)
 
@@ -53,4 +51,8 @@ def _as_tensor(table: Tensor | np.ndarray) -> Tensor:
 
 def _columns(table: Tensor, columns: Sequence[int]) -> Tensor:
     is_all = list(columns) == list(range(table.shape[-1]))
-    return table if is_all else table[..., list(columns)]
+    return table if is_all else table.index_select(-1, _index(columns, table))
+
+
+def _index(columns: Sequence[int], table: Tensor) -> Tensor:
+    return torch.tensor(list(columns), dtype=torch.long).to(table.device)

@@ -5,6 +5,7 @@ in the order in which they run.
 """
 
 import math
+from copy import deepcopy
 from dataclasses import replace
 from numbers import Integral
 from types import SimpleNamespace
@@ -56,7 +57,7 @@ def fit(spec: Spec, given: FitInput, previous: Fitted | None, *, one_pass: bool)
         _adapt(job, state)
     tally = _train(job, state, weighted)
     del weighted
-    state = _read_out(job, replace(state, tally=tally, opening=job.opening))
+    state = _read_out(job, replace(state, tally=tally, reservoir=job.reservoir))
     return _note_fits(job, given.n_unknown, state)
 
 
@@ -85,10 +86,17 @@ def _start(job: Job, statistics: WordStatistics, previous: Fitted | None) -> Fit
     network.seeds[seeds[0], seeds[1]] = 1
     network.to(device)
     notes = network.prepare(spec.shaping(WEIGHTS, columns=job.columns), start)
-    trainer = Trainer.around(network, spec.learning_rate, seed, spec.lazy_updates)
-    trainer.set_losses(previous.trainer.losses if previous else [])
+    if previous:  # its history and callbacks go on
+        earlier_network = deepcopy(previous.network)
+        trainer = previous.trainer
+        trainer.start_again(network)
+        network = trainer.module_
+    else:
+        trainer = Trainer.around(network, spec.learning_rate, seed, spec.lazy_updates)
     fixed = spec.shaping(WEIGHTS)
     profiles = Profiles.empty(network.n_words, n_topics, device)
+    if previous:  # the sample cannot tell how well whole documents fit
+        profiles = replace(profiles, fits=previous.profiles.fits)
     sums = statistics, empty_tally(job.sizes, device), profiles
     state = Fitted(
         job.columns, job.classes, notes, fixed, job.sizes, trainer, *sums, Edits.none(n_topics)
@@ -98,8 +106,8 @@ def _start(job: Job, statistics: WordStatistics, previous: Fitted | None) -> Fit
         network.start_from_seeds()
         return state
     clusters = start.clusters(spec.weighting)
-    if previous:  # a young stream's topics keep their numbers, as far as they are the same
-        earlier = previous.network.topic_logits(clusters.inputs)
+    if previous:  # the topics keep their numbers, as far as they are the same
+        earlier = earlier_network.topic_logits(clusters.inputs)
         clusters = clusters.renumbered(earlier, job.sizes["n_seeded"])
     network.start_from(clusters, generator)
     if network.classifier is not None:
@@ -149,7 +157,7 @@ def _train(job: Job, state: Fitted, weighted: sparse.csr_array) -> Tensor:
         trainer.train(run)
         if checkpoint:
             checkpoint.save(trainer, finished=True)
-    return teacher.tally
+    return teacher.tally.mul_(job.weight)
 
 
 def _plan(job: Job, state: Fitted) -> schedule.Plan:
@@ -165,6 +173,7 @@ def _plan(job: Job, state: Fitted) -> schedule.Plan:
         )
     return schedule.Plan(
         first_step=trainer.n_steps,
+        starts=job.starts,
         last_epoch=len(trainer.losses) + epochs,
         n_batches=n_batches,
         n_steps=epochs * n_batches,
@@ -199,9 +208,15 @@ def _teacher(job: Job, state: Fitted, tfidf: sparse.csr_array) -> Teacher:
 
 def _read_out(job: Job, state: Fitted) -> Fitted:
     """Add the documents, or a sample of many, to the sums that topics are read from."""
-    X = job.X if job.starts else job.fresh
+    X = job.fresh
+    if job.starts and job.typical is not None:
+        X = job.X[job.typical]
     X = X[_readout_rows(X, state)]
-    running = _keep(job, state), job.team.add
+
+    def add(sums: Tensor) -> Tensor:
+        return job.team.add(sums).mul_(job.weight)
+
+    running = _keep(job, state), add
     placement = state.place(X)
     parts = placement.lineage.base
     read = read_out(state, parts, X, placement.base, *running)

@@ -16,7 +16,7 @@ from sktopics._estimator import by_part
 from sktopics._estimator.columns import Columns
 from sktopics._estimator.edits import Edits
 from sktopics._estimator.gates import column_shares
-from sktopics._estimator.opening import Opening
+from sktopics._estimator.reservoir import Reservoir
 from sktopics._nn.network import TopicNetwork
 from sktopics._profiles import Profiles
 from sktopics._readout.documents import TopicSums
@@ -51,7 +51,7 @@ class Fitted:
     profiles: Profiles  # these and the sums have a column for each part that `edits` describes
     edits: Edits
     sums: Headings | TopicSums | None = None  # the readout's
-    opening: Opening | None = None
+    reservoir: Reservoir | None = None
 
     @property
     def network(self) -> TopicNetwork:
@@ -81,7 +81,7 @@ class Fitted:
             statistics=self.statistics.taking(rows),
             tally=moved(self.tally, device, torch.cat([index, below])),
             edits=replace(self.edits, gates=gates),
-            opening=self.opening and self.opening.spread_over(rows),
+            reservoir=None if self.reservoir is None else self.reservoir.spread_over(rows),
         )
 
     @plain_torch()

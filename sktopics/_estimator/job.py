@@ -2,25 +2,32 @@
 
 import math
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from sktopics._estimator.drift import needs_placing
 from sktopics._estimator.encoded import Encoded
 from sktopics._estimator.fitted import Fitted
 from sktopics._estimator.inputs import FitInput, number_labels
 from sktopics._estimator.memory import check_memory
-from sktopics._estimator.opening import Opening, is_young
+from sktopics._estimator.rehearsal import stand_ins
+from sktopics._estimator.reservoir import Reservoir
 from sktopics._estimator.spec import WEIGHTS, Spec
 from sktopics._statistics import WordStatistics
 from sktopics._training import schedule
+from sktopics._training.callbacks import freezes_weights
 from sktopics._training.checkpoint import Checkpoint
 from sktopics._training.devices import resolve_device
 from sktopics._training.team import Team
-from sktopics._utils.copies import without_floods
+from sktopics._utils.copies import document_keys, without_floods
 from sktopics._utils.fingerprint import fingerprint
-from sktopics._utils.matrix import sample_rows
+from sktopics._utils.matrix import column_sums, sample_rows
+
+# A model that has kept no sample gives up what it learned if that was from fewer documents a topic.
+_NEXT_TO_NONE = 3
 
 
 class Job:
@@ -66,11 +73,21 @@ class Job:
         self.previous = previous = previous.copy(self.columns, team.device) if previous else None
         self.before = previous.statistics if previous else WordStatistics.empty(n_words)
         self.starts = previous is None
-        self.opening: Opening | None = None
+        self.reservoir: Reservoir | None = None
+        # The rows of `X` that are a fair sample of the corpus, if it holds other documents too, and
+        # how many of the corpus's documents each stands for.
+        self.typical: np.ndarray | None = None
+        self.weight = 1.0
         if previous and previous.edits.is_edited:  # its topics must not be placed afresh
             self._leave_out_added(previous)
         elif one_pass and spec.init == "clusters":
-            self._open_stream(previous.opening if previous else None)
+            n_before = int(self.before.n_documents[0])
+            if previous and previous.reservoir is not None:
+                self._sample_stream(previous.reservoir, previous)
+            elif n_before < _NEXT_TO_NONE * spec.n_components:
+                self._sample_stream(Reservoir.empty(n_words, n_before), previous)
+        if previous and one_pass and spec.target_weight and not self.starts:
+            self._rehearse(previous)
         if self.starts and not one_pass:
             self._warn_of_spare_topics()
         self.checkpoint = None if one_pass else self._open_checkpoint(previous)
@@ -78,7 +95,10 @@ class Job:
     def sample(self, rng: np.random.Generator, *limits: int) -> np.ndarray:
         """This rank's part of a sample with these limits, which are those of `sample_rows`."""
         share = self.X.nnz / max(self.n_entries, 1)
-        return sample_rows(self.X, rng, *(math.ceil(share * limit) for limit in limits))
+        own_limits = [math.ceil(share * limit) for limit in limits]
+        if self.typical is None:
+            return sample_rows(self.X, rng, *own_limits)
+        return self.typical[sample_rows(self.X[self.typical], rng, *own_limits)]
 
     def pooled(self, rows: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
         """The documents that each rank names, and their class numbers or -1."""
@@ -86,14 +106,23 @@ class Job:
         X = sparse.vstack(self.team.gather(self.X[rows]), format="csr")
         return X, np.concatenate(self.team.gather(labels))
 
-    def _take(self, X: sparse.csr_array, labels: np.ndarray | None, origins: np.ndarray) -> None:
-        """`origins` are the documents' rows in what was given, or -1 for an earlier call's."""
+    def _take(
+        self, X: sparse.csr_array, labels: np.ndarray | None, origins: np.ndarray
+    ) -> np.ndarray:
+        """Learn from these documents, less any floods of copies. Returns the rows that stay.
+
+        `origins` are the documents' rows in what was given, or -1 for an earlier call's.
+        """
         spec, team = self.spec, self.team
-        if spec.max_copies and len(rows := without_floods(X, labels, spec.max_copies)) < X.shape[0]:
+        rows = np.arange(X.shape[0])
+        if spec.max_copies:
+            rows = without_floods(X, labels, spec.max_copies)
+        if len(rows) < X.shape[0]:
             X, labels, origins = X[rows], None if labels is None else labels[rows], origins[rows]
         self.X, self.labels, self.origins = X, labels, origins
         self.n_documents, self.n_entries = map(int, team.total(np.array([X.shape[0], X.nnz])))
         self.batch_size = schedule.batch_size(spec.batch_size, self.n_documents / team.size)
+        return rows
 
     def _leave_out_added(self, previous: Fitted) -> None:
         """The network has no topic for an added one's documents, and must not give them one."""
@@ -103,25 +132,59 @@ class Job:
             labels = None if self.labels is None else self.labels[rows]
             self._take(self.X[rows], labels, self.origins[rows])
 
-    def _open_stream(self, opening: Opening | None) -> None:
-        """Add the chunk to a young stream's documents, and start from them all when it is time."""
-        n_topics, n_before = self.spec.n_components, int(self.before.n_documents[0])
-        if opening is None:
-            if not is_young(n_before, self.n_documents, n_topics):
-                return
-            opening = Opening.empty(self.columns.n_rows, n_before)
-        self.starts |= self.n_entries > 0 and opening.has_doubled(self.n_documents)
-        if self.starts and len(opening.labels):
-            mine = slice(0 if self.team.rank else None)
-            own = np.full(self.X.shape[0], -1) if self.labels is None else self.labels
-            labels = None if self.classes is None else np.concatenate([opening.labels[mine], own])
-            X = sparse.vstack([opening.X[mine], self.X], format="csr")
-            self._take(X, labels, np.append(np.full(X.shape[0] - len(own), -1), self.origins))
-        if self.starts:
-            if Opening.is_over(self.n_documents, self.n_entries, n_topics):
-                return
-            opening = Opening.empty(self.columns.n_rows, self.n_documents)
-        self.opening = opening.including(*self.pooled(np.flatnonzero(np.diff(self.X.indptr))))
+    def _sample_stream(self, reservoir: Reservoir, previous: Fitted | None) -> None:
+        """Add the chunk to the stream's sample, and start from that sample when it is time."""
+        team = self.team
+        rows = np.flatnonzero(np.diff(self.X.indptr))
+        # A narrow model's columns move as it grows, so the keys come from those that were given.
+        keys = document_keys(self.shown[0], self.origins[rows])
+        keys_by_rank = team.gather(keys)
+        all_keys = np.concatenate(keys_by_rank)
+        all_lengths = np.concatenate(team.gather(np.diff(self.X.indptr)[rows]))
+        earlier, enters = reservoir.make_room(all_keys, all_lengths, self.spec.n_components)
+        first = sum(map(len, keys_by_rank[: team.rank]))
+        entering = rows[enters[first : first + len(rows)]]
+        n_users = self.before.documents + team.total(column_sums(self.X, presence=True))
+        self.reservoir = earlier.including(*self.pooled(entering), all_keys[enters], n_users)
+        if previous is None:
+            self.reservoir = self.reservoir.placed(self.n_documents)
+            return
+        if freezes_weights(self.spec.callbacks):
+            return
+        n_documents = self.before.n_documents + self.n_documents
+        statistics = replace(self.before, n_documents=n_documents, documents=n_users)
+        if needs_placing(self.reservoir, int(enters.sum()), statistics, previous.tally):
+            self.reservoir = self.reservoir.placed(len(self.reservoir))
+            self.weight = max(float(n_documents[0]) / len(self.reservoir), 1)
+            self._start_again(earlier, entering)
+        elif self.reservoir.has_turned_over:
+            # The topics still suit it. Drift is measured against old documents, which run out.
+            self.reservoir = self.reservoir.placed(len(self.reservoir))
+
+    def _start_again(self, earlier: Reservoir, entering: np.ndarray) -> None:
+        """Train on the earlier documents and the whole chunk, of which `entering` are typical."""
+        mine = np.arange(self.team.rank, len(earlier), self.team.size)
+        is_typical = np.arange(len(mine) + self.X.shape[0]) < len(mine)
+        is_typical[len(mine) + entering] = True
+        self._put_first(earlier.X[mine], earlier.labels[mine], is_typical)
+        self.starts = True
+
+    def _rehearse(self, previous: Fitted) -> None:
+        """Also train on stand-ins for the topics that the chunk lacks. They do not vote."""
+        made = stand_ins(previous, self.X)
+        n_made = made.shape[0]
+        is_real = np.arange(n_made + self.X.shape[0]) >= n_made
+        self._put_first(made, np.full(n_made, -1), is_real)
+
+    def _put_first(self, X: sparse.csr_array, labels: np.ndarray, is_typical: np.ndarray) -> None:
+        """Learn from these documents too. `is_typical` covers them and then the chunk's."""
+        own = np.full(self.X.shape[0], -1) if self.labels is None else self.labels
+        kept = self._take(
+            sparse.vstack([X, self.X], format="csr"),
+            None if self.classes is None else np.concatenate([labels, own]),
+            np.append(np.full(X.shape[0], -1), self.origins),
+        )
+        self.typical = np.flatnonzero(is_typical[kept])
 
     def _warn_of_spare_topics(self) -> None:
         n_documents = self.team.total(np.array([np.count_nonzero(np.diff(self.X.indptr))]))[0]

@@ -11,7 +11,7 @@ from torch import Tensor
 from sktopics._estimator.columns import Columns
 from sktopics._estimator.edits import Edits
 from sktopics._estimator.fitted import Arrays, Fitted, Values
-from sktopics._estimator.opening import Opening
+from sktopics._estimator.reservoir import Reservoir
 from sktopics._estimator.spec import LOSS, WEIGHTS, Parameter, Spec
 from sktopics._profiles import Profiles
 from sktopics._readout.documents import TopicSums
@@ -31,7 +31,9 @@ def pack(state: Fitted, declared: dict[str, Parameter], moments: bool) -> tuple[
         part = getattr(state, prefix)
         for item in fields(part) if part is not None else ():
             arrays[f"{prefix}.{item.name}"] = _as_array(getattr(part, item.name))
-    arrays |= {"tally": state.tally.numpy(), **(state.opening.pack() if state.opening else {})}
+    arrays["tally"] = state.tally.numpy()
+    if moments and state.reservoir is not None:
+        arrays |= state.reservoir.pack()
     if state.columns.used is not None:
         arrays["columns.used"] = state.columns.used
     fixed = {name: v for name, v in state.fixed.items() if not declared[name].lookup}
@@ -71,8 +73,8 @@ def unpack(spec: Spec, facts: Values, values: Values, arrays: Arrays) -> Fitted:
         if arrays["tally"].shape != tally.shape or (arrays["tally"] < 0).any():
             raise ValueError("The array 'tally' has a wrong shape or negative entries.")
         tally.numpy()[...] = arrays["tally"]
-    opening = Opening.unpack(arrays, network.n_words, sizes["n_classes"])
-    learned = trainer, statistics, tally, profiles, edits, sums, opening
+    reservoir = Reservoir.unpack(arrays, network.n_words, sizes["n_classes"])
+    learned = trainer, statistics, tally, profiles, edits, sums, reservoir
     state = Fitted(columns, classes, notes, fixed, sizes, *learned)
     if not profiles.centroids.any():  # an earlier format kept none beside a decoder's words
         centroids = state.components().T * np.float32(statistics.weights.sum() / shape[1])

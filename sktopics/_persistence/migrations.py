@@ -33,6 +33,20 @@ def upgrade_state(version: int, name: str, state: Values, arrays: dict[str, np.n
         arrays |= _profiles(state["architecture"]["n_topics"], arrays)
     if version < 4 and "edits" in state:
         restore_divided_parts(state, arrays)
+    if version < 4 and "opening.labels" in arrays:
+        _opening_as_reservoir(arrays)
+
+
+def _opening_as_reservoir(arrays: dict[str, np.ndarray]) -> None:
+    """The first documents, which only a young stream kept, become the start of its sample."""
+    for name in ("data", "indices", "indptr", "labels", "n_placed"):
+        arrays[f"reservoir.{name}"] = arrays.pop(f"opening.{name}")
+    n_documents = len(arrays["reservoir.labels"])
+    limits = np.iinfo(np.int64)
+    arrays["reservoir.keys"] = np.random.default_rng(0).integers(
+        limits.min, limits.max, n_documents
+    )
+    arrays["reservoir.is_new"] = np.arange(n_documents) >= arrays["reservoir.n_placed"][0]
 
 
 def _tally(arrays: dict[str, np.ndarray]) -> np.ndarray:

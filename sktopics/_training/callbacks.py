@@ -49,6 +49,12 @@ def has_stopped(callback: Callback) -> bool:
     return isinstance(callback, EarlyStopping) and callback.misses_ == callback.patience
 
 
+def freezes_weights(callbacks: list[Any] | None) -> bool:
+    """Whether any of these callbacks, or of these names and callbacks, is a `Freezer`."""
+    unnamed = (item[-1] if isinstance(item, tuple | list) else item for item in callbacks or ())
+    return any(isinstance(callback, Freezer) for callback in unnamed)
+
+
 def sets_rate(callback: Callback) -> bool:
     return isinstance(callback, LRScheduler)
 

@@ -18,6 +18,7 @@ class Plan:
     """One call's steps. It is made before a checkpoint is restored, so both runs share it."""
 
     first_step: int
+    starts: bool  # whether the call has just set the weights, and so must warm up
     last_epoch: int
     n_batches: int
     n_steps: int
@@ -30,7 +31,8 @@ class Plan:
         """What multiplies the learning rate after so many of the call's steps."""
         if not self.tapered:
             return self.scale
-        warmth = min((self.first_step + done + 1) / _WARM_UP, 1)
+        n_steps = done if self.starts else self.first_step + done
+        warmth = min((n_steps + 1) / _WARM_UP, 1)
         return self.scale * warmth * (1 - done / self.n_steps if self.decays else 1)
 
     def layer_scale(self, n_inputs: int) -> float:

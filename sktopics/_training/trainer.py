@@ -95,6 +95,14 @@ class Trainer(NeuralNet):
         twin.callbacks = twin.callbacks_[len(self.get_default_callbacks()) :]
         return twin
 
+    def start_again(self, module: nn.Module) -> None:
+        """Take this module's weights, and forget the optimiser's memory of the old ones."""
+        self.module_.load_state_dict(module.state_dict())
+        for state in self.optimizer_.state.values():
+            state["step"] = 0
+            state["mean"].zero_()
+            state["square"].zero_()
+
     def get_default_callbacks(self) -> list[tuple[str, Callback]]:
         return [("epoch_timer", EpochTimer())]
 

@@ -1,7 +1,9 @@
 """Find documents that repeat another, word for word or nearly."""
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from sktopics._utils.jit import kernel
 
@@ -27,6 +29,30 @@ def without_floods(X: csr_array, labels: np.ndarray | None, most: int) -> np.nda
             break
         rows = np.sort(order[kept])
     return rows
+
+
+def copy_numbers(X: csr_array, fewest_words: int) -> np.ndarray:
+    """A number for each row, which its copies share. A row of fewer distinct words has none."""
+    n_rows = X.shape[0]
+    rows = np.flatnonzero(np.diff(X.indptr) >= fewest_words)
+    labels = np.zeros(n_rows, np.int64)
+    pairs = []
+    for salt in range(_PASSES):
+        rough, exact = _keys(X.indptr, X.indices, X.data, rows, salt)
+        order = rows[np.lexsort((exact, rough))]
+        places = _places_in_runs(X.indptr, X.indices, X.data, labels, order, X.shape[1])
+        later = np.flatnonzero(places)
+        pairs.append([order[later - 1], order[later]])
+    first, second = np.hstack(pairs)
+    links = csr_array((np.ones(len(first)), (first, second)), shape=(n_rows, n_rows))
+    return connected_components(links, directed=False)[1]
+
+
+def document_keys(X: csr_array, rows: np.ndarray) -> np.ndarray:
+    """A hash of each of these rows' counts, and of how many equal rows come before it."""
+    contents = _keys(X.indptr, X.indices, X.data, rows, 0)[1]
+    n_earlier = pd.Series(contents).groupby(contents).cumcount().to_numpy(np.uint64)
+    return pd.util.hash_array(contents + n_earlier).view(np.int64)
 
 
 @kernel

@@ -59,7 +59,7 @@ def with_state(model: Any, state: Fitted) -> Any:
     edited = copy(step).set_params(**changes)
     if hasattr(step, "_sklearn_output_config"):  # `set_output` changes it in place
         edited._sklearn_output_config = dict(step._sklearn_output_config)
-    edited._adopt(Holder(replace(state, fixed=state.fixed | changes, opening=None)))
+    edited._adopt(Holder(replace(state, fixed=state.fixed | changes, reservoir=None)))
     known = {id(step): edited}
     vectorizers = (item for item in _wrappers(model) if isinstance(item, TopicVectorizer))
     holders = [item for item in vectorizers if step in running_order(item)]

@@ -105,7 +105,7 @@ def test_the_label_term_brings_out_a_faint_subject(make):
 
 def test_a_stream_remembers_where_its_earlier_documents_went(make):
     def agreement(**params):
-        model = make().partial_fit(X)
+        model = make().fit(X)
         wanted = model.transform(X).argmax(axis=1)
         # Each block's words get the next one's weights, so only the tally knows the old numbers.
         for name, table in model.net_.module_.named_parameters():

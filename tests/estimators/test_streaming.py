@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 import sktopics
+from sktopics._estimator import reservoir
 from tests.planted import assert_proportions, blocks, nmi
 
 X, y = blocks(600)
@@ -33,7 +34,7 @@ def test_later_chunks_improve_on_the_first(make):
     assert nmi(stream(make(), counts, 150, passes=3), counts, labels) > first + 0.1
 
 
-def test_the_model_does_not_grow_with_the_stream(make):
+def test_the_model_does_not_grow_with_further_passes(make):
     model = stream(make(), X, 20)
     size = len(pickle.dumps(model))
     # Only `loss_curve_` grows, by one number a call, held twice.
@@ -71,13 +72,71 @@ def test_a_stream_of_tiny_chunks_finds_the_topics(make, size):
     counts, labels = blocks(400, width=300, length=70, noise=0.5)
     model = stream(make(), counts[:140], size)
     before = model.transform(counts).argmax(axis=1)
-    assert model._state.opening is not None
     stream(model, counts[140:], max(size, 3))
     assert nmi(model, counts, labels) > 0.95
-    # The topics were placed afresh, under their numbers, and no document is kept any longer.
+    # The topics were placed afresh, under their numbers.
     assert np.mean(model.transform(counts).argmax(axis=1) == before) > 0.95
-    assert model._state.opening is None
     np.testing.assert_array_equal(model._state.statistics.counts, counts.sum(axis=0))
+
+
+@pytest.mark.parametrize("size", [10, 150, 700])
+def test_a_stream_sorted_by_subject_finds_every_subject(make, size):
+    counts, labels = blocks(1400, k=7, length=12, noise=0.3)
+    by_subject = np.argsort(labels, kind="stable")
+    model = stream(make(7), counts[by_subject], size)
+    assert nmi(model, counts, labels) > 0.93
+    assert len(set(model.components_.argmax(axis=1) // 25)) == 7
+
+
+def test_a_late_subject_gets_a_topic_after_the_sample_is_full(make, monkeypatch):
+    monkeypatch.setattr(reservoir, "_MOST_DOCUMENTS", 400)
+    counts, labels = blocks(4000, length=12, noise=0.3)
+    model = stream(make(), counts[labels < 3], 250)
+    stream(model, counts[labels == 3], 250)
+    assert len(model._state.reservoir) == 400
+    assert nmi(model, counts, labels) > 0.93
+    # The sample stands for the whole stream, so the sizes are the subjects' own.
+    np.testing.assert_allclose(model.topic_prior_, 0.25, atol=0.08)
+
+
+def test_the_sample_is_the_same_in_any_order_and_after_a_second_pass(make, monkeypatch):
+    monkeypatch.setattr(reservoir, "_MOST_DOCUMENTS", 400)
+    once = stream(make(), X, 200)._state.reservoir
+    twice = stream(make(), X[np.argsort(y)], 150, passes=2)._state.reservoir
+    assert len(once) == 400 and set(once.keys) == set(twice.keys)
+
+
+def test_a_steady_stream_is_not_placed_again(make):
+    counts, _ = blocks(1900, length=12, noise=0.3)
+    model = stream(make().partial_fit(counts[:1000]), counts[1000:], 100)
+    assert model._state.reservoir.n_placed == 1000
+
+
+def test_the_topics_of_a_fit_stay_when_it_trains_on(make):
+    model = make().fit(X)
+    before = model.predict(X)
+    stream(model, X[y == 0], 50, passes=2)
+    assert model._state.reservoir is None
+    assert np.mean(model.predict(X) == before) > 0.95
+
+
+@pytest.mark.parametrize("size", [5, 250])
+def test_a_wave_on_a_new_subject_does_not_erase_the_topics_of_a_fit(make, size):
+    counts, labels = blocks(6000, length=12, noise=0.3)
+    known = labels < 3
+    model = make(3).fit(counts[known][:1500])
+    stream(model, counts[~known][: 200 + 5 * size], size)
+    assert nmi(model, counts[known], labels[known]) > 0.9
+
+
+def test_a_file_has_no_rare_word_of_a_sampled_document_or_no_sample_at_all(make, tmp_path):
+    counts, _ = blocks(2100)
+    names = sparse.eye_array(2100, 300)
+    model = stream(make(), sparse.hstack([counts, names], format="csr"), 700)
+    sktopics.save(model, tmp_path / "whole")
+    assert sktopics.load(tmp_path / "whole")._state.reservoir.X.indices.max() == 99
+    sktopics.save(model, tmp_path / "lean", training_state=False)
+    assert sktopics.load(tmp_path / "lean")._state.reservoir is None
 
 
 def test_a_young_stream_goes_on_from_a_file(make, tmp_path):

@@ -260,8 +260,8 @@ def test_any_wrong_value_gives_a_model_or_a_value_error(sound, path):
     [
         ("tally", lambda a: a[1:]),
         ("tally", lambda a: -a),
-        ("opening.indices", lambda a: a + 1000),
-        ("opening.labels", lambda a: a + 5),
+        ("reservoir.indices", lambda a: a + 1000),
+        ("reservoir.labels", lambda a: a + 5),
     ],
 )
 def test_a_streams_spoilt_arrays_are_refused(make, tmp_path, name, spoil):
