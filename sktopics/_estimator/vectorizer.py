@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
+from sktopics._estimator.new_words import can_grow, with_words_of
 from sktopics._estimator.rules import changed_midway
 from sktopics._pipeline import split_model
 from sktopics._unknown import vectorize
@@ -101,9 +102,13 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
     ) -> Self:
         """Make one pass over the texts.
 
-        The first call fixes the vocabulary. To learn words that arrive later, give the
-        vectorizer its `vocabulary` beforehand. `y` and `classes` go to the model, as do its
-        parameters that were set since the last call. `document_embeddings` are as in :meth:`fit`.
+        If this method began the model, each chunk's new words join the end of the vocabulary, as
+        far as they are within `min_df` and `max_df` in that chunk. That takes a ``CountVectorizer``
+        with no `vocabulary` or `max_features`, such as the default. Otherwise, and after an edit,
+        the vocabulary stays as it is.
+
+        `y` and `classes` go to the model, as do its parameters that were set since the last call.
+        `document_embeddings` are as in :meth:`fit`.
         """
         options = {} if classes is None else {"classes": classes}
         self._learn("partial_fit", X, y, document_embeddings, **options)
@@ -223,7 +228,12 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         if goes_on and hasattr(self, "model_"):
             changes = self._model_changes()
             model = copy(self.model_).set_params(**changes) if changes else self.model_
-            vectorizer, (counts, n_unknown) = self.vectorizer_, self._vectorize(X)
+            vectorizer = self.vectorizer_
+            X = check_texts(X)
+            if method == "partial_fit" and can_grow(vectorizer, model):
+                X = list(X)
+                vectorizer, model = with_words_of(X, vectorizer, model)
+            counts, n_unknown = vectorize(vectorizer, X)
         else:
             model = clone(self.model)
             vectorizer = (
@@ -235,7 +245,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         if has_fit_parameter(model, "n_unknown"):
             options["n_unknown"] = n_unknown
         if encodes:
-            vectors = encode_documents(readable(vectorizer, X), self.encoder)
+            device = getattr(model, "device", "auto")
+            vectors = encode_documents(readable(vectorizer, X), self.encoder, device=device)
         if vectors is not None:
             options["document_embeddings"] = vectors
         getattr(model, method)(counts, y, **options)

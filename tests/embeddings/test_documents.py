@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from sktopics import TopicVectorizer
 from sktopics.embeddings import encode_documents
 from tests.embeddings.encoders import Letters, install
 
@@ -147,6 +148,12 @@ def test_the_device_is_passed_on(device, passed, monkeypatch):
     loaded = install(monkeypatch)
     encode_documents(["a"], "ab", device=device)
     assert loaded[0].options == {"device": passed, "trust_remote_code": False}
+
+
+def test_a_vectorizers_encoder_runs_on_its_models_device(make, monkeypatch):
+    loaded = install(monkeypatch)
+    TopicVectorizer(make(2, device="cpu"), encoder="acdo").fit(["cat purrs", "dog barks"] * 10)
+    assert loaded[0].options["device"] == "cpu"
 
 
 @pytest.fixture
