@@ -36,7 +36,7 @@ class Profiles:
     """Running sums over the training documents."""
 
     centroids: Tensor  # words x topics: log-tf-idf
-    sizes: np.ndarray  # documents in each topic, as `inspection.prevalence` counts them
+    sizes: np.ndarray  # documents in each topic, which `inspection.prevalence` starts from
     fits: np.ndarray  # two histograms: from counts alone, and with a text's unknown words
 
     @classmethod

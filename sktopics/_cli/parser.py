@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from sktopics._models import MODELS
 from sktopics._version import __version__
 
-_FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, one document a line, or a folder of text files"
+_FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, text, a mailbox, subtitles, or a folder of text files"
 _DEVICE = "auto, cpu, cuda or cuda:1 (default: auto)"
 _TABLE = "a .csv, .tsv, .xlsx, .csv.gz or .tsv.gz file"
 _MODEL = "a model.sktopics file, or the folder of a fit"
@@ -352,7 +352,11 @@ def _add_reading(command: argparse.ArgumentParser) -> Any:
         metavar="NAME",
         help="repeat it to join columns (default: the obvious one)",
     )
-    add("--format", help="csv, tsv, jsonl, lines, parquet or xlsx (default: from the file's name)")
+    add(
+        "--format",
+        help="csv, tsv, jsonl, parquet, xlsx, lines, paragraphs, sections, mbox or subtitles "
+        "(default: from the file's name and content)",
+    )
     add("--encoding", help="such as cp1252 (default: UTF-8, what the file marks, or a guess)")
     add("--no-header", action="store_true", help="the first row is data; columns are 1, 2, ...")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the list in a JSON object")

@@ -49,9 +49,9 @@ class Rows:
         if self.sources is None:
             return None
         return (
-            f'Each "document" here is a passage of one of {len(self.documents):,} text(s). The '
-            "passages of one text are alike, so the intervals hold for these texts only, and are "
-            "too narrow for others of their kind."
+            f'Each "document" here is a passage of one of {len(self.documents):,} text(s), so a '
+            "long text weighs more than a short one. The intervals allow for the likeness of one "
+            "text's passages, and a group or period with only one text has none."
         )
 
     def by_document(self, corpus: ModelledCorpus) -> ModelledCorpus:

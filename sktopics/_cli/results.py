@@ -65,6 +65,7 @@ def write_results(
         ids=documents.ids,
         groups=documents.groups,
         dates=documents.dates,
+        cluster=rows.sources,
         stability=stability,
         settings={"source": source, "text column": ", ".join(documents.text_columns), **notes},
         **report_options(options),

@@ -6,9 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-# Proportions to this power are near the chance that a document is mainly about each topic: lower
-# powers make small shares too small in clean corpora, and higher ones too large in noisy ones.
-SHARE_POWER = 2
+SHARE_POWER = 2  # of the proportions, when a model counts the documents of each topic
 MEMBER_POWER = 4  # a document speaks mostly for its largest topic
 Rows = TypeVar("Rows", bound=Any)  # an array or a tensor
 

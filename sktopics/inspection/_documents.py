@@ -113,7 +113,7 @@ def top_documents(
     check_count(min_words, "min_words")
     corpus = read_corpus(model, X)
     labels = document_ids(X, ids, len(corpus.lengths))
-    eligible = np.flatnonzero(corpus.counted & (distinct_words(corpus) >= min_words))
+    eligible = np.flatnonzero(corpus.illustrating & (distinct_words(corpus) >= min_words))
     tables = []
     for topic in choose_topics(topics, corpus.parts.n_topics):
         rows = best_rows(corpus, topic, eligible, n_documents)

@@ -73,7 +73,7 @@ def words_by_group(
         raise ValueError(f"contrast must be between 0 and 1, got {contrast!r}.")
     corpus = read_corpus(model, X, vocabulary)
     n_topics, words = corpus.parts.n_topics, corpus.parts.words
-    codes, labels = number_groups(grouping(by, len(corpus.lengths), freq), corpus.counted)
+    codes, labels = number_groups(grouping(by, len(corpus.lengths), freq), corpus.illustrating)
     if not len(labels):
         raise ValueError("`by` is missing for every document that has a topic.")
     counts = corpus.tidy_counts[codes >= 0]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 _MOST_PERIODS = 40
+_YEAR_STEPS = (2, 5, 10, 25, 50, 100, 500)
 
 
 def grouping(by: Any, n_documents: int, freq: str) -> pd.Series:
@@ -16,10 +17,10 @@ def grouping(by: Any, n_documents: int, freq: str) -> pd.Series:
     return groups
 
 
-def number_groups(groups: pd.Series, counted: np.ndarray) -> tuple[np.ndarray, pd.Index]:
-    """Return each counted document's place among the sorted groups, or -1, and those groups."""
+def number_groups(groups: pd.Series, chosen: np.ndarray) -> tuple[np.ndarray, pd.Index]:
+    """Return each chosen document's place among the sorted groups, or -1, and those groups."""
     codes = np.full(len(groups), -1)
-    codes[counted], labels = pd.factorize(groups[counted], sort=True)
+    codes[chosen], labels = pd.factorize(groups[chosen], sort=True)
     return codes, labels
 
 
@@ -59,12 +60,15 @@ def to_periods(dates: pd.Series, freq: str = "auto") -> tuple[pd.Series, str]:
     first, last = known.min(), known.max()
     if freq == "auto":
         spans = {f: (last.to_period(f) - first.to_period(f)).n for f in "DWMQY"}
-        freq = next((f for f, span in spans.items() if span < _MOST_PERIODS), "")
-        if not freq:
-            step = next(s for s in (2, 5, 10, 25, 50, 100, 500) if spans["Y"] < s * _MOST_PERIODS)
-            years = dates.to_numpy().astype("datetime64[Y]")
-            starts = years - (years.astype(np.int64) + 1970) % step
-            return pd.Series(starts.astype("datetime64[s]")), f"{step}Y"
+        multiples = (f"{step}Y" for step in _YEAR_STEPS if spans["Y"] < step * _MOST_PERIODS)
+        freq = next((f for f, span in spans.items() if span < _MOST_PERIODS), "") or next(multiples)
+    # pandas keeps a multiple such as "2M" as a length, and starts a period at every month.
+    length = pd.PeriodDtype(freq).freq
+    periods = pd.PeriodIndex(dates, freq=length.base)
+    # Periods are numbered from 1970. Years are counted from 0, so that a decade starts at 2020.
+    numbers = periods.asi8 + (1970 if isinstance(length, pd.offsets.YearEnd) else 0)
+    periods -= np.where(periods.isna(), 0, numbers % length.n)
     # pandas 2's `start_time` counts nanoseconds, and so spans only the years 1677 to 2262.
-    seconds = pd.PeriodIndex(dates, freq=freq).asfreq("s", "start").asi8
-    return pd.Series(seconds.view("datetime64[s]")).astype(dates.dtype), freq
+    seconds = periods.asfreq("s", "start").asi8
+    starts = pd.Series(seconds.view("datetime64[s]"))
+    return starts.astype(dates.dtype), freq

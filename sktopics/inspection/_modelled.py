@@ -2,9 +2,9 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils import _safe_indexing, gen_batches
 
 from sktopics._pipeline import ModelParts, split_model
-from sktopics._utils.matrix import SHARE_POWER, sharpened
 from sktopics._utils.placement import DROPPED, Placement
 from sktopics._utils.texts import refuse_one_string
-from sktopics.inspection._shares import adjusted_shares, mean_shares
+from sktopics.inspection._clusters import number_clusters, number_origins
+from sktopics.inspection._shares import Group, powers_for, raised
 
 _CHUNK = 20_000
 
@@ -34,6 +34,7 @@ class ModelledCorpus:
     source: Any  # the documents, as the model takes them
     texts: Sequence[str] | None
     refits: tuple["ModelledCorpus", ...] = ()
+    origins: NDArray[np.intp] | None = None  # the text or writer of each document, numbered from 0
 
     @cached_property
     def proportions(self) -> NDArray[np.float32]:
@@ -75,34 +76,53 @@ class ModelledCorpus:
 
     @cached_property
     def counted(self) -> NDArray[np.bool_]:
-        """The documents that shares are of: those with a topic, unless there is none."""
-        if self.has_topic.any():
-            return self.has_topic
-        warnings.warn(
-            "No document fits any topic, so the shares only tell which topics are nearest. Check "
-            "that the model was fitted on documents like these.",
-            stacklevel=1,
-        )
-        return self.has_words
+        """The documents that shares are of. It is `has_topic`, with a warning if there is none."""
+        if not self.has_topic.any():
+            warnings.warn(
+                "No document fits any topic, so no topic has a share. Check that the model was "
+                "fitted on documents like these.",
+                stacklevel=1,
+            )
+        return self.has_topic
+
+    @cached_property
+    def illustrating(self) -> NDArray[np.bool_]:
+        """The documents to show topics by: those with a topic, or else all that say anything."""
+        return self.counted if self.counted.any() else self.has_words
 
     @cached_property
     def prior(self) -> NDArray[np.float64]:
         """The base topics' shares that the model presumes, or else this corpus's."""
         if self.trained_prior is not None:
             return self.trained_prior
-        chances = sharpened(self.placement.base[self.counted], SHARE_POWER)
-        return np.maximum(chances.mean(axis=0, dtype=np.float64), 1e-12)
+        chances = raised(self.placement.base[self.counted], self.powers[self.counted])
+        return np.maximum(chances.mean(axis=0), 1e-12)
 
-    def estimate(self, rows: np.ndarray, method: str, confidence: float = 0.95) -> np.ndarray:
-        """Return the topics' shares of these rows, above the two ends of their intervals."""
-        if method == "mean":
-            return mean_shares(self.proportions[rows], confidence)
-        placement = self.placement.taking(rows)
-        return adjusted_shares(placement.base, self.prior, confidence, placement.carry)
+    @cached_property
+    def powers(self) -> NDArray[np.float64]:
+        """What turns each document's proportions into its chances of each main topic."""
+        return powers_for((self.counts != 0).sum(axis=1))
+
+    @cached_property
+    def clusters(self) -> NDArray[np.intp]:
+        """A number for each document, which it shares with those that it is not independent of."""
+        return number_clusters(self.tidy_counts, self.origins)
+
+    def clustered_by(self, cluster: Any) -> Self:
+        """The same corpus, where `cluster` may name the text or writer of each document."""
+        if cluster is None:
+            return self
+        return replace(self, origins=number_origins(cluster, len(self.lengths)))
+
+    def group(self, rows: np.ndarray) -> Group:
+        """These documents, which must be among those that are counted."""
+        return Group(self.placement.taking(rows), self.powers[rows], self.prior)
 
     def shares(self, method: str = "adjusted") -> NDArray[np.float64]:
         """Return each topic's share of the corpus."""
-        return self.estimate(np.flatnonzero(self.counted), method)[0]
+        if not self.counted.any():
+            return np.zeros(self.parts.n_topics)
+        return self.group(np.flatnonzero(self.counted)).shares(method)
 
 
 def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> ModelledCorpus:

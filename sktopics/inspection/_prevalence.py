@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from sktopics.inspection._arguments import with_names
-from sktopics.inspection._groups import grouping, number_groups
+from sktopics.inspection._groups import grouping
 from sktopics.inspection._modelled import ModelledCorpus, read_corpus
 from sktopics.inspection._refitted import with_refits
 from sktopics.inspection._shares import check_method
@@ -25,10 +25,12 @@ def prevalence(
     y: Any = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
+    cluster: Any = None,
 ) -> pd.DataFrame:
     """Estimate each topic's share of the corpus, or of each group or period, with an interval.
 
-    Documents that have no topic are left out, so a group's shares sum to 1.
+    Documents that have no topic are left out, so a group's shares sum to 1. Copies of a text
+    count towards the shares, but do not narrow the intervals.
 
     Parameters
     ----------
@@ -39,8 +41,9 @@ def prevalence(
         dates may be text such as "2024-01-31". Documents with a missing value are left out.
         By default all documents are one group, called "all".
     freq : str, default="auto"
-        For dates, a pandas period such as "D", "W", "M", "Q" or "Y". "auto" takes the finest of
-        those that spans the dates in at most 40 periods, and several years if none does.
+        For dates, a pandas period such as "D", "W", "M", "Q" or "Y", or a multiple such as "2M".
+        "auto" takes the finest of those five that spans the dates in at most 40 periods, and
+        several years if none does.
     confidence : float, default=0.95
         The intervals' confidence level.
     method : {"adjusted", "mean"}, default="adjusted"
@@ -48,18 +51,23 @@ def prevalence(
         topic that a group lacks is near 0 there. "mean" is the mean proportion. It also counts
         a document's lesser topics, but every topic gets some of every group.
     n_refits : int, default=0
-        At 0 the intervals cover the sampling of independent documents, for these topics. From 2
+        At 0 the intervals cover the sampling of documents, for these topics. From 2
         up they also cover how the shares vary when the topic step is fitted again that many
         times, on resamples of `X`, which should then be the documents that it was fitted on.
     y, n_jobs, random_state
         For the refits, as in :func:`sktopics.evaluation.topic_stability`.
+    cluster : sequence of length n_documents, default=None
+        What each document comes from, such as the text that a passage was cut from, or its writer.
+        The intervals then count each of those once. A document with a missing value stands alone.
 
     Returns
     -------
     DataFrame
         One row for each group and topic: `group` (for dates, the start of the period), `topic`,
-        `share`, `low`, `high`, `documents`, the `method`, and what the `interval` covers:
-        "sampling" or "sampling and refits". A group of one document has no interval (NaN).
+        `share`, `low`, `high`, the `documents` that have a topic, the `method`, what the
+        `interval` covers ("sampling" or "sampling and refits"), and `no_topic`, the number of the
+        group's other documents. A group of one document or cluster has no interval (NaN), and one
+        in which no document has a topic has no shares.
 
     Examples
     --------
@@ -82,8 +90,9 @@ def prevalence(
     groups = pd.Series(["all"] * size) if by is None else grouping(by, size, freq)
     if by is None and freq != "auto":
         raise ValueError("freq needs dates. Pass them as `by`, or drop freq.")
-    if groups[corpus.counted].isna().all():
-        raise ValueError("`by` is missing for every document that has a topic.")
+    if groups.isna().all():
+        raise ValueError("`by` is missing for every document.")
+    corpus = corpus.clustered_by(cluster)
     corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
     return with_names(tabulate_prevalence(corpus, groups, confidence, method), corpus.parts)
 
@@ -92,19 +101,12 @@ def tabulate_prevalence(
     corpus: ModelledCorpus, groups: pd.Series, confidence: float, method: str
 ) -> pd.DataFrame:
     """Build the table of :func:`prevalence`."""
-    codes, labels = number_groups(groups, corpus.counted)
-    sizes = np.bincount(codes[codes >= 0])
-    members = np.split(np.argsort(codes, kind="stable")[-sizes.sum() :], np.cumsum(sizes)[:-1])
-    share, low, high = np.hstack([corpus.estimate(rows, method, confidence) for rows in members])
-    if corpus.refits:
-        others = [
-            np.concatenate([refit.estimate(rows, method)[0] for rows in members])
-            for refit in corpus.refits
-        ]
-        spread = np.sqrt(np.mean(np.square(others - share), axis=0))
-        reach = stats.t.ppf((1 + confidence) / 2, len(others)) * spread
-        low = np.maximum(share - np.hypot(share - low, reach), 0)
-        high = np.minimum(share + np.hypot(high - share, reach), 1)
+    codes, labels = pd.factorize(groups, sort=True)
+    all_sizes = np.bincount(codes[codes >= 0], minlength=len(labels))
+    rows = np.flatnonzero(corpus.counted & (codes >= 0))
+    sizes = np.bincount(codes[rows], minlength=len(labels))
+    members = np.split(rows[np.argsort(codes[rows], kind="stable")], np.cumsum(sizes)[:-1])
+    share, low, high = np.hstack([_estimate(corpus, own, method, confidence) for own in members])
     n_topics = corpus.parts.n_topics
     return pd.DataFrame(
         {
@@ -116,5 +118,23 @@ def tabulate_prevalence(
             "documents": sizes.repeat(n_topics),
             "method": method,
             "interval": "sampling and refits" if corpus.refits else "sampling",
+            "no_topic": (all_sizes - sizes).repeat(n_topics),
         }
     )
+
+
+def _estimate(
+    corpus: ModelledCorpus, rows: np.ndarray, method: str, confidence: float
+) -> np.ndarray:
+    """The topics' shares of these documents, above the two ends of their intervals."""
+    if not len(rows):
+        return np.full((3, corpus.parts.n_topics), np.nan)
+    clusters = corpus.clusters[rows]
+    share, low, high = corpus.group(rows).shares_with_intervals(method, clusters, confidence)
+    if corpus.refits:
+        others = [refit.group(rows).shares(method) for refit in corpus.refits]
+        spread = np.sqrt(np.mean(np.square(others - share), axis=0))
+        reach = stats.t.ppf((1 + confidence) / 2, len(others)) * spread
+        low = np.maximum(share - np.hypot(share - low, reach), 0)
+        high = np.minimum(share + np.hypot(high - share, reach), 1)
+    return np.stack([share, low, high])

@@ -79,7 +79,7 @@ class TopicMapDisplay:
         self.ax_ = one_panel(ax, (max(1.05 / width, 5.5), max((0.5 + 0.16 * lines) / height, 4)))
         self.figure_ = self.ax_.figure
         shares = np.ones(len(labels)) if self.shares is None else np.asarray(self.shares)
-        areas = np.maximum(620 * shares / shares.max(), 30)
+        areas = np.maximum(620 * shares / (shares.max() or 1), 30)
         colours = [colour(topic, 0.8) for topic in range(len(labels))]
         self.ax_.scatter(*centres.T, s=areas, c=colours, lw=0, clip_on=False)
         for topic, (centre, label) in enumerate(zip(centres, labels, strict=True)):
@@ -152,7 +152,7 @@ class DocumentMapDisplay:
         check_count(max_documents, "max_documents")
         pyplot()  # Fail before the slow part.
         corpus, rng = read_corpus(model, X, vocabulary), check_random_state(random_state)
-        rows = np.sort(rng.permutation(np.flatnonzero(corpus.counted))[:max_documents])
+        rows = np.sort(rng.permutation(np.flatnonzero(corpus.illustrating))[:max_documents])
         roots = np.sqrt(corpus.proportions[rows], dtype=float)
         if len(rows) <= 100 or np.ptp(roots, axis=0).max() < 1e-6:
             embedding = embed(euclidean_distances(roots))

@@ -85,12 +85,13 @@ class PrevalenceDisplay:
         vocabulary: Any = None,
         kind: str = "auto",
         ax: Any = None,
+        cluster: Any = None,
     ) -> Self:
         """Plot the prevalence of a fitted model's topics.
 
         Parameters
         ----------
-        model, X, by, freq, confidence, method, n_refits, y
+        model, X, by, freq, confidence, method, n_refits, y, cluster
             As in :func:`sktopics.inspection.prevalence`.
         topics : sequence of int, default=None
             The topics to show. By default all.
@@ -102,7 +103,15 @@ class PrevalenceDisplay:
         parts = split_model(model, vocabulary)
         labels, chosen = topic_labels(parts, names, 2), choose_topics(topics, parts.n_topics)
         table = prevalence(
-            parts, X, by, freq=freq, confidence=confidence, method=method, n_refits=n_refits, y=y
+            parts,
+            X,
+            by,
+            freq=freq,
+            confidence=confidence,
+            method=method,
+            n_refits=n_refits,
+            y=y,
+            cluster=cluster,
         )
         table = table.set_index("topic").loc[chosen].reset_index()
         return cls(table, names=labels).plot(ax, kind=kind)

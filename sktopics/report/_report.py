@@ -50,8 +50,9 @@ class TopicReport:
     n_documents : int, default=6
         The number of documents quoted for each topic, and of those that fit none. With 0 the page
         quotes no document.
-    n_refits, y
-        For intervals that also cover refits, as in :func:`sktopics.inspection.prevalence`.
+    n_refits, y, cluster
+        For intervals that cover refits, or count a text's passages once, as in
+        :func:`sktopics.inspection.prevalence`.
     settings : mapping, default=None
         Further facts to list beside the model's parameters, such as the data's source.
     note : str, default=None
@@ -93,6 +94,7 @@ class TopicReport:
         vocabulary: Any = None,
         note: str | None = None,
         mask: bool = True,
+        cluster: Any = None,
     ) -> None:
         check_count(n_documents, "n_documents", least=0)
         check_method(method)
@@ -100,7 +102,7 @@ class TopicReport:
         size = len(corpus.lengths)
         texts = corpus.texts if texts is None else one_each(texts, size, "texts", "documents")
         ids = document_ids(X, ids, size)
-        corpus = with_refits(corpus, n_refits, y)
+        corpus = with_refits(corpus.clustered_by(cluster), n_refits, y)
         masks = Masks(corpus, texts, mask)
         topics = describe_topics(corpus, names, stability, method, masks)
         examples = example_documents(corpus, texts, ids, n_documents, masks)

@@ -79,7 +79,7 @@ def describe_quality(corpus: ModelledCorpus, topics: list[dict[str, Any]]) -> di
         "coherence": mean("coherence"),
         "stability": mean("stability"),
         "diversity": topic_diversity(corpus.parts.top_words(10)),
-        "focus": float(np.median(corpus.proportions.max(axis=1)[corpus.counted])),
+        "focus": float(np.median(corpus.proportions.max(axis=1)[corpus.illustrating])),
     }
 
 
@@ -88,7 +88,7 @@ def describe_groups(
 ) -> dict[str, Any] | None:
     """Return the topics' shares in the largest groups."""
     series = as_series(groups, len(corpus.lengths), "groups")
-    sizes = series[corpus.counted].value_counts().loc[lambda size: size > 0]
+    sizes = series.value_counts().loc[lambda size: size > 0]
     shares = _shares(corpus, series.where(series.isin(sizes.index[:_MOST_GROUPS])), method)
     if shares is None:
         return None
@@ -118,6 +118,7 @@ def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[st
     return {
         **{column: list(map(spread, shares[column])) for column in ("share", "low", "high")},
         "documents": spread(shares["documents"], 0),
+        "no_topic": spread(shares["no_topic"], 0),
         "labels": [str(start.to_period("D" if freq == "W" else freq[-1])) for start in starts],
         "span": f"from {series.dropna().min():%Y-%m-%d} to {series.dropna().max():%Y-%m-%d}",
         "unit": _PERIOD_NAMES.get(freq, f"period of {freq[:-1]} years"),
@@ -126,12 +127,13 @@ def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[st
 
 def _shares(corpus: ModelledCorpus, groups: pd.Series, method: str) -> dict[str, Any] | None:
     """Return prevalence as lists of topics x groups."""
-    if groups[corpus.counted].isna().all():
+    if groups.isna().all():
         return None
     table = tabulate_prevalence(corpus, groups, 0.95, method)
     n_topics = corpus.parts.n_topics
     result = {"labels": list(table["group"][::n_topics])}
-    result["documents"] = table["documents"][::n_topics].tolist()
+    for column in ("documents", "no_topic"):
+        result[column] = table[column][::n_topics].tolist()
     for column in ("share", "low", "high"):
         values = table[column].to_numpy().round(4).reshape(-1, n_topics).T
         result[column] = [[_rounded(value) for value in row] for row in values]

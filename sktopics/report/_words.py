@@ -31,8 +31,8 @@ def describe_words(corpus: ModelledCorpus, masks: Masks) -> list[dict[str, Any]]
     The slider follows the documents, since `components_` is already tilted toward distinctive
     words. Its choice is among the model's best and the commonest, which keeps out signatures.
     """
-    present = corpus.tidy_counts[corpus.counted] > 0
-    members = sharpened(corpus.proportions[corpus.counted], MEMBER_POWER)
+    present = corpus.tidy_counts[corpus.illustrating] > 0
+    members = sharpened(corpus.proportions[corpus.illustrating], MEMBER_POWER)
     sizes = np.maximum(members.sum(axis=0), 1e-30)
     inside = (present.T @ members / sizes).T
     documents, topics = present.sum(axis=0), []

@@ -1,6 +1,7 @@
 """Text as it really comes, from a file to the topics."""
 
 import io
+import json
 import random
 import re
 
@@ -83,6 +84,20 @@ def test_books_get_the_mix_of_their_passages(fit, run, tmp_path):
     run("edit", tmp_path, tmp_path / "in.csv", "--out", tmp_path / "edited")
     for again in (io.StringIO(labelled), tmp_path / "edited" / "documents.csv"):
         pd.testing.assert_frame_equal(pd.read_csv(again), table, atol=1e-5)
+
+
+def test_the_passages_of_one_text_count_once_in_an_interval(fit, tmp_path):
+    books = ["\n\n".join(TEXTS[start : start + 15]) for start in range(0, 90, 15)]
+    fit(
+        books, "--passage-words", 15, "--topics", 3, "--group-column", "shelf", shelf=list("aaaaab")
+    )
+    page = (tmp_path / "report.html").read_text("utf-8")
+    data = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    # Each topic has two books of six. As 30 independent passages of 90, it would be 24% to 44%.
+    for topic in data["topics"]:
+        low, high = topic["interval"]
+        assert low < 0.12 and high > 0.65
+    assert [lows[1] for lows in data["groups"]["low"]] == [None] * 3
 
 
 def test_skipped_rows_are_counted(run, tmp_path):

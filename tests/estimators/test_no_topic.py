@@ -15,6 +15,7 @@ import sktopics
 from sktopics import TopicVectorizer
 from sktopics._unknown import vectorize
 from sktopics.inspection import document_table, prevalence, top_documents, topic_table
+from sktopics.report import TopicReport
 from tests.inspection.planted import make_texts
 from tests.planted import assert_proportions, blocks
 
@@ -124,12 +125,18 @@ def test_rare_words_are_allowed_for_where_every_text_has_them(make):
 def test_tables_leave_out_the_documents_with_no_topic(make):
     model = TopicVectorizer(make(3)).fit(TEXTS)
     noisy = TEXTS + PROBES[1:] * 30
-    pd.testing.assert_frame_equal(prevalence(model, noisy), prevalence(model, TEXTS))
+    pd.testing.assert_frame_equal(
+        prevalence(model, noisy), prevalence(model, TEXTS).assign(no_topic=90)
+    )
     assert top_documents(model, noisy, n_documents=999)["id"].max() == 119
     table = topic_table(model, noisy)
     assert table["documents"].sum() == 120 and table["share"].sum() == pytest.approx(1)
     with pytest.warns(UserWarning, match="No document fits any topic"):
-        prevalence(model, PROBES[1:])
+        table = prevalence(model, PROBES[1:])
+    assert table["share"].isna().all() and set(table["no_topic"]) == {3}
+    with pytest.warns(UserWarning, match="No document fits any topic|absent from"):
+        page = TopicReport(model, PROBES[1:], groups=list("aab")).html()
+    assert page.count('<span class="share">0.0%') == 3
 
 
 def test_unknown_words_are_counted_once_and_leave_the_vectorizer_as_it_was():

@@ -215,7 +215,40 @@ def test_iso_text_is_dates_only_with_freq():
     table = prevalence(exact_model(), TEXTS, days, freq="M").query("topic == 0")
     assert table["group"].tolist() == [pd.Timestamp("2024-01-01"), pd.Timestamp("2024-03-01")]
     assert table["documents"].tolist() == [2, 1]
-    assert set(prevalence(exact_model(), TEXTS, days)["group"]) == set(days) - {"2024-01-20"}
+    assert set(prevalence(exact_model(), TEXTS, days)["group"]) == set(days)
+
+
+@pytest.mark.parametrize(
+    ("freq", "days", "starts"),
+    [
+        ("2M", "2024-01-31 2024-02-29 2024-03-01", "2024-01-01 2024-01-01 2024-03-01"),
+        ("6M", "1969-06-30 1969-07-01 1969-12-31", "1969-01-01 1969-07-01 1969-07-01"),
+        ("2Q", "2024-03-31 2024-06-30 2024-07-01", "2024-01-01 2024-01-01 2024-07-01"),
+        ("25Y", "1999-12-31 2000-01-01 2024-12-31", "1975-01-01 2000-01-01 2000-01-01"),
+        ("2W", "2024-01-08 2024-01-21 2024-01-22", "2024-01-08 2024-01-08 2024-01-22"),
+        (
+            "6h",
+            "2024-01-01T05 2024-01-01T06 2024-01-01T11",
+            "2024-01-01T00 " + "2024-01-01T06 " * 2,
+        ),
+    ],
+)
+def test_a_period_may_be_several_units_long(freq, days, starts):
+    table = prevalence(Given(np.eye(2)).fit(), np.ones((4, 2)), [*days.split(), None], freq=freq)
+    rows = table.query("topic == 0")
+    assert rows["group"].repeat(rows["documents"]).tolist() == [*map(pd.Timestamp, starts.split())]
+
+
+@pytest.mark.parametrize("method", ["adjusted", "mean"])
+def test_a_group_with_no_topic_is_listed_with_its_count(method):
+    counts = np.array([[1, 0], [0, 1], [0, 0], [0, 0], [0, 0]])
+    table = prevalence(Given(np.eye(2)).fit(), counts, list("aaabb"), method=method)
+    rows = table.query("topic == 0")
+    assert rows[["group", "documents", "no_topic"]].to_numpy().tolist() == [
+        ["a", 2, 1],
+        ["b", 0, 2],
+    ]
+    assert rows["share"].isna().tolist() == [False, True]
 
 
 def test_plain_and_zoned_dates():

@@ -34,6 +34,17 @@ def test_figures_are_those_of_the_tables():
         assert_allclose(np.transpose(data["groups"][column]).ravel(), expected[column], atol=1e-4)
 
 
+def test_a_group_or_period_with_no_topic_is_shown_with_its_count():
+    texts = [*TEXTS, "zzz", "qqq"]
+    groups, days = ["known"] * 90 + ["foreign"] * 2, ["2024-01-01"] * 90 + ["2024-01-02"] * 2
+    report = TopicReport(planted_model(), texts, groups=groups, dates=days)
+    data = data_of(report)
+    assert data["groups"]["labels"] == ["foreign", "known"]
+    assert (data["groups"]["no_topic"], data["groups"]["share"][0][0]) == ([2, 0], None)
+    assert (data["periods"]["no_topic"], data["periods"]["documents"]) == ([0, 2], [90, 0])
+    assert report.html().count("Others, with no topic") == 2
+
+
 def test_size_is_bounded_for_a_million_documents():
     def page(n):
         rng = np.random.default_rng(0)

@@ -26,15 +26,16 @@ const describeInterval = (low, high) => (low === null ? "" : ` (${percent(low)} 
 
 function shareAndInterval(shares, i) {
   const [share, low, high] = ["share", "low", "high"].map((key) => shares[key][current.number][i]);
-  return share === null ? "no documents" : `${percent(share)}${describeInterval(low, high)}`;
+  if (share !== null) return `${percent(share)}${describeInterval(low, high)}`;
+  return shares.no_topic[i] ? `${shares.no_topic[i].toLocaleString("en")} with no topic` : "no documents";
 }
 
 const describeShare = (shares, i) =>
-  `${shares.labels[i]}: ${shareAndInterval(shares, i)}, ${count(shares.documents[i], "document")}`;
+  `${shares.labels[i]}: ${shareAndInterval(shares, i)}, ${count(shares.documents[i] + shares.no_topic[i], "document")}`;
 
 function drawMap() {
   const { width, height } = byId("map").viewBox.baseVal;
-  const largest = Math.max(...topics.map((topic) => topic.share));
+  const largest = Math.max(...topics.map((topic) => topic.share)) || 1;
   for (const topic of topics) {
     const [x, y, cellWidth, cellHeight] = topic.cell.map((v, i) => v * (i % 2 ? height : width));
     const caption = cellWidth > 42 ? 14 : 0;
@@ -98,11 +99,11 @@ function drawExamples() {
 function drawGroups() {
   const [share, low, high] = ["share", "low", "high"].map((key) => groups[key][current.number]);
   const most = Math.max(...share, ...high, 0.001);
-  const order = [...share.keys()].sort((a, b) => share[b] - share[a]);
+  const order = [...share.keys()].sort((a, b) => (share[b] ?? -1) - (share[a] ?? -1));
   byId("groups").replaceChildren(
     ...order.map((i) =>
       barRow([groups.labels[i]], describeShare(groups, i), shareAndInterval(groups, i),
-        bar("own", 0, share[i], most), low[i] === null ? "" : bar("interval", low[i], high[i], most)),
+        bar("own", 0, share[i] ?? 0, most), low[i] === null ? "" : bar("interval", low[i], high[i], most)),
     ),
   );
 }
