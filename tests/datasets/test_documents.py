@@ -212,6 +212,11 @@ def test_nested_json(write):
     assert (documents.texts, documents.groups) == (["a b\ufffd", ""], ["x, y", None])
 
 
+@pytest.mark.parametrize("text", ["µm µm µm ok°C £\\mu£", "≤£éµm !!!", "okÉTÉ good bad ±"])
+def test_utf8_full_of_symbols_is_still_utf8(write, text):
+    assert read_documents(write(f"text\n{text}\n".encode())).texts == [text]
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
 def test_an_encoding_that_the_file_does_not_mark_is_a_guess(write, encoding):
     path = write(table().encode(encoding))

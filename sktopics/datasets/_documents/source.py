@@ -76,6 +76,9 @@ class Source:
             while sample.isascii() and b"\0" not in sample and file.peek(1):
                 sample = file.read(_SAMPLE_BYTES) + file.readline(MAX_CHARACTERS)
             sample += bytes(-len(sample) % 4 if file.peek(1) else 0)  # ends a wide line break
+        # The library takes valid UTF-8 for another encoding if it holds many symbols, such as "±µ".
+        if b"\0" not in sample and sample.decode(errors="ignore").encode() == sample:
+            return "utf-8"
         match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
             raise self.error(f"is cut short, or not a text file in a usual encoding. {_ADVICE}")
