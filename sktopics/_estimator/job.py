@@ -116,7 +116,7 @@ class Job:
         spec, team = self.spec, self.team
         rows = np.arange(X.shape[0])
         if spec.max_copies:
-            rows = without_floods(X, labels, spec.max_copies)
+            rows = without_floods(X, labels, spec.max_copies, spec.n_components)
         if len(rows) < X.shape[0]:
             X, labels, origins = X[rows], None if labels is None else labels[rows], origins[rows]
         self.X, self.labels, self.origins = X, labels, origins

@@ -9,22 +9,38 @@ from sktopics._utils.jit import kernel
 
 _ALIKE = 0.8  # the words that two copies share, over the words of either, counted with repeats
 _PASSES = 4
+_SHORT_MESSAGE = 15  # distinct words, about a sentence's
 _REMEMBERED = 200  # rows that a new one is compared with, or a long list would take for ever
 _DENSE = 0.1  # rows that use more of the columns are alike by nature, so only equal ones count
 
 
-def without_floods(X: csr_array, labels: np.ndarray | None, most: int) -> np.ndarray:
+def without_floods(X: csr_array, labels: np.ndarray | None, most: int, n_topics: int) -> np.ndarray:
     """The rows that remain, in their order, when about `most` copies of each document stay.
+
+    A short message that many people send is a subject, and must be able to get a topic. So it may
+    keep as many copies as an average topic has documents.
+    """
+    rows = _within_limits(X, labels, np.full(X.shape[0], most))
+    topic_size = len(rows) // n_topics
+    if len(rows) == X.shape[0] or topic_size <= most:
+        return rows
+    is_short = np.diff(X.indptr) <= _SHORT_MESSAGE
+    return _within_limits(X, labels, np.where(is_short, topic_size, most))
+
+
+def _within_limits(X: csr_array, labels: np.ndarray | None, limits: np.ndarray) -> np.ndarray:
+    """The rows that have fewer copies before them than their limits.
 
     Each pass sorts the rows by a min-hash of their words, so that copies mostly lie together,
     and then compares neighbours. Rows with other labels, and empty rows, are not copies.
     """
     rows = np.arange(X.shape[0])
     labels = np.zeros(len(rows), np.int64) if labels is None else labels
-    for salt in range(_PASSES if len(rows) > most else 0):
+    for salt in range(_PASSES if (limits < len(rows)).any() else 0):
         rough, exact = _keys(X.indptr, X.indices, X.data, rows, salt)
         order = rows[np.lexsort((exact, rough, labels[rows]))]
-        kept = _places_in_runs(X.indptr, X.indices, X.data, labels, order, X.shape[1]) < most
+        places = _places_in_runs(X.indptr, X.indices, X.data, labels, order, X.shape[1])
+        kept = places < limits[order]
         if kept.all():
             break
         rows = np.sort(order[kept])

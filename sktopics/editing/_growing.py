@@ -166,8 +166,9 @@ def _read(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
 
 
 def _sample(X: csr_array, model: Any) -> csr_array:
-    if X.shape[0] and (most := split_model(model).topic_step.max_copies):
-        X = X[without_floods(X, None, most)]
+    step = split_model(model).topic_step
+    if X.shape[0] and step.max_copies:
+        X = X[without_floods(X, None, step.max_copies, step.n_components)]
     return X[sample_rows(X, np.random.default_rng(0), _MOST_ROWS, _MOST_ENTRIES)]
 
 

@@ -85,6 +85,7 @@ def find_boilerplate(
 
     lines = RepeatedLines(bodies)
     attached = lines.footers(for_footers, _LINES_AFTER_FOOTER) | lines.banners(for_others)
+    attached |= lines.courtesies(for_others)
     empty = _empty_answers(lines, listed, attached)
 
     # Exports often run a footer, or a publisher's notice, into the text's last line.

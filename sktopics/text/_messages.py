@@ -19,6 +19,7 @@ _SIGN_OFF = (
 )
 _HAS_GREETING = re.compile(rf"{_GREETING}|\bhop(?:e|ing)\b|,\s*$", re.IGNORECASE)
 _HAS_SIGN_OFF = re.compile(_SIGN_OFF, re.IGNORECASE)
+_GREETING_OR_SIGN_OFF = re.compile(rf"{_GREETING}|{_SIGN_OFF}", re.IGNORECASE)
 _HAS_FORMULA = re.compile(rf"{_GREETING}|{_SIGN_OFF}|,\s*$", re.IGNORECASE)
 # A formula with the few words that belong to it, as in "hi ann," and "thanks a lot".
 _FORMULA = re.compile(rf"(?:{_GREETING}|{_SIGN_OFF})(?: \w+){{0,3}} ?(?:[,.!:]|$)", re.IGNORECASE)
@@ -35,6 +36,7 @@ _COURTESIES = (
     "trouble trust urgent warm week weekend wishes writing"
 )
 _EMPTY_WORDS = stop_list("en") | frozenset(_COURTESIES.split())
+_COURTEOUS_WORDS = frozenset(f"{_COURTESIES} all everyone in many or there".split())
 _NOT_A_WORD = re.compile(r"[\d@]|\w[./]\w")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i(?![./])|my|ich|je|j(?=['\u2019]))\b|我(?!们)")
@@ -69,6 +71,12 @@ def is_greeting(line: str) -> bool:
 def is_sign_off(line: str) -> bool:
     """Return whether a line only closes a letter, as "Kind regards" does."""
     return bool(_HAS_SIGN_OFF.search(line[:_READ_LENGTH])) and not subject_words(line)
+
+
+def is_bare_courtesy(line: str) -> bool:
+    """Return whether a line is a greeting or a sign-off and no more, not even a name."""
+    rest, n_formulas = _GREETING_OR_SIGN_OFF.subn(" ", line[:_READ_LENGTH])
+    return n_formulas > 0 and _COURTEOUS_WORDS.issuperset(_LETTERS.findall(rest.lower()))
 
 
 def is_surely_a_message(line: str) -> bool:

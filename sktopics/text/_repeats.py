@@ -9,6 +9,7 @@ from itertools import chain, dropwhile, groupby
 
 from sktopics.text._lines import line_keys
 from sktopics.text._messages import (
+    is_bare_courtesy,
     is_first_person,
     is_greeting,
     is_sign_off,
@@ -94,6 +95,20 @@ class RepeatedLines:
             banner += [key for key in document[:opening] if key in common]
             self._note(evidence, document, banner, [key for key in document if key not in banner])
         return self._proven(evidence, least)
+
+    def courtesies(self, least: int) -> set[bytes]:
+        """Return the bare greetings and sign-offs that `least` documents have beside a message.
+
+        These are never a message, however few messages they come with. If they stayed, they would
+        draw different complaints into one topic.
+        """
+        common = (key for key, n_documents in self.holders.items() if n_documents >= least)
+        keys = {key for key in common if is_bare_courtesy(self.written[key])}
+        beside_message = Counter[bytes]()
+        for document in self._holding(keys):
+            if not keys.issuperset(document):
+                beside_message.update(dict.fromkeys(keys & {*document}, self.copies[document]))
+        return {key for key in keys if beside_message[key] >= max(least, self.holders[key] / 2)}
 
     def _read(self, text: str) -> None:
         keys = line_keys(text)

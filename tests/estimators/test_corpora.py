@@ -30,11 +30,22 @@ def test_floods_of_copies_do_not_take_the_topics(make, n_added):
     assert make(5, max_iter=0, max_copies=None).fit(flooded)._state.statistics.n_documents == 3300
 
 
+@pytest.mark.parametrize("n_words", [1, 2, 6])
+@pytest.mark.parametrize("n_copies", [100, 5000])
+def test_a_short_message_that_many_sent_gets_one_topic(make, n_words, n_copies):
+    others, labels = blocks(900, k=12, length=6, noise=0.2)
+    counts = sparse.block_diag([others, np.ones((n_copies, n_words))], format="csr")
+    model = make(12, max_iter="auto").fit(counts)
+    topics = model.transform(counts).argmax(axis=1)
+    assert np.mean(topics[:900] == topics[-1]) < 0.02
+    assert nmi(model, counts[:900], labels) > 0.8
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_just_the_surplus_copies_go(seed):
     rng = np.random.default_rng(seed)
     sources = rng.permutation(np.repeat(np.arange(300), rng.integers(1, 9, 300)))
-    kept = without_floods(X[sources].astype(np.float32), None, 3)
+    kept = without_floods(X[sources].astype(np.float32), None, 3, 5)
     assert (np.diff(kept) > 0).all()
     np.testing.assert_array_equal(np.bincount(sources[kept]), np.minimum(np.bincount(sources), 3))
 
@@ -42,9 +53,9 @@ def test_just_the_surplus_copies_go(seed):
 def test_what_is_not_a_copy():
     dense = sparse.csr_array(np.random.default_rng(0).poisson(200, (50, 30)).astype(np.float32))
     for counts in (dense, sparse.csr_array((50, 30), dtype=np.float32)):
-        assert len(without_floods(counts, None, 1)) == 50
+        assert len(without_floods(counts, None, 1, 5)) == 50
     labels = np.arange(50) % 10
-    kept = without_floods(copies(50).astype(np.float32), labels, 2)
+    kept = without_floods(copies(50).astype(np.float32), labels, 2, 5)
     assert np.bincount(labels[kept]).tolist() == [2] * 10
 
 

@@ -64,7 +64,7 @@ def test_a_footer_without_spaces():
         [f"{text}. My card was declined again." for text in TEXTS[:90]],
         [
             *(f"{text}\nThe app crashes at once" for text in TEXTS[:60]),
-            *["Hello,\nThe app crashes at once"] * 30,
+            *["Hello Sam,\nThe app crashes at once"] * 30,
         ],
     ],
     ids=lambda others: others[0][-30:],
@@ -126,6 +126,14 @@ def test_the_commonest_complaint_stays_whatever_surrounds_it(complaint, seed):
     assert not any(complaint in line for line in found)
     clean = TextAnalyzer(boilerplate=found).clean
     assert all(complaint in clean(text) for text in texts)
+
+
+def test_a_bare_greeting_goes_even_from_above_a_single_complaint():
+    texts = [*TEXTS, *["Hi team,\nToo expensive\nThanks"] * 20, *["Hello, not good\nat all"] * 20]
+    found = find_boilerplate(texts)
+    assert found == {"Hi team,": 20, "Thanks": 20}
+    assert TextAnalyzer(boilerplate=found)(texts[len(TEXTS)]) == ["expensive"]
+    assert find_boilerplate([*TEXTS, *["Thank you"] * 20]) == {}
 
 
 def test_stock_phrases_are_not_many_different_messages():
