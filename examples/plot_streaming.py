@@ -38,7 +38,7 @@ vectorizer = CountVectorizer(stop_words="english", min_df=3, token_pattern=r"\b[
 vectorizer.fit(next(chunks(600)))
 
 # %%
-# Each call is one pass over its chunk. The first one places the topics.
+# Each call is one pass over its chunk.
 model, scores = NSTMTransformer(12, random_state=0), []
 for _ in range(5):
     for chunk in chunks():

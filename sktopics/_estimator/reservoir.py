@@ -19,7 +19,9 @@ _ENTRIES_A_DOCUMENT = 50  # on average, in a full sample. Of longer documents, f
 # The sample is saved with the model. A word that fewer documents have used is left out of it, as
 # it may be a name or a number that tells whose document this was.
 _LEAST_USERS = 5
-_LEAST_TO_TELL_RARE = 2000  # documents. In fewer, most words of a subject are still rare too
+# In a sample smaller than both of these, most words of a subject are still rare too.
+_DOCUMENTS_TO_TELL_RARE = 2000
+_ENTRIES_TO_TELL_RARE = 500_000
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Reservoir:
         if not len(keys):
             return self
         X = sparse.vstack([self.X, X], format="csr")
-        if X.shape[0] >= _LEAST_TO_TELL_RARE:
+        if X.shape[0] >= _DOCUMENTS_TO_TELL_RARE or X.nnz >= _ENTRIES_TO_TELL_RARE:
             X = with_data(X, X.data * (n_users >= _LEAST_USERS)[X.indices])
             X.eliminate_zeros()
         return replace(

@@ -32,8 +32,9 @@ def save(model: Any, path: str | os.PathLike[str], *, training_state: bool = Tru
     path : str or path
         The file's name, used as it is. The usual ending is ``.sktopics``.
     training_state : bool, default=True
-        False leaves out the optimiser's memory, which is over half of the file. The model gives
-        the same output, and can still be edited. If it trains on, its optimiser starts afresh.
+        False leaves out the optimiser's memory, which is over half of the file, and a stream's
+        sample of word counts. The model gives the same output, and can still be edited. If it
+        trains on, its optimiser starts afresh, and its topics stay in their places.
 
     Raises
     ------
