@@ -124,7 +124,7 @@ class BaseTopicModel(_Transformer):
         """Make one pass over `X`. The chunks may be of any size, and in any order.
 
         A model that begins with this method keeps a bounded sample of its documents' counts. It
-        places its topics afresh from them when the sample has doubled, or has come to hold new
+        places its topics afresh from them when the sample has grown by half, or holds new
         subjects. A topic that is found again keeps its number. The topics of a model that was
         fitted whole, or edited, stay in their places.
 

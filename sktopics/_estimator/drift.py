@@ -1,7 +1,7 @@
 """Tell when a stream's topics no longer suit its documents.
 
 Training moves topics only a little, so the documents that place them decide what they are about.
-They are placed again when the stream's sample has doubled, or has come to be about other things.
+They are placed again when the stream's sample has grown enough, or is about other things.
 """
 
 import math
@@ -14,6 +14,7 @@ from torch import Tensor
 from sktopics._estimator.reservoir import Reservoir
 from sktopics._statistics import WordStatistics
 
+_GROWTH = 1.5  # of the sample. All the placings together then cost three times the last one
 # New documents on another subject deserve a topic once they amount to this much of an average one.
 _TOPIC_FRACTION = 0.5
 _STANDARD_ERRORS = 3  # by which they must pass that, lest chance alone move the topics
@@ -29,7 +30,7 @@ def needs_placing(
     """
     if not n_entered:
         return False
-    if len(sample) >= 2 * sample.n_placed:
+    if len(sample) >= _GROWTH * sample.n_placed:
         return True
     topic_size = len(sample) / tally.shape[1]
     n_new = int(np.count_nonzero(sample.is_new))

@@ -18,7 +18,7 @@ _FEWEST_DOCUMENTS_A_TOPIC = 10  # that are kept however long they are
 _ENTRIES_A_DOCUMENT = 50  # on average, in a full sample. Of longer documents, fewer are kept
 # The sample is saved with the model. A word that fewer documents have used is left out of it, as
 # it may be a name or a number that tells whose document this was.
-_LEAST_USERS = 5
+_LEAST_USERS = 3
 # In a sample smaller than both of these, most words of a subject are still rare too.
 _DOCUMENTS_TO_TELL_RARE = 2000
 _ENTRIES_TO_TELL_RARE = 500_000

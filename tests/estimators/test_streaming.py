@@ -107,7 +107,7 @@ def test_the_sample_is_the_same_in_any_order_and_after_a_second_pass(make, monke
 
 
 def test_a_steady_stream_is_not_placed_again(make):
-    counts, _ = blocks(1900, length=12, noise=0.3)
+    counts, _ = blocks(1450, length=12, noise=0.3)
     model = stream(make().partial_fit(counts[:1000]), counts[1000:], 100)
     assert model._state.reservoir.n_placed == 1000
 
