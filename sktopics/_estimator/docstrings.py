@@ -44,8 +44,9 @@ clusters_per_topic : int, default=3
     labels place topics, it is 1.
 max_copies : int or None, default=5
     Of the documents in one call that are the same, or share four fifths of their words, about
-    this many are learned from. A message of up to 15 distinct words may be a common complaint, so
-    it keeps as many as an average topic has. None learns from all. `transform` is not affected.
+    this many are learned from. A message of up to 15 distinct words that has a fifth as many
+    copies as an average topic has documents is a common complaint, and keeps enough for a topic.
+    None learns from all. `transform` is not affected.
 background : bool, default=True
     Whether the log of each word's share of the corpus is added to the decoder's logits, so
     that topics need only model what departs from it.

@@ -10,6 +10,7 @@ from sktopics._utils.jit import kernel
 _ALIKE = 0.8  # the words that two copies share, over the words of either, counted with repeats
 _PASSES = 4
 _SHORT_MESSAGE = 15  # distinct words, about a sentence's
+_COMMON_MESSAGE = 0.2  # copies, as a share of an average topic's documents
 _REMEMBERED = 200  # rows that a new one is compared with, or a long list would take for ever
 _DENSE = 0.1  # rows that use more of the columns are alike by nature, so only equal ones count
 
@@ -18,14 +19,17 @@ def without_floods(X: csr_array, labels: np.ndarray | None, most: int, n_topics:
     """The rows that remain, in their order, when about `most` copies of each document stay.
 
     A short message that many people send is a subject, and must be able to get a topic. So it may
-    keep as many copies as an average topic has documents.
+    keep as many copies as an average topic has documents. One with too few copies for a topic
+    keeps no more than any document, since its copies would only distort the other topics.
     """
     rows = _within_limits(X, labels, np.full(X.shape[0], most))
     topic_size = len(rows) // n_topics
     if len(rows) == X.shape[0] or topic_size <= most:
         return rows
     is_short = np.diff(X.indptr) <= _SHORT_MESSAGE
-    return _within_limits(X, labels, np.where(is_short, topic_size, most))
+    messages = copy_numbers(X, fewest_words=1)
+    is_common = np.bincount(messages)[messages] >= _COMMON_MESSAGE * topic_size
+    return _within_limits(X, labels, np.where(is_short & is_common, topic_size, most))
 
 
 def _within_limits(X: csr_array, labels: np.ndarray | None, limits: np.ndarray) -> np.ndarray:

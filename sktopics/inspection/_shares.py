@@ -12,8 +12,8 @@ from sktopics.inspection._intervals import design_effects, student_interval, wil
 # A document's proportions, raised to a power, are its chances of being mainly about each topic.
 # A short text's proportions mostly show the model's doubt, so its power is low. A long text's are
 # a true mixture, whose largest part is nearly sure to be the main one, so its power is high.
-_WORDS_A_POWER = 14  # distinct words that raise the power by 1
-_LOWEST_POWER = 1.75
+_WORDS_A_POWER = 15  # distinct words that raise the power by 1
+_LOWEST_POWER = 1.7
 _HIGHEST_POWER = 12
 _POWER_DOUBT = 1.5  # the intervals allow for a power that is this many times too high or too low
 

@@ -41,6 +41,13 @@ def test_a_short_message_that_many_sent_gets_one_topic(make, n_words, n_copies):
     assert nmi(model, counts[:900], labels) > 0.8
 
 
+@pytest.mark.parametrize(("n_copies", "n_kept"), [(15, 5), (40, 40), (400, 100)])
+def test_a_short_message_keeps_its_copies_only_if_they_could_fill_a_topic(n_copies, n_kept):
+    others = sparse.eye_array(995)
+    counts = sparse.csr_array(sparse.block_diag([others, np.ones((n_copies, 3))]), dtype=np.float32)
+    assert len(without_floods(counts, None, 5, n_topics=10)) == 995 + n_kept
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_just_the_surplus_copies_go(seed):
     rng = np.random.default_rng(seed)
