@@ -20,7 +20,7 @@ SIGNATURE = (
     "Pay for bread and butter into account 31926819"
 )
 IBAN = "DE89370400440532013000"
-TRACES = ["quenby", "example.org", "7946", "31926819", "bread and butter", IBAN[4:]]
+TRACES = ["quenby", "example.org", "7946 0958", "31926819", "bread and butter", IBAN[4:]]
 
 
 def signed_texts():
