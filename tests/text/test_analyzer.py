@@ -197,7 +197,7 @@ def test_a_saved_model_transforms_in_a_new_process(tmp_path):
 
 
 def test_the_default_of_topic_vectorizer_keeps_marks_and_is_otherwise_unchanged(tmp_path):
-    english = ["Don't e-mail x_1 at 3.50, a café's №5 ❤\ufe0f", "naïve ships"]
+    english = ["Don't e-mail x_1 at 350, a café's №5 ❤\ufe0f", "naïve ships"]
     marked = ["क्रिकेट मैच", "நல்ல விளையாட்டு"]
     model = TopicVectorizer(S2WTMTransformer(1, max_iter=0)).fit(english + marked)
     sktopics.save(model, tmp_path / "model.sktopics")

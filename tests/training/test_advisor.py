@@ -116,7 +116,7 @@ def are_its_own(panel):
 
 @pytest.mark.filterwarnings("ignore:Some topics repeat")
 def test_vectors_stay_with_their_documents(make, panels):
-    flooded = sparse.vstack([X[[0] * 40], sparse.csr_array((3, 1000)), X[:200]], format="csr")
+    flooded = sparse.vstack([X[[0] * 100], sparse.csr_array((3, 1000)), X[:200]], format="csr")
     make(max_iter=1).fit(flooded, document_embeddings=flooded.toarray())
     stream = make()
     for start in range(0, 60, 10):  # a young stream starts afresh, with its earlier documents
@@ -126,7 +126,9 @@ def test_vectors_stay_with_their_documents(make, panels):
     grown.partial_fit(plain, document_embeddings=plain.toarray())
     taught = [panel for panel in panels if panel.vectors is not None]
     assert len(taught) == 8 and all(map(are_its_own, taught))
-    assert len(taught[0].rows) < 230 and len(taught[-1].rows) < 170 and len(taught[2].rows) == 20
+    assert len(taught[0].rows) < 260  # of 300: about an average topic's worth of the copies stay
+    assert len(taught[2].rows) == 20
+    assert len(taught[-1].rows) < 170
 
 
 def test_a_sample_of_a_large_corpus_holds_the_encoded_documents(make, panels, monkeypatch):
