@@ -3,14 +3,14 @@
 from pkgutil import iter_modules, resolve_name
 from typing import TYPE_CHECKING, Any
 
-from sktopics._models import model_homes, published_params
+from sktopics._estimators.registry import model_homes, published_params
 from sktopics._version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from sktopics._classifier.estimator import TopicClassifier
-    from sktopics._estimator.vectorizer import TopicVectorizer
-    from sktopics._models.nstm import NSTMTransformer
-    from sktopics._models.s2wtm import S2WTMTransformer
+    from sktopics._estimators.classifier.estimator import TopicClassifier
+    from sktopics._estimators.nstm import NSTMTransformer
+    from sktopics._estimators.s2wtm import S2WTMTransformer
+    from sktopics._estimators.vectorizer import TopicVectorizer
     from sktopics._persistence import load, save
 
 __all__ = ["NSTMTransformer", "S2WTMTransformer"]  # for type checkers
@@ -19,8 +19,8 @@ __all__ += [name for name in model_homes() if name not in __all__]
 
 # Names load on first use, so that `--help` and `sktopics.metrics` do not wait for torch.
 _HOMES = {
-    "TopicClassifier": "sktopics._classifier.estimator:TopicClassifier",
-    "TopicVectorizer": "sktopics._estimator.vectorizer:TopicVectorizer",
+    "TopicClassifier": "sktopics._estimators.classifier.estimator:TopicClassifier",
+    "TopicVectorizer": "sktopics._estimators.vectorizer:TopicVectorizer",
     "load": "sktopics._persistence:load",
     "save": "sktopics._persistence:save",
 }

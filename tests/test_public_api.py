@@ -30,7 +30,8 @@ def current():
     for module in [sktopics, *(import_module(f"sktopics.{m}") for m in sktopics._SUBMODULES)]:
         for name in module.__all__:
             item, path = getattr(module, name), f"{module.__name__}.{name}"
-            api[path] = parameters(item) if callable(item) else []
+            is_warning = inspect.isclass(item) and issubclass(item, Warning)
+            api[path] = parameters(item) if callable(item) and not is_warning else []
             for member, value in inspect.getmembers(item) if inspect.isclass(item) else ():
                 ours = getattr(getattr(value, "fget", value), "__module__", None) or ""
                 if not member.startswith("_") and ours.startswith("sktopics"):

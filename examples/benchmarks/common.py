@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 import sktopics
-from sktopics._pipeline import split_model
-from sktopics._refits import configure
+from sktopics._analysis.refits import configure
+from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import fetch_corpus, load_scipy_docs
 from sktopics.embeddings import WordVectors
 from sktopics.evaluation import baselines, evaluate, summarize

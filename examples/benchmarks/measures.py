@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from sktopics import metrics
-from sktopics._pipeline import split_model
+from sktopics._estimators.wrappers import split_model
 from sktopics.inspection import document_table, prevalence
 
 

@@ -11,8 +11,8 @@ from held_out import counter, parts
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from sktopics._pipeline import split_model
-from sktopics._refits import configure
+from sktopics._analysis.refits import configure
+from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import make_topics
 from sktopics.inspection import prevalence
 from sktopics.text import split_passages

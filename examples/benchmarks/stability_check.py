@@ -11,7 +11,7 @@ from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import CountVectorizer
 
 from sktopics import NSTMTransformer, S2WTMTransformer
-from sktopics._refits import configure
+from sktopics._analysis.refits import configure
 from sktopics.datasets import load_scipy_docs, make_topics
 from sktopics.evaluation import baselines, topic_stability
 

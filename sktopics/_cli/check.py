@@ -12,9 +12,9 @@ import torch
 from sklearn.metrics import normalized_mutual_info_score as agreement
 from torch import Tensor
 
-from sktopics._models import MODELS, model_class
-from sktopics._rows import CPU
-from sktopics._training.devices import memory_of, resolve_device
+from sktopics._counts.rows import CPU
+from sktopics._estimators.registry import MODELS, model_class
+from sktopics._fit.devices import memory_of, resolve_device
 from sktopics._version import __version__
 from sktopics.datasets import make_topics
 from sktopics.transport import random_planes, sinkhorn_objective, spherical_sliced_wasserstein

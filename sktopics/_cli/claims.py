@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from sktopics._utils.files import clear_parts
+from sktopics._base.files import clear_parts
 
 # Without a lock, parts younger than this many seconds may belong to a run that is still at work.
 _ABANDONED_AFTER = 24 * 3600

@@ -7,16 +7,16 @@ from typing import Any
 from sklearn.pipeline import make_pipeline
 
 from sktopics import editing
+from sktopics._analysis.corpus import read_corpus
 from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
 from sktopics._cli.labels import Labels, classifier_in
 from sktopics._cli.names import names_table, with_typed_names
 from sktopics._cli.output import say
 from sktopics._cli.passages import Rows
 from sktopics._cli.results import claim_results, write_results
-from sktopics._estimator.edits import heirs_of
-from sktopics._pipeline import ModelParts, split_model
+from sktopics._estimators.wrappers import ModelParts, split_model
+from sktopics._topics.edits import heirs_of
 from sktopics.editing._wrapping import check_topics
-from sktopics.inspection._modelled import read_corpus
 
 _RESHAPING = ("split", "merge", "drop", "reduce", "add")
 

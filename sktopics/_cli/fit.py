@@ -7,7 +7,9 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
-from sktopics._classifier.estimator import topics_for
+from sktopics._analysis.corpus import run_model
+from sktopics._analysis.refitted import with_refits
+from sktopics._base.progress import progress_bar
 from sktopics._cli.formats import check_file_name
 from sktopics._cli.inputs import make_model, read_with_groups
 from sktopics._cli.labels import Labels
@@ -15,15 +17,13 @@ from sktopics._cli.output import say
 from sktopics._cli.passages import Rows
 from sktopics._cli.results import claim_results, write_results
 from sktopics._cli.words import make_analyzer, make_vectorizer, split_words
-from sktopics._estimator.vectorizer import readable
-from sktopics._pipeline import split_model
-from sktopics._training.devices import resolve_device
-from sktopics._unknown import vectorize
-from sktopics._utils.progress import progress_bar
+from sktopics._estimators.classifier.estimator import topics_for
+from sktopics._estimators.unknown_words import vectorize
+from sktopics._estimators.vectorizer import readable
+from sktopics._estimators.wrappers import split_model
+from sktopics._fit.devices import resolve_device
 from sktopics.embeddings import WordVectors, encode_documents
 from sktopics.evaluation import sweep_topics, topic_stability
-from sktopics.inspection._modelled import run_model
-from sktopics.inspection._refitted import with_refits
 
 _N_REFITS = 10
 _PASSAGE_WORDS = 200

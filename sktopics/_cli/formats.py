@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
+from sktopics._base.files import atomic_paths
 from sktopics._cli.output import BYTE_ORDER_MARK, csv_text
 from sktopics._cli.workbook import open_workbook
-from sktopics._utils.files import atomic_paths
 
 TableWriter = Callable[[pd.DataFrame], None]
 

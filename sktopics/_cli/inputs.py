@@ -7,12 +7,12 @@ from typing import Any
 
 import sktopics
 from sktopics._cli.output import EXCERPT_LENGTH, say
-from sktopics._models import model_class
-from sktopics._pipeline import split_model
+from sktopics._estimators.registry import model_class
+from sktopics._estimators.wrappers import split_model
+from sktopics._readers.columns import name_key
+from sktopics._readers.formats import open_table
+from sktopics._readers.source import Source
 from sktopics.datasets import Documents, read_documents
-from sktopics.datasets._documents.columns import name_key
-from sktopics.datasets._documents.formats import open_table
-from sktopics.datasets._documents.source import Source
 
 # The columns of documents.csv and topics.csv that look like documents, and what each really holds.
 _RESULT_TEXTS = {"excerpt": "only the start of each text", "words": "the topics' top words"}

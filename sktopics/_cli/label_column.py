@@ -8,8 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from sktopics._cli.output import from_text, say
-from sktopics._utils.labels import (
+from sktopics._base.labels import (
     are_numbers,
     count_keys,
     is_signed_scale,
@@ -17,6 +16,7 @@ from sktopics._utils.labels import (
     parse_labels,
     tidy_label,
 )
+from sktopics._cli.output import from_text, say
 
 # What people and programs write in place of an empty cell. Each may also be a class.
 _MARKERS = {"-1", "na", "n/a", "null", "none", "?", "-", "."}

@@ -11,14 +11,14 @@ from scipy.stats import binomtest
 from sklearn import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from sktopics._classifier.estimator import TopicClassifier
-from sktopics._classifier.labels import number_classes
+from sktopics._analysis.arguments import shorten
+from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._cli.label_column import read_label_column
 from sktopics._cli.output import say
-from sktopics._pipeline import running_order
+from sktopics._estimators.classifier.estimator import TopicClassifier
+from sktopics._estimators.classifier.labels import number_classes
+from sktopics._estimators.wrappers import running_order
 from sktopics.datasets import Documents
-from sktopics.inspection._arguments import shorten
-from sktopics.inspection._modelled import ModelledCorpus
 
 _SHOWN_CLASSES = 30
 
@@ -44,7 +44,7 @@ class Labels:
     def classifier(self, pipeline: Any, corpus: ModelledCorpus) -> TopicClassifier:
         """Learn the classes on top of the fitted vectorizer and model that gave `corpus`."""
         vectorizer, model = running_order(pipeline)
-        seed = model._state.trainer.seed % 2**31
+        seed = model._state.seed % 2**31
         unfitted = TopicClassifier(clone(model), clone(vectorizer), seed)
         taught = _features(corpus), self.classes, self.numbers
         return unfitted._fit_classes(vectorizer, model, *taught, seed)

@@ -9,10 +9,10 @@ from typing import Any
 from sktopics import editing
 from sktopics._cli.inputs import column_keys
 from sktopics._cli.output import from_text, say
-from sktopics._estimator.edits import heirs_of
-from sktopics._pipeline import ModelParts, split_model
+from sktopics._estimators.wrappers import ModelParts, split_model
+from sktopics._readers.source import Source
+from sktopics._topics.edits import heirs_of
 from sktopics.datasets import read_documents
-from sktopics.datasets._documents.source import Source
 
 _LISTED_WORDS = 10  # in topics.csv
 # A few words of a row may differ from its topic's, as after a spelling checker has been over them.

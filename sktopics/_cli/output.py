@@ -8,10 +8,10 @@ from typing import IO, Any
 
 import pandas as pd
 
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._estimators.wrappers import topic_words
 from sktopics.datasets import Documents
-from sktopics.inspection._arguments import topic_words
 from sktopics.inspection._documents import tabulate_documents
-from sktopics.inspection._modelled import ModelledCorpus
 
 # Where a spreadsheet would start a formula. One that splits on semicolons starts cells there too.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")

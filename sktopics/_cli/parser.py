@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from sktopics._models import MODELS
+from sktopics._estimators.registry import MODELS
 from sktopics._version import __version__
 
 _FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, text, a mailbox, subtitles, or a folder of text files"

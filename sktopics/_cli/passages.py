@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from sktopics._analysis.corpus import ModelledCorpus
 from sktopics.datasets import Documents
-from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.text import split_passages
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import sktopics
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._base.files import atomic_paths
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.formats import check_folder_name
 from sktopics._cli.labels import Labels, print_classes, with_predictions
@@ -17,9 +19,7 @@ from sktopics._cli.output import (
     write_csv,
 )
 from sktopics._cli.passages import Rows
-from sktopics._utils.files import atomic_paths
 from sktopics.inspection import topic_table
-from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.report import TopicReport
 
 _RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")

@@ -6,6 +6,8 @@ from argparse import Namespace
 from contextlib import ExitStack, closing
 from itertools import chain
 
+from sktopics._analysis.corpus import run_model
+from sktopics._base.progress import is_terminal, progress_bar
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.formats import TABLE_ENDINGS, check_file_name, table_writer
 from sktopics._cli.inputs import (
@@ -20,10 +22,8 @@ from sktopics._cli.labels import with_predictions
 from sktopics._cli.names import names_table, with_typed_names
 from sktopics._cli.output import document_table, say
 from sktopics._cli.passages import Rows
-from sktopics._pipeline import split_model
-from sktopics._utils.progress import is_terminal, progress_bar
+from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import iter_documents
-from sktopics.inspection._modelled import run_model
 
 
 def run(options: Namespace) -> None:

@@ -9,12 +9,12 @@ from itertools import islice
 
 from sklearn.feature_extraction.text import CountVectorizer
 
+from sktopics._analysis.arguments import shorten
 from sktopics._cli.output import say
+from sktopics._words.languages import language_codes, other_languages, stop_list
+from sktopics._words.masking import mask_details
 from sktopics.datasets import read_documents
-from sktopics.inspection._arguments import shorten
 from sktopics.text import TextAnalyzer, find_boilerplate
-from sktopics.text._languages import language_codes, other_languages, stop_list
-from sktopics.text._masking import mask_details
 
 _SHOWN_LINES = 8
 _SAMPLED_TEXTS, _SAMPLED_LENGTH = 500, 1000

@@ -7,7 +7,7 @@ import inspect
 from pkgutil import resolve_name
 from typing import Any
 
-from sktopics._models import model_homes
+from sktopics._estimators.registry import model_homes
 
 VECTORIZERS = ("CountVectorizer", "TfidfVectorizer", "HashingVectorizer")
 SCALERS = ("StandardScaler", "MaxAbsScaler", "MinMaxScaler", "RobustScaler", "Normalizer")
@@ -20,8 +20,8 @@ _LINEAR = (
     "SGDClassifier",
 )
 _HOMES = {
-    "TopicClassifier": "sktopics._classifier.estimator",
-    "TopicVectorizer": "sktopics._estimator.vectorizer",
+    "TopicClassifier": "sktopics._estimators.classifier.estimator",
+    "TopicVectorizer": "sktopics._estimators.vectorizer",
     "LemmaAnalyzer": "sktopics.datasets",
     "TextAnalyzer": "sktopics.text",
     "Pipeline": "sklearn.pipeline",

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._utils.placement import DIVIDED, DROPPED, Split
+from sktopics._topics.placement import DIVIDED, DROPPED, Split
 
 _BY_PART = (
     "profiles.centroids",
@@ -24,15 +24,15 @@ def restore_divided_parts(state: dict[str, Any], arrays: dict[str, np.ndarray]) 
     word_shares = _shares(arrays["tally"][: len(arrays["profiles.centroids"])])
     leaves = list(range(word_shares.shape[1]))
     splits = []
-    for number, gate in enumerate(edits["gates"]):
+    for number, rule in enumerate(edits["gates"]):
         first = word_shares.shape[1]
-        roots = arrays[f"gates.{number}"][:, -gate["n_new"] :]
+        roots = arrays[f"gates.{number}"][:, -rule["n_new"] :]
         word_shares = np.hstack([word_shares, _shares(roots**2)])
         made = list(range(first, word_shares.shape[1]))
-        gate["replaced"] = [leaves[place] for place in gate["replaced"]]
-        leaves = [part for part in leaves if part not in gate["replaced"]] + made
-        if gate["replaced"]:
-            splits.append(Split(gate["replaced"], made))
+        rule["replaced"] = [leaves[place] for place in rule["replaced"]]
+        leaves = [part for part in leaves if part not in rule["replaced"]] + made
+        if rule["replaced"]:
+            splits.append(Split(rule["replaced"], made))
 
     n_parts = word_shares.shape[1]
     owners = dict(zip(leaves, edits["owners"], strict=True))

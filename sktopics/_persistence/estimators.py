@@ -90,7 +90,7 @@ class Reader(ValueReader):
         return parameters
 
     def _restore_topics(self, estimator: Any, facts: dict[str, Any], node: dict[str, Any]) -> None:
-        from sktopics._training.devices import resolve_device
+        from sktopics._fit.devices import resolve_device
 
         try:
             resolve_device(estimator.device)

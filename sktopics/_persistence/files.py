@@ -7,11 +7,11 @@ from typing import Any
 import sklearn
 from sklearn.exceptions import NotFittedError
 
+from sktopics._base.container import read_container, write_container
 from sktopics._persistence import classes
 from sktopics._persistence.checks import NeedsTrust
 from sktopics._persistence.estimators import Reader, Writer
 from sktopics._persistence.word_migration import without_long_numbers
-from sktopics._utils.container import read_container, write_container
 from sktopics._version import __version__
 
 _KIND = "model"

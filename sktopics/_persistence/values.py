@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sktopics._utils.container import DTYPES
+from sktopics._base.container import DTYPES
 from sktopics.embeddings import WordVectors
 
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}

@@ -1,6 +1,6 @@
 """Corpora: the papers', SciPy's docstrings, planted ones, and your own files."""
 
-from sktopics.datasets._documents import Documents, iter_documents, read_documents
+from sktopics._readers import Documents, iter_documents, read_documents
 from sktopics.datasets._fetch import fetch_corpus
 from sktopics.datasets._lemmas import LemmaAnalyzer
 from sktopics.datasets._planted import make_topics

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sklearn.utils import Bunch
 
-from sktopics._utils.files import atomic_path
+from sktopics._base.files import atomic_path
 from sktopics.datasets import _registry
 from sktopics.datasets._formats import read_mat, read_octis
 from sktopics.datasets._registry import Source

@@ -4,9 +4,9 @@ Each edit takes either model, bare, in a `TopicVectorizer` or as a pipeline's la
 a new fitted model of the same kind, and leaves the old one as it was.
 """
 
+from sktopics._analysis.hierarchy import topic_hierarchy
 from sktopics.editing._growing import add_topics, split_topic
 from sktopics.editing._regrouping import drop_topics, merge_topics, reduce_topics, rename_topics
-from sktopics.inspection._hierarchy import topic_hierarchy
 
 __all__ = [
     "add_topics",

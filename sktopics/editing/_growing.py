@@ -9,24 +9,24 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._estimator import by_part
-from sktopics._estimator.fit import read_out
-from sktopics._estimator.fitted import Fitted
-from sktopics._estimator.gates import Gate
-from sktopics._estimator.inputs import check_counts
-from sktopics._pipeline import split_model
-from sktopics._profiles import Profiles
-from sktopics._readout.documents import TopicSums
-from sktopics._rows import CPU
-from sktopics._statistics import WordStatistics
-from sktopics._training.team import Team
-from sktopics._utils.copies import without_floods
-from sktopics._utils.matrix import sample_rows
-from sktopics._utils.torch_modes import plain_torch
-from sktopics.editing._gates import adding_gate, splitting_gate
+from sktopics._base.checks import COUNT, whole_number
+from sktopics._base.torch_modes import plain_torch
+from sktopics._counts.copies import without_floods
+from sktopics._counts.matrix import sample_rows
+from sktopics._counts.rows import CPU
+from sktopics._counts.statistics import WordStatistics
+from sktopics._estimators.inputs import check_counts
+from sktopics._estimators.wrappers import split_model
+from sktopics._fit.process_group import ProcessGroup
+from sktopics._fit.readout import read_out
+from sktopics._topics import by_part
+from sktopics._topics.edit_rules import EditRule
+from sktopics._topics.profiles import Profiles
+from sktopics._topics.readout.documents import TopicSums
+from sktopics._topics.state import FittedState
+from sktopics.editing._new_rules import adding_rule, splitting_rule
 from sktopics.editing._pruning import with_additions_fused
 from sktopics.editing._wrapping import check_topics, state_of, with_state
-from sktopics.inspection._arguments import check_count
 
 Model = TypeVar("Model")
 
@@ -68,7 +68,7 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
     """
     state = state_of(model)
     (topic,) = check_topics([topic], len(state.edits.names))
-    check_count(n_topics, "n_topics", 2)
+    whole_number(2).check(n_topics, "n_topics")
     counts = state.columns.narrowed(_read(model, X)[0])
     counts = counts[np.flatnonzero(counts @ state.statistics.seen)]
     counts = _sample(counts[state.place(counts).topics() == topic], model)
@@ -79,7 +79,7 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
         )
     replaced = [part for part, owner in enumerate(state.edits.owners) if owner == topic]
     with plain_torch():
-        state = _grown(state, splitting_gate(state, counts, n_topics, replaced), counts)
+        state = _grown(state, splitting_rule(state, counts, n_topics, replaced), counts)
     return with_state(model, state)
 
 
@@ -119,12 +119,14 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     [0, 1]
     """
     before = state_of(model)
-    check_count(n_topics, "n_topics")
+    COUNT.check(n_topics, "n_topics")
     everything, n_unknown = _read(model, X)
     with plain_torch():
         before = with_additions_fused(before)
         if before.columns.used is not None:  # the new subject's words need rows
-            before = before.copy(before.columns.including(everything, Team(CPU, False)), CPU)
+            before = before.copy(
+                before.columns.including(everything, ProcessGroup(CPU, False)), CPU
+            )
             everything = before.columns.narrowed(everything)
     counts = _sample(everything[np.flatnonzero(np.diff(everything.indptr))], model)
     if counts.shape[0] < 2 * n_topics:
@@ -134,7 +136,7 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
         )
     state = replace(before, statistics=_meeting(before, counts))
     with plain_torch():
-        state = _grown(state, adding_gate(state, counts, n_topics), counts)
+        state = _grown(state, adding_rule(state, counts, n_topics), counts)
     is_new = state.place(everything).topics() >= len(before.edits.names)
     if n_unknown is not None:  # a text with no known word may well be on the new subject
         is_lost = is_new | (np.diff(everything.indptr) == 0)
@@ -172,7 +174,7 @@ def _sample(X: csr_array, model: Any) -> csr_array:
     return X[sample_rows(X, np.random.default_rng(0), _MOST_ROWS, _MOST_ENTRIES)]
 
 
-def _meeting(state: Fitted, X: csr_array) -> WordStatistics:
+def _meeting(state: FittedState, X: csr_array) -> WordStatistics:
     """Totals that know the words of `X`. Known words keep theirs, or old topics would shift."""
     old = state.statistics
     new, _ = old.including(X, state.fixed["weighting"], lambda sums: sums)
@@ -182,31 +184,31 @@ def _meeting(state: Fitted, X: csr_array) -> WordStatistics:
 
 
 @plain_torch()
-def _base_fits(state: Fitted, X: csr_array) -> np.ndarray:
+def _base_fits(state: FittedState, X: csr_array) -> np.ndarray:
     """The documents' fits to all base topics, dropped or not."""
     return state.base_profiles().scores(X, None, state.statistics)
 
 
-def _grown(state: Fitted, gate: Gate, X: csr_array) -> Fitted:
+def _grown(state: FittedState, rule: EditRule, X: csr_array) -> FittedState:
     """Pass the state through the gate. The new parts' sums come from `X`."""
-    edits = state.edits.including(gate)
+    edits = state.edits.including(rule)
     placement = replace(state, edits=edits).place(X)
-    parts = edits.lineage.leaves if gate.replaced else edits.lineage.base
+    parts = edits.lineage.leaves if rule.replaced else edits.lineage.base
     theta = placement.parts(placement.base)[:, parts]
     blank = Profiles.empty(X.shape[1], len(edits.owners))
     read = read_out(replace(state, profiles=blank, sums=None), parts, X, theta, 0.0, lambda x: x)
-    sizes = np.maximum(read.profiles.sizes[-gate.n_new :], 1e-9)
-    if gate.replaced:  # the parts together are as large as the topic was, however many are in `X`
-        scale = state.profiles.sizes[gate.replaced].sum() / sizes.sum()
+    sizes = np.maximum(read.profiles.sizes[-rule.n_new :], 1e-9)
+    if rule.replaced:  # the parts together are as large as the topic was, however many are in `X`
+        scale = state.profiles.sizes[rule.replaced].sum() / sizes.sum()
     else:  # the gate presumes no small topic, so shares must not be raised as if it did
         scale = np.maximum(state.base_profiles().sizes.mean() / sizes, 1)
 
     def joined(old: Tensor, new: Tensor) -> Tensor:
-        scaled = torch.as_tensor(scale) * new[..., -gate.n_new :]
+        scaled = torch.as_tensor(scale) * new[..., -rule.n_new :]
         return torch.cat([old, scaled.to(old)], dim=-1)
 
     profiles = by_part.changed(state.profiles, joined, read.profiles)
     sums = by_part.changed(state.sums, joined, read.sums)
-    if isinstance(sums, TopicSums) and isinstance(read.sums, TopicSums) and not gate.replaced:
+    if isinstance(sums, TopicSums) and isinstance(read.sums, TopicSums) and not rule.replaced:
         sums = replace(sums, overall=sums.overall + read.sums.overall)
     return replace(state, edits=edits, profiles=profiles, sums=sums)

@@ -6,19 +6,19 @@ from itertools import combinations
 import numpy as np
 from torch import Tensor
 
-from sktopics._estimator import by_part
-from sktopics._estimator.edits import Edits
-from sktopics._estimator.fitted import Fitted
-from sktopics._estimator.gates import column_shares
-from sktopics._utils.placement import DIVIDED
-from sktopics._utils.torch_modes import plain_torch
+from sktopics._base.torch_modes import plain_torch
+from sktopics._topics import by_part
+from sktopics._topics.edit_rules import column_shares
+from sktopics._topics.edits import Edits
+from sktopics._topics.placement import DIVIDED
+from sktopics._topics.state import FittedState
 
 # Fusing two added parts can move a few documents, so a model keeps this many more than it needs.
 _SPARE_ADDITIONS = 4
 
 
 @plain_torch()
-def with_splits_undone(state: Fitted) -> Fitted:
+def with_splits_undone(state: FittedState) -> FittedState:
     """Undo each split whose pieces are all in one topic again. No document's topic changes."""
     owners = list(state.edits.owners)
     needless: list[int] = []
@@ -31,7 +31,7 @@ def with_splits_undone(state: Fitted) -> Fitted:
     return _without(replace(state, edits=replace(state.edits, owners=owners)), needless)
 
 
-def with_additions_fused(state: Fitted) -> Fitted:
+def with_additions_fused(state: FittedState) -> FittedState:
     """Fuse the most alike of the added parts that share a topic, until only a few are spare."""
     while True:
         shares = _added_shares(state.edits)
@@ -47,9 +47,9 @@ def with_additions_fused(state: Fitted) -> Fitted:
 def _added_shares(edits: Edits) -> dict[int, np.ndarray]:
     """Each added part's column of its gate, where that holds weighted word shares."""
     return {
-        part: gate.profiles[:, column]
-        for gate, parts in edits.made()
-        if not (gate.replaced or gate.has_rivals)
+        part: rule.profiles[:, column]
+        for rule, parts in edits.made()
+        if not (rule.replaced or rule.has_rivals)
         for column, part in enumerate(parts)
     }
 
@@ -65,17 +65,17 @@ def _grouped(edits: Edits, parts: list[int]) -> list[list[int]]:
     return list(groups.values())
 
 
-def _fused(state: Fitted, kept: int, gone: int) -> Fitted:
+def _fused(state: FittedState, kept: int, gone: int) -> FittedState:
     """One added part takes over another's words and sums. It is as strong as the stronger."""
     shares = _added_shares(state.edits)
     strength = max(shares[kept].sum(), shares[gone].sum())
-    gates = []
-    for gate, parts in state.edits.made():
-        profiles = gate.profiles
+    rules = []
+    for rule, parts in state.edits.made():
+        profiles = rule.profiles
         if kept in parts:
             profiles = profiles.copy()
             profiles[:, parts.index(kept)] = strength * column_shares(shares[kept] + shares[gone])
-        gates.append(replace(gate, profiles=profiles))
+        rules.append(replace(rule, profiles=profiles))
 
     def summed(table: Tensor) -> Tensor:
         table = table.clone()
@@ -84,14 +84,14 @@ def _fused(state: Fitted, kept: int, gone: int) -> Fitted:
 
     state = replace(
         state,
-        edits=replace(state.edits, gates=gates),
+        edits=replace(state.edits, rules=rules),
         profiles=by_part.changed(state.profiles, summed),
         sums=by_part.changed(state.sums, summed),
     )
     return _without(state, [gone])
 
 
-def _without(state: Fitted, parts: list[int]) -> Fitted:
+def _without(state: FittedState, parts: list[int]) -> FittedState:
     kept = [part for part in range(len(state.edits.owners)) if part not in parts]
     return replace(
         state,

@@ -5,11 +5,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sktopics._utils.placement import DROPPED
+from sktopics._analysis.arguments import by_topic
+from sktopics._analysis.hierarchy import cut, topic_hierarchy
+from sktopics._base.checks import COUNT
+from sktopics._topics.placement import DROPPED
 from sktopics.editing._pruning import with_splits_undone
 from sktopics.editing._wrapping import check_topics, state_of, with_state
-from sktopics.inspection._arguments import by_topic, check_count
-from sktopics.inspection._hierarchy import cut, topic_hierarchy
 
 Model = TypeVar("Model")
 
@@ -112,7 +113,7 @@ def reduce_topics(model: Model, n_topics: int) -> Model:
     (2, 3)
     """
     n_now = len(state_of(model).edits.names)
-    check_count(n_topics, "n_topics")
+    COUNT.check(n_topics, "n_topics")
     if n_topics > n_now:
         raise ValueError(
             f"n_topics is {n_topics}, but the model has only {n_now} topics. For more, use "

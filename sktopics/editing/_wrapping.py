@@ -1,24 +1,20 @@
 """Take the topic step's state out of a model, and put an edited one into a copy."""
 
-from collections.abc import Iterator
-from copy import copy, deepcopy
+from copy import deepcopy
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 
-from sktopics._classifier.estimator import TopicClassifier
-from sktopics._estimator.base import BaseTopicModel
-from sktopics._estimator.fitted import Fitted
-from sktopics._estimator.holder import Holder
-from sktopics._estimator.vectorizer import TopicVectorizer
-from sktopics._pipeline import running_order, split_model
+from sktopics._estimators.base import BaseTopicModel
+from sktopics._estimators.classifier.estimator import TopicClassifier
+from sktopics._estimators.vectorizer import TopicVectorizer
+from sktopics._estimators.wrappers import running_order, split_model, walk
+from sktopics._topics.state import FittedState
 
 
-def state_of(model: Any, *, renames: bool = False) -> Fitted:
+def state_of(model: Any, *, renames: bool = False) -> FittedState:
     """Refuse a model that the edit would make wrong."""
     step = split_model(model).topic_step
     if not isinstance(step, BaseTopicModel):
@@ -28,7 +24,7 @@ def state_of(model: Any, *, renames: bool = False) -> Fitted:
         )
     if renames:
         return step._state
-    if any(hasattr(wrapper, "best_estimator_") for wrapper in _wrappers(model)):
+    if any(hasattr(wrapper, "best_estimator_") for wrapper in walk(model)):
         raise ValueError("A search's scores would no longer hold. Edit its best_estimator_.")
     if (last := list(running_order(model))[-1]) is not step:
         if isinstance(last, TopicClassifier):
@@ -47,7 +43,7 @@ def state_of(model: Any, *, renames: bool = False) -> Fitted:
     return step._state
 
 
-def with_state(model: Any, state: Fitted) -> Any:
+def with_state(model: Any, state: FittedState) -> Any:
     """A copy of `model` whose parameters, and so its clones, follow the edit too."""
     step = split_model(model).topic_step
     changes: dict[str, Any] = {}
@@ -56,12 +52,12 @@ def with_state(model: Any, state: Fitted) -> Any:
         changes = {"n_components": len(state.edits.names)}
         if seed_words := step._state.fixed["seed_words"]:
             changes["seed_words"] = _moved(seed_words, became)
-    edited = copy(step).set_params(**changes)
+    state = replace(state, fixed=state.fixed | changes, reservoir=None)
+    edited = step._with_state(state).set_params(**changes)
     if hasattr(step, "_sklearn_output_config"):  # `set_output` changes it in place
         edited._sklearn_output_config = dict(step._sklearn_output_config)
-    edited._adopt(Holder(replace(state, fixed=state.fixed | changes, reservoir=None)))
     known = {id(step): edited}
-    vectorizers = (item for item in _wrappers(model) if isinstance(item, TopicVectorizer))
+    vectorizers = (item for item in walk(model) if isinstance(item, TopicVectorizer))
     holders = [item for item in vectorizers if step in running_order(item)]
     for holder in holders:  # its parameter is unfitted, unless it is frozen and so is `step`
         known[id(holder.encoder)] = holder.encoder  # shared, as between clones
@@ -98,12 +94,3 @@ def _moved(seed_words: list[list[str]], became: list[list[int]]) -> list[list[st
         if heirs:
             moved.setdefault(heirs[0], []).extend(words)
     return list(moved.values()) or None
-
-
-def _wrappers(model: Any) -> Iterator[Any]:
-    yield model
-    if isinstance(model, Pipeline):
-        for _, step in model.steps:
-            yield from _wrappers(step)
-    elif isinstance(model, FrozenEstimator):
-        yield from _wrappers(model.estimator)

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._utils.files import writable_folder
-from sktopics._utils.folders import folder_digest
-from sktopics._utils.progress import progress_bar
-from sktopics._utils.texts import refuse_one_string
+from sktopics._base.files import writable_folder
+from sktopics._base.folders import folder_digest
+from sktopics._base.progress import progress_bar
+from sktopics._base.texts import refuse_one_string
 from sktopics.embeddings._checks import check_encoder, check_vectors, is_name
 from sktopics.embeddings._loading import load_encoder
 from sktopics.embeddings._pieces import encode_whole

@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sktopics._utils.folders import has_custom_generation
-from sktopics._utils.optional import require
+from sktopics._base.folders import has_custom_generation
+from sktopics._base.optional import require
 
 
 @lru_cache(maxsize=1)

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._utils.files import open_bytes
+from sktopics._base.files import open_bytes
 
 Entries = Iterator[tuple[str, np.ndarray | None]]
 

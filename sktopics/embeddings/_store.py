@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sktopics._utils.files import atomic_path
+from sktopics._base.files import atomic_path
 
 
 @dataclass

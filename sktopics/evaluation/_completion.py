@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sktopics._pipeline import ModelParts
-from sktopics._utils.matrix import hold_out_half
+from sktopics._counts.matrix import hold_out_half
+from sktopics._estimators.wrappers import ModelParts
 
 
 def completion_score(parts: ModelParts, train: Any, test: Any) -> float:

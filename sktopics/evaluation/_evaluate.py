@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
 
-from sktopics._refits import configure
-from sktopics._utils.progress import progress_bar
+from sktopics._analysis.refits import configure
+from sktopics._base.progress import progress_bar
 from sktopics.evaluation._fitting import reads_text
 from sktopics.evaluation._protocols import Settings, measure
 from sktopics.evaluation._resume import recall_or_run, row_paths

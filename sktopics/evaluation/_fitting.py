@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn import clone
 
-from sktopics._pipeline import ModelParts, split_model
-from sktopics._refits import fit_with_words
+from sktopics._analysis.refits import fit_with_words
+from sktopics._estimators.wrappers import ModelParts, split_model
 from sktopics.evaluation._split import SplitCorpus
 from sktopics.metrics._scorer import as_reference
 

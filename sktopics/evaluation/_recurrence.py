@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sktopics._pipeline import ModelParts
+from sktopics._estimators.wrappers import ModelParts
 from sktopics.metrics import align_topics
 
 

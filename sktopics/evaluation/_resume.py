@@ -5,9 +5,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from sktopics._utils.files import writable_folder
-from sktopics._utils.fingerprint import fingerprint
-from sktopics._utils.records import read_record, write_record
+from sktopics._base.files import writable_folder
+from sktopics._base.fingerprint import fingerprint
+from sktopics._base.records import read_record, write_record
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "torch", "simplemma")

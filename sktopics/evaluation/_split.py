@@ -10,9 +10,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.model_selection import train_test_split
 
-from sktopics._pipeline import in_column_order
-from sktopics._utils.labels import count_keys, is_signed_scale, parse_labels
-from sktopics._utils.matrix import is_matrix
+from sktopics._base.labels import count_keys, is_signed_scale, parse_labels
+from sktopics._counts.matrix import is_matrix
+from sktopics._estimators.wrappers import in_column_order
 from sktopics.datasets import fetch_corpus
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from sktopics._pipeline import split_model
-from sktopics._refits import Refitter, draw_seeds, run_all
+from sktopics._analysis.refits import Refitter, draw_seeds, run_all
+from sktopics._estimators.wrappers import split_model
 from sktopics.evaluation._recurrence import distinctive_words, recurrence
 
 

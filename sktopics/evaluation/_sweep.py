@@ -12,8 +12,15 @@ import pandas as pd
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_scalar
 
-from sktopics._pipeline import ModelParts, in_column_order, split_model
-from sktopics._refits import QUIET, Refitter, configure, draw_seeds, fit_with_words, run_all
+from sktopics._analysis.refits import (
+    QUIET,
+    Refitter,
+    configure,
+    draw_seeds,
+    fit_with_words,
+    run_all,
+)
+from sktopics._estimators.wrappers import ModelParts, in_column_order, split_model
 from sktopics.evaluation._completion import completion_score
 from sktopics.evaluation._recurrence import distinctive_words, recurrence
 from sktopics.evaluation._resume import recall_or_run, row_paths

@@ -6,16 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sktopics._pipeline import split_model
-from sktopics._utils.copies import first_distinct
-from sktopics.inspection._arguments import (
-    check_count,
-    choose_topics,
-    one_each,
-    row_labels,
-    with_names,
-)
-from sktopics.inspection._modelled import ModelledCorpus, read_corpus, run_model
+from sktopics._analysis.arguments import choose_topics, one_each, row_labels, with_names
+from sktopics._analysis.corpus import ModelledCorpus, read_corpus, run_model
+from sktopics._base.checks import COUNT
+from sktopics._counts.copies import first_distinct
+from sktopics._estimators.wrappers import split_model
 
 
 def document_table(
@@ -109,8 +104,8 @@ def top_documents(
     0      0  a        0.87  cat cat purrs
     1      1  c        0.83     ship sails
     """
-    check_count(n_documents, "n_documents")
-    check_count(min_words, "min_words")
+    COUNT.check(n_documents, "n_documents")
+    COUNT.check(min_words, "min_words")
     corpus = read_corpus(model, X)
     labels = document_ids(X, ids, len(corpus.lengths))
     eligible = np.flatnonzero(corpus.illustrating & (distinct_words(corpus) >= min_words))

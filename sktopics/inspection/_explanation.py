@@ -7,9 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sktopics._pipeline import ModelParts
-from sktopics.inspection._arguments import check_count, with_names
-from sktopics.inspection._modelled import read_corpus
+from sktopics._analysis.arguments import with_names
+from sktopics._analysis.corpus import read_corpus
+from sktopics._base.checks import COUNT
+from sktopics._base.texts import as_collection
+from sktopics._estimators.wrappers import ModelParts
 
 
 def explain_document(
@@ -49,8 +51,8 @@ def explain_document(
     0      0        0.63   cat      1      0.43    0.14
     1      1        0.37  ship      1      0.53    0.20
     """
-    check_count(n_topics, "n_topics")
-    check_count(n_words, "n_words")
+    COUNT.check(n_topics, "n_topics")
+    COUNT.check(n_words, "n_words")
     document = as_collection(document)
     corpus = read_corpus(model, document, vocabulary)
     if len(corpus.lengths) != 1:
@@ -73,19 +75,6 @@ def explain_document(
                 )
     columns = ["topic", "proportion", "word", "count", "evidence", "effect"]
     return with_names(pd.DataFrame(rows, columns=columns), parts)
-
-
-def as_collection(document: Any) -> Any:
-    """One text or one row, as the input of an estimator."""
-    if isinstance(document, str):
-        return [document]
-    if sparse.issparse(document) and document.ndim == 1:
-        return document.reshape(1, -1)
-    if isinstance(document, pd.Series):
-        return document.to_frame().T.infer_objects()
-    if np.ndim(document) == 1 and not any(isinstance(item, str) for item in document):
-        return np.atleast_2d(document)
-    return document
 
 
 def _without(parts: ModelParts, features: Any, column: int) -> NDArray[np.float64]:

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sktopics._utils.echoes import worth_in_topic
-from sktopics.inspection._arguments import check_count, choose_topics, with_names
-from sktopics.inspection._groups import grouping, number_groups
-from sktopics.inspection._modelled import read_corpus
+from sktopics._analysis.arguments import choose_topics, with_names
+from sktopics._analysis.corpus import read_corpus
+from sktopics._analysis.groups import grouping, number_groups
+from sktopics._base.checks import COUNT
+from sktopics._counts.redundancy import discounts_in_topic
 
 _ONE_OFF = 0.9  # taken from each word's documents, so that those of a single document come last
 _CANDIDATES, _FEWEST_SIGNED = 100, 10  # words that are searched for signatures, and documents
@@ -68,7 +69,7 @@ def words_by_group(
     0      1   1800   sails    1.0        0.0         10
     1      1   1900  steams    1.0        0.0         10
     """
-    check_count(n_words, "n_words")
+    COUNT.check(n_words, "n_words")
     if not 0 <= contrast <= 1:
         raise ValueError(f"contrast must be between 0 and 1, got {contrast!r}.")
     corpus = read_corpus(model, X, vocabulary)
@@ -105,7 +106,7 @@ def words_by_group(
         order = np.lexsort((-scores, uses.row))
         for group in np.flatnonzero(np.bincount(codes[rows]) >= _FEWEST_SIGNED):
             best = order[uses.row[order] == group][:_CANDIDATES]
-            worth = worth_in_topic(counts[rows[codes[rows] == group]][:, uses.col[best]])
+            worth = discounts_in_topic(counts[rows[codes[rows] == group]][:, uses.col[best]])
             scores[best] *= worth / np.median(worth)
         ranked = pd.DataFrame(table).iloc[np.lexsort((uses.col, -scores, uses.row))]
         tables.append(ranked.groupby("group").head(n_words))

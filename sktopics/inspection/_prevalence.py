@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from sktopics.inspection._arguments import with_names
-from sktopics.inspection._groups import grouping
-from sktopics.inspection._modelled import ModelledCorpus, read_corpus
-from sktopics.inspection._refitted import with_refits
-from sktopics.inspection._shares import check_method
+from sktopics._analysis.arguments import with_names
+from sktopics._analysis.corpus import ModelledCorpus, read_corpus
+from sktopics._analysis.groups import grouping
+from sktopics._analysis.refitted import with_refits
+from sktopics._analysis.shares import check_method
 
 
 def prevalence(

@@ -6,15 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sktopics.inspection._arguments import (
-    by_topic,
-    check_count,
-    topic_labels,
-    topic_words,
-    with_names,
-)
-from sktopics.inspection._modelled import ModelledCorpus, read_corpus
-from sktopics.inspection._shares import check_method
+from sktopics._analysis.arguments import by_topic, topic_labels, with_names
+from sktopics._analysis.corpus import ModelledCorpus, read_corpus
+from sktopics._analysis.shares import check_method
+from sktopics._base.checks import COUNT
+from sktopics._estimators.wrappers import topic_words
 from sktopics.metrics import coherence
 
 _TINY = 1e-30
@@ -142,7 +138,7 @@ def relevant_words(
     """
     if not 0 <= weight <= 1:
         raise ValueError(f"weight must be between 0 and 1, got {weight!r}.")
-    check_count(n_words, "n_words")
+    COUNT.check(n_words, "n_words")
     corpus = read_corpus(model, X, vocabulary)
     tables = []
     for topic, (probability, lift) in enumerate(zip(*probability_and_lift(corpus), strict=True)):

@@ -9,10 +9,10 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
-from sktopics._utils.files import writable_folder
-from sktopics._utils.fingerprint import fingerprint
-from sktopics._utils.progress import progress_bar
-from sktopics._utils.records import read_record, write_record
+from sktopics._base.files import writable_folder
+from sktopics._base.fingerprint import fingerprint
+from sktopics._base.progress import progress_bar
+from sktopics._base.records import read_record, write_record
 
 Judge = Callable[[str], str | None]
 Cache = bool | str | os.PathLike[str]

@@ -10,7 +10,7 @@ from typing import Any
 
 from sklearn.utils import check_scalar
 
-from sktopics._utils.optional import require
+from sktopics._base.optional import require
 from sktopics.llm._cache import AskBatch, BaseJudge, Cache, check_name
 
 _ADVICE = {

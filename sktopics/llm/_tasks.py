@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
 
-from sktopics._pipeline import split_model
+from sktopics._estimators.wrappers import split_model
 from sktopics.llm._cache import Judge, ask
 from sktopics.llm._parsing import parse_choice, parse_name, parse_rating
 from sktopics.metrics._topics import check_topics

@@ -8,8 +8,8 @@ from typing import Any
 
 from sklearn.utils import check_scalar
 
-from sktopics._utils.folders import folder_digest, has_custom_generation
-from sktopics._utils.optional import require
+from sktopics._base.folders import folder_digest, has_custom_generation
+from sktopics._base.optional import require
 from sktopics.llm._cache import AskBatch, BaseJudge, Cache, check_name
 
 _SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id", "forced_bos_token_id")

@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from sktopics._pipeline import list_words
-from sktopics._utils.matrix import is_matrix
+from sktopics._counts.matrix import is_matrix
+from sktopics._estimators.wrappers import list_words
 from sktopics.metrics._topics import number_words
 
 _CHUNK_TOKENS = 1 << 19

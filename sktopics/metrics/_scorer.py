@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from sktopics._pipeline import ModelParts, split_model
-from sktopics._utils.matrix import is_matrix
-from sktopics._utils.texts import refuse_one_string
+from sktopics._base.texts import refuse_one_string
+from sktopics._counts.matrix import is_matrix
+from sktopics._estimators.wrappers import ModelParts, split_model
 from sktopics.metrics._coherence import check_options, score_topics
 from sktopics.metrics._diversity import topic_diversity
 

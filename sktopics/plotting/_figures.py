@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._utils.optional import require
-from sktopics.inspection._arguments import shorten, told_apart
+from sktopics._analysis.arguments import shorten, told_apart
+from sktopics._base.optional import require
 
 
 def pyplot() -> Any:

@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
-from sktopics._pipeline import split_model
-from sktopics.inspection._arguments import check_count, topic_labels
-from sktopics.inspection._hierarchy import cut, n_themes, topic_hierarchy
+from sktopics._analysis.arguments import topic_labels
+from sktopics._analysis.hierarchy import cut, n_themes, topic_hierarchy
+from sktopics._base.checks import COUNT
+from sktopics._estimators.wrappers import split_model
 from sktopics.plotting._figures import colour, literal, numbered, one_panel
 
 
@@ -74,7 +75,7 @@ class TopicHierarchyDisplay:
         """
         tree, n_topics = np.asarray(self.linkage, dtype=float), len(self.linkage) + 1
         n_groups = n_themes(n_topics) if n_groups is None else n_groups
-        check_count(n_groups, "n_groups")
+        COUNT.check(n_groups, "n_groups")
         order = leaves_list(tree) if len(tree) else np.zeros(1, int)
         groups = cut(tree, min(n_groups, n_topics))
         turns = np.cumsum(np.diff(groups[order], prepend=-1) != 0)  # so that neighbours differ

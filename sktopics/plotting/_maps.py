@@ -9,10 +9,11 @@ from sklearn.manifold import TSNE
 from sklearn.metrics import euclidean_distances
 from sklearn.utils import check_random_state
 
-from sktopics._pipeline import split_model
-from sktopics.inspection._arguments import check_count, one_each, topic_labels
-from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
-from sktopics.inspection._modelled import read_corpus
+from sktopics._analysis.arguments import one_each, topic_labels
+from sktopics._analysis.corpus import read_corpus
+from sktopics._analysis.layout import embed, snap_to_cells, topic_distances
+from sktopics._base.checks import COUNT
+from sktopics._estimators.wrappers import split_model
 from sktopics.plotting._figures import colour, literal, one_panel, pyplot
 
 
@@ -149,7 +150,7 @@ class DocumentMapDisplay:
         ax : Axes, default=None
             By default a new figure is made.
         """
-        check_count(max_documents, "max_documents")
+        COUNT.check(max_documents, "max_documents")
         pyplot()  # Fail before the slow part.
         corpus, rng = read_corpus(model, X, vocabulary), check_random_state(random_state)
         rows = np.sort(rng.permutation(np.flatnonzero(corpus.illustrating))[:max_documents])

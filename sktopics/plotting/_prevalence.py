@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sktopics._pipeline import split_model
+from sktopics._analysis.arguments import choose_topics, topic_labels
+from sktopics._analysis.groups import is_dates
+from sktopics._estimators.wrappers import split_model
 from sktopics.inspection import prevalence
-from sktopics.inspection._arguments import choose_topics, topic_labels
-from sktopics.inspection._groups import is_dates
 from sktopics.plotting._figures import (
     colour,
     distinct_literals,

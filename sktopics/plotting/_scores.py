@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sktopics._pipeline import split_model
+from sktopics._estimators.wrappers import split_model
 from sktopics.plotting._figures import colour, literal, one_panel, panels, tidy
 
 _TITLES = {

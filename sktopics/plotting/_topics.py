@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sktopics._pipeline import split_model
-from sktopics.inspection._arguments import check_count, choose_topics, topic_labels
+from sktopics._analysis.arguments import choose_topics, topic_labels
+from sktopics._base.checks import COUNT
+from sktopics._estimators.wrappers import split_model
 from sktopics.plotting._figures import colour, literal, numbered, panels
 
 
@@ -61,7 +62,7 @@ class TopWordsDisplay:
         ax : array-like of Axes, default=None
             One for each topic. By default a new figure is made, which grows with their number.
         """
-        check_count(n_words, "n_words")
+        COUNT.check(n_words, "n_words")
         parts = split_model(model, vocabulary)
         weights = parts.topic_word()
         rows = [

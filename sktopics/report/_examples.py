@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from sktopics._analysis.corpus import ModelledCorpus
 from sktopics.inspection._documents import best_rows, distinct_words
-from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.report._excerpts import excerpt, without_signatures
 from sktopics.report._masks import Masks
 from sktopics.report._words import readable, word_forms

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 
+from sktopics._words.messages import is_first_person, subject_words
 from sktopics.report._masks import Masks
 from sktopics.report._words import find_tokens
-from sktopics.text._messages import is_first_person, subject_words
 
 _EXCERPT, _SEARCHED = 420, 30_000  # characters
 _LONGEST_DETAIL = 100  # characters of an address or a number

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sktopics._pipeline import ModelParts
-from sktopics.inspection._arguments import shorten
+from sktopics._analysis.arguments import shorten
+from sktopics._estimators.wrappers import ModelParts
+from sktopics._words.lines import Boilerplate, stored_digest
+from sktopics._words.markup import strip_markup
 from sktopics.report._masks import Masks
-from sktopics.text._lines import Boilerplate, stored_digest
-from sktopics.text._markup import strip_markup
 
 _MOST_LINES = 200
 _SEARCHED_TEXTS = 20_000

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sktopics.inspection._modelled import ModelledCorpus
-from sktopics.text._masking import MASKED_NUMBER, mask_details
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._words.masking import MASKED_NUMBER, mask_details
 
 _SEVERAL_DIGITS = re.compile(r"\d{3}")
 _CHECKED_DOCUMENTS = 5  # for each word with digits

@@ -7,12 +7,13 @@ from typing import Any
 
 import jinja2
 
-from sktopics._utils.files import atomic_path
-from sktopics.inspection._arguments import check_count, one_each, told_apart
+from sktopics._analysis.arguments import one_each, told_apart
+from sktopics._analysis.corpus import read_corpus
+from sktopics._analysis.refitted import with_refits
+from sktopics._analysis.shares import check_method
+from sktopics._base.checks import WHOLE
+from sktopics._base.files import atomic_path
 from sktopics.inspection._documents import document_ids
-from sktopics.inspection._modelled import read_corpus
-from sktopics.inspection._refitted import with_refits
-from sktopics.inspection._shares import check_method
 from sktopics.report._examples import example_documents, unplaced_documents
 from sktopics.report._left_out import describe_boilerplate
 from sktopics.report._masks import Masks
@@ -96,7 +97,7 @@ class TopicReport:
         mask: bool = True,
         cluster: Any = None,
     ) -> None:
-        check_count(n_documents, "n_documents", least=0)
+        WHOLE.check(n_documents, "n_documents")
         check_method(method)
         corpus = read_corpus(model, X, vocabulary)
         size = len(corpus.lengths)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from sktopics._pipeline import ModelParts
+from sktopics._analysis.arguments import shorten, told_apart, topic_names
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.groups import as_dates, as_series, to_periods
+from sktopics._analysis.layout import embed, snap_to_cells, topic_distances
+from sktopics._estimators.wrappers import ModelParts
 from sktopics._version import __version__
-from sktopics.inspection._arguments import shorten, told_apart, topic_names
-from sktopics.inspection._groups import as_dates, as_series, to_periods
-from sktopics.inspection._layout import embed, snap_to_cells, topic_distances
-from sktopics.inspection._modelled import ModelledCorpus
 from sktopics.inspection._prevalence import tabulate_prevalence
 from sktopics.inspection._topics import tabulate_topics
 from sktopics.metrics import topic_diversity

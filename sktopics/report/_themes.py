@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
-from sktopics._pipeline import ModelParts
-from sktopics.inspection._arguments import shorten
-from sktopics.inspection._hierarchy import cut, n_themes, topic_hierarchy
+from sktopics._analysis.arguments import shorten
+from sktopics._analysis.hierarchy import cut, n_themes, topic_hierarchy
+from sktopics._estimators.wrappers import ModelParts
 from sktopics.report._masks import Masks
 
 _FEWEST_TOPICS, _N_WORDS = 10, 5

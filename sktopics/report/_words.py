@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._utils.matrix import MEMBER_POWER, sharpened
-from sktopics._utils.scripts import UNSPACED, word_pattern
-from sktopics.inspection._arguments import shorten
-from sktopics.inspection._modelled import ModelledCorpus
+from sktopics._analysis.arguments import shorten
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._counts.matrix import MEMBER_POWER, sharpened
+from sktopics._words.scripts import UNSPACED, word_pattern
+from sktopics._words.segments import word_pieces
 from sktopics.report._masks import Masks
 from sktopics.text import TextAnalyzer
-from sktopics.text._passages import word_pieces
 
 _WHOLE = re.compile(".+")
 _DIGIT = re.compile(r"\d")

@@ -7,10 +7,10 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from sktopics.text._languages import language_codes
-from sktopics.text._lines import Boilerplate, stored_lines
-from sktopics.text._markup import check_text, check_texts, strip_markup
-from sktopics.text._words import WordFinder
+from sktopics._words.finder import WordFinder
+from sktopics._words.languages import language_codes
+from sktopics._words.lines import Boilerplate, stored_lines
+from sktopics._words.markup import check_text, check_texts, strip_markup
 
 
 class TextAnalyzer(BaseEstimator):

@@ -7,10 +7,10 @@ from numbers import Integral
 
 from sklearn.utils import check_scalar
 
-from sktopics.text._lines import COPYRIGHT, AttachedLine, closing_sentences, line_keys
-from sktopics.text._markup import check_texts, strip_markup
-from sktopics.text._messages import subject_words
-from sktopics.text._repeats import RepeatedLines
+from sktopics._words.lines import COPYRIGHT, AttachedLine, closing_sentences, line_keys
+from sktopics._words.markup import check_texts, strip_markup
+from sktopics._words.messages import subject_words
+from sktopics._words.repeats import RepeatedLines
 
 _EMPTY_ANSWERS = (
     "n/a, na, nil, no, none, nope, nothing, null, nan, idk, ditto, same as above, see above, "

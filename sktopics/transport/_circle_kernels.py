@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sktopics._utils.jit import kernel, spread
+from sktopics._base.jit import kernel, spread
 from sktopics.transport._circle import MIN_SQUARED_RADIUS
 
 _BLOCK = 32_768  # points x circles in one block

@@ -12,7 +12,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from sktopics._rows import SparseRows
+from sktopics._counts.rows import SparseRows
 from sktopics.transport._sinkhorn_kernels import scalings
 
 MIN_MASS = 1e-12

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from sktopics._rows import SparseRows
-from sktopics._utils.torch_modes import without_autocast
+from sktopics._base.torch_modes import without_autocast
+from sktopics._counts.rows import SparseRows
 from sktopics.transport._plans import DensePlan, SparsePlan, solve
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sktopics._utils.jit import AHEAD, fetch_row, kernel, spread
+from sktopics._base.jit import AHEAD, fetch_row, kernel, spread
 
 _WORK_PER_THREAD = 100_000
 

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import normalize
 
-from sktopics._utils.torch_modes import without_autocast
+from sktopics._base.torch_modes import without_autocast
 from sktopics.transport._circle import circle_costs, places
 from sktopics.transport._circle_kernels import value_and_gradients
 

@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sktopics
 from sktopics import S2WTMTransformer, TopicClassifier, TopicVectorizer, editing
-from sktopics._classifier import experts
+from sktopics._estimators.classifier import experts
 from sktopics.inspection import topic_table
 from tests.inspection.planted import SUBJECTS, make_texts
 from tests.planted import blocks, words

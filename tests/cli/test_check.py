@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from sktopics._training import optimizer
+from sktopics._fit.training import optimizer
 from sktopics.transport import _circle_kernels
 
 

@@ -306,7 +306,7 @@ def test_warnings_name_options_and_not_parameters(run, tmp_path):
 
 
 def test_more_topics_than_documents_is_refused_before_any_fit(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("sktopics._estimator.base.fit", None)
+    monkeypatch.setattr("sktopics._estimators.base.fit", None)
     (tmp_path / "in.txt").write_text("cat mouse\nship sea\n" * 3)
     printed = run("fit", tmp_path / "in.txt", "--topics", 2000, "--out", tmp_path / "o", status=1)
     assert re.search("--topics 2000 is more than the 6 doc.*Split long texts", printed.err)

@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 import sktopics
 from sktopics import TopicVectorizer, inspection
-from sktopics._pipeline import split_model
+from sktopics._estimators.wrappers import split_model
 from sktopics.editing import add_topics, drop_topics, merge_topics, rename_topics, split_topic
 from sktopics.report import TopicReport
 from tests.persistence.helpers import make_texts, topic_step

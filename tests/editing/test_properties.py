@@ -11,7 +11,8 @@ from sklearn.pipeline import make_pipeline
 
 import sktopics
 from sktopics import TopicVectorizer
-from sktopics._pipeline import split_model
+from sktopics._analysis.corpus import read_corpus
+from sktopics._estimators.wrappers import split_model
 from sktopics.editing import (
     add_topics,
     drop_topics,
@@ -21,7 +22,6 @@ from sktopics.editing import (
     split_topic,
 )
 from sktopics.inspection import document_table, prevalence, topic_table, words_by_group
-from sktopics.inspection._modelled import read_corpus
 from tests.planted import blocks, texts, words
 
 pytestmark = pytest.mark.filterwarnings("ignore:These documents seem to hold no new subject")

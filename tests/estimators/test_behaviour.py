@@ -176,14 +176,17 @@ def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):
 @pytest.mark.parametrize(
     ("method", "step"),
     [
-        *product(["fit", "partial_fit"], ["fit._train", "fit._read_out", "fit._note_fits"]),
-        ("fit", "fitted.Fitted.components"),
+        *product(
+            ["fit", "partial_fit"],
+            [f"_fit.fit.{step}" for step in ("_train", "_read_out", "_note_fits")],
+        ),
+        ("fit", "_topics.state.FittedState.components"),
     ],
 )
 def test_an_interrupt_at_any_step_leaves_the_very_same_model(make, method, step, monkeypatch):
     model = make(label_weight=1).fit(X, y)
     before, kept = dict(vars(model)), pickle.dumps(model._pack())
-    monkeypatch.setattr(f"sktopics._estimator.{step}", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr(f"sktopics.{step}", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
         getattr(model, method)(X[:90] if method == "partial_fit" else X[:90, :50], y[:90])
     assert vars(model).keys() == before.keys()

@@ -6,9 +6,9 @@ import torch
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from sktopics._rows import SparseRows
-from sktopics._start.merging import leftovers, merged
-from sktopics._utils.copies import without_floods
+from sktopics._counts.copies import without_floods
+from sktopics._counts.rows import SparseRows
+from sktopics._fit.start.merging import leftovers, merged
 from tests.planted import blocks, nmi
 
 X, y = blocks(300, k=5, width=200, length=40, noise=0.3)

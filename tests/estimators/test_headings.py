@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from sktopics._utils.echoes import echoes_in_corpus
+from sktopics._counts.redundancy import redundancy_in_corpus
 from tests.planted import assert_proportions, blocks, nmi
 
 X, y = blocks(800, width=200, length=30, noise=0.3)
@@ -85,6 +85,6 @@ def test_echoes_are_the_sum_of_cubed_jaccard_similarities(seed):
     present = sources & (rng.random(sources.shape) < rng.uniform(0.7, 1, sources.shape[1]))
     both = present.T.astype(int) @ present
     expected = ((both / (both.diagonal() + both.diagonal()[:, None] - both)) ** 3).sum(axis=1)
-    found = echoes_in_corpus(sparse.csr_array(present.astype(np.float32)))
+    found = redundancy_in_corpus(sparse.csr_array(present.astype(np.float32)))
     assert np.corrcoef(found, expected)[0, 1] > 0.85
     assert_allclose(found.mean(), expected.mean(), rtol=0.1)

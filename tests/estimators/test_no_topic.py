@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import sktopics
 from sktopics import TopicVectorizer
-from sktopics._unknown import vectorize
+from sktopics._estimators.unknown_words import vectorize
 from sktopics.inspection import document_table, prevalence, top_documents, topic_table
 from sktopics.report import TopicReport
 from tests.inspection.planted import make_texts

@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 import sktopics
-from sktopics._estimator import reservoir
+from sktopics._topics import reservoir
 from tests.planted import assert_proportions, blocks, nmi
 
 X, y = blocks(600)

@@ -6,7 +6,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sktopics
 from sktopics._cli import main
-from sktopics._models import MODELS
+from sktopics._estimators.registry import MODELS
 from tests.estimators.third_model import LinearTransformer
 from tests.planted import blocks, nmi, texts, words
 

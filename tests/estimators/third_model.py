@@ -2,12 +2,12 @@
 
 import torch
 
-from sktopics._estimator.base import BaseTopicModel
-from sktopics._estimator.rules import POSITIVE, WEIGHT
-from sktopics._estimator.spec import LOSS, WEIGHTS, parameter, parameterised
-from sktopics._nn.layers import SparseLinear, uniform
-from sktopics._nn.likelihood import candidates, cross_entropy
-from sktopics._nn.network import TopicNetwork
+from sktopics._base.checks import POSITIVE, WEIGHT
+from sktopics._estimators.base import BaseTopicModel
+from sktopics._fit.networks.layers import SparseLinear, uniform
+from sktopics._fit.networks.likelihood import candidates, cross_entropy
+from sktopics._fit.networks.network import TopicNetwork
+from sktopics._fit.spec import LOSS, WEIGHTS, parameter, parameterised
 
 
 class LinearNetwork(TopicNetwork):

@@ -10,7 +10,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 
 from sktopics import S2WTMTransformer, TopicVectorizer
-from sktopics._pipeline import split_model
+from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import make_topics
 from sktopics.evaluation import sweep_topics
 from sktopics.evaluation._completion import completion_score

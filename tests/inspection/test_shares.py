@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 
+from sktopics._analysis.intervals import design_effects
 from sktopics.datasets import make_topics
 from sktopics.editing import merge_topics
 from sktopics.inspection import prevalence, topic_table
-from sktopics.inspection._intervals import design_effects
 from tests.inspection.planted import Given
 from tests.planted import blocks, words
 

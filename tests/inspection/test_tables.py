@@ -11,8 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sktopics
+from sktopics._analysis import corpus as corpus_module
 from sktopics.inspection import (
-    _modelled,
     document_table,
     explain_document,
     prevalence,
@@ -105,7 +105,7 @@ def test_coherence_is_npmi_over_documents():
 def test_every_form_of_input_and_any_chunk_size_give_one_table(monkeypatch):
     model = exact_model()
     expected, X = topic_table(model, TEXTS), model[0].transform(TEXTS)
-    monkeypatch.setattr(_modelled, "_CHUNK", 2)
+    monkeypatch.setattr(corpus_module, "_CHUNK", 2)
     for texts in (iter(TEXTS), np.array(TEXTS), pd.Series(TEXTS, index=[9, 7, 5, 3, 1]), X):
         pd.testing.assert_frame_equal(topic_table(model, texts), expected)
     for counts in (sparse.coo_array(X), X.toarray(), pd.DataFrame(X.toarray())):

@@ -1,8 +1,8 @@
 import numpy as np
 from sklearn.base import is_classifier
 
-from sktopics._pipeline import split_model
-from sktopics._utils.container import read_container, write_container
+from sktopics._base.container import read_container, write_container
+from sktopics._estimators.wrappers import split_model
 
 SUBJECTS = {
     "sea": ["ship", "wave", "harbour", "anchor", "tide", "sailor"],

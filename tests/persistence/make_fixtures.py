@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 import sktopics
 from sktopics import NSTMTransformer, S2WTMTransformer, TopicClassifier, TopicVectorizer, editing
-from sktopics._utils.container import FORMAT_VERSION
+from sktopics._base.container import FORMAT_VERSION
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
 from sktopics.text import TextAnalyzer

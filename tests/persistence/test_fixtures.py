@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.preprocessing import normalize
 
 import sktopics
-from sktopics._utils.container import FORMAT_VERSION
+from sktopics._base.container import FORMAT_VERSION
 from sktopics.inspection import document_table
 
 from .helpers import make_texts, outputs, topic_step
@@ -54,9 +54,9 @@ def test_format_1_goes_on_without_the_later_departures(path):
     counts = vectorizer.transform(make_texts(60, seed=0)[0])
     before = model.transform(counts).argmax(axis=1)
     if model.target_weight:  # the tally made from the old file agrees with the network
-        assert model._state.tally[-1].sum().item() == pytest.approx(60)
+        assert model._state.teacher_sums[-1].sum().item() == pytest.approx(60)
         fits = counts @ np.sqrt(
-            normalize(model._state.tally.numpy()[: counts.shape[1]], "l1", axis=0)
+            normalize(model._state.teacher_sums.numpy()[: counts.shape[1]], "l1", axis=0)
         )
         assert np.mean(fits.argmax(axis=1) == before) > 0.9
     for rows in np.array_split(np.arange(60), 6):

@@ -16,8 +16,8 @@ from skorch.callbacks import EarlyStopping
 
 import sktopics
 from sktopics import NSTMTransformer, TopicVectorizer
+from sktopics._base.container import read_container, write_container
 from sktopics._persistence.patterns import is_tame
-from sktopics._utils.container import read_container, write_container
 
 from .helpers import WORDS, make_texts, rewrite
 

@@ -23,8 +23,8 @@ from sklearn.svm import LinearSVC
 
 import sktopics
 from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer
+from sktopics._base.container import read_container, write_container
 from sktopics._persistence.estimators import Reader, Writer
-from sktopics._utils.container import read_container, write_container
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
 from tests.planted import blocks, nmi
@@ -133,7 +133,7 @@ def test_no_attribute_is_lost(kind, reload):
     model = kind(**SMALL, label_weight=1.0).set_output(transform="pandas").fit(frame, LABELS)
     loaded = reload(model)
     assert vars(loaded).keys() == vars(model).keys()
-    for name in {*vars(model), *model._held.names()} - {"net_", "_held"}:
+    for name in {*vars(model), *model._cache.names()} - {"net_", "_cache"}:
         assert_array_equal(getattr(loaded, name), getattr(model, name), name, strict=True)
     pd.testing.assert_frame_equal(loaded.transform(frame), model.transform(frame))
     with pytest.raises(ValueError, match="feature names"):

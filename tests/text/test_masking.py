@@ -1,6 +1,6 @@
 import pytest
 
-from sktopics.text._masking import MASKED_ADDRESS, MASKED_NUMBER, mask_details
+from sktopics._words.masking import MASKED_ADDRESS, MASKED_NUMBER, mask_details
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import ot
 import pytest
 import torch
 
-from sktopics._rows import SparseRows
+from sktopics._counts.rows import SparseRows
 from sktopics.transport import sinkhorn_cost, sinkhorn_objective
 from sktopics.transport._plans import solve
 

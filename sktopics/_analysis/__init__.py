@@ -1,0 +1,1 @@
+"""A fitted model together with its documents: shares, groups, typical documents and refits."""

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of topics: files, checks of arguments, progress and compiling."""

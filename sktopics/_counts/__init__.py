@@ -1,0 +1,1 @@
+"""Matrices of word counts: sparse rows, weighting, copies, and words that come together."""

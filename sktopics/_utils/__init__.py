@@ -1,1 +1,0 @@
-"""Helpers that know nothing of topics, and import nothing from the other folders."""

@@ -1,5 +1,0 @@
-"""Read documents from the files that people keep them in."""
-
-from sktopics.datasets._documents.read import Documents, iter_documents, read_documents
-
-__all__ = ["Documents", "iter_documents", "read_documents"]

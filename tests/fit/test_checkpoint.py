@@ -1,0 +1,89 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from sklearn.exceptions import NotFittedError
+
+from sktopics._fit.training import checkpoint
+from tests.planted import blocks
+
+X, y = blocks()
+SETTINGS = {"batch_size": 30, "checkpoint_every": 4}  # 7 steps an epoch
+KILLED = """
+import os, pickle, signal, sys, torch
+from sktopics._fit.training.trainer import Trainer
+
+torch.set_num_threads(int(sys.argv[1]))
+step = Trainer.train_step_single
+
+def fatal(net, batch):
+    if net.n_steps == 18:
+        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+    return step(net, batch)
+
+Trainer.train_step_single = fatal
+model, X = pickle.load(open("job", "rb"))
+model.fit(X)
+"""
+
+
+def test_a_killed_fit_resumes_to_the_same_bits(make, tmp_path, monkeypatch):
+    model = make(checkpoint=tmp_path / "fit", **SETTINGS)
+    (tmp_path / "job").write_bytes(pickle.dumps((model, X)))
+    command = [sys.executable, "-c", KILLED, str(torch.get_num_threads())]
+    assert subprocess.run(command, cwd=tmp_path).returncode not in (0, 1)
+    unbroken = make(**SETTINGS).fit(X)
+
+    steps, step = [], checkpoint.Trainer.train_step_single
+
+    def counted(net, batch):
+        steps.append(net.n_steps)
+        return step(net, batch)
+
+    monkeypatch.setattr(checkpoint.Trainer, "train_step_single", counted)
+    for _ in range(2):  # the second call finds the fit finished
+        model.fit(X)
+        assert steps == list(range(16, 35))
+        np.testing.assert_array_equal(model.components_, unbroken.components_)
+        np.testing.assert_array_equal(model.transform(X), unbroken.transform(X))
+        assert model.loss_curve_ == unbroken.loss_curve_
+
+
+def test_an_unseeded_fit_resumes_with_its_own_seed(make, tmp_path):
+    first, second = (make(random_state=None, checkpoint=tmp_path / "f").fit(X) for _ in range(2))
+    np.testing.assert_array_equal(first.components_, second.components_)
+
+
+def test_another_fits_checkpoint_is_refused_and_kept(make, tmp_path):
+    path = tmp_path / "fit"
+    make(checkpoint=path).fit(X)
+    kept = path.read_bytes()
+    for counts in (X[1:], X[::-1], X * 2):
+        with pytest.raises(ValueError, match="other data"):
+            make(checkpoint=path).fit(counts)
+    for change in ({"random_state": 1}, {"dropout": 0.4}, {"max_iter": 6}):
+        with pytest.raises(ValueError, match="other settings"):
+            make(checkpoint=path, **change).fit(X)
+    assert path.read_bytes() == kept
+    path.write_bytes(kept[:-9])
+    with pytest.raises(ValueError, match="cut"):
+        make(checkpoint=path).fit(X)
+
+
+def test_a_failed_write_is_an_error(make, tmp_path, monkeypatch):
+    with pytest.raises(OSError, match="folder that exists"):
+        make(checkpoint=tmp_path / "absent" / "fit").fit(X)
+
+    def full(*args):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("os.replace", full)
+    model = make(checkpoint=tmp_path / "fit", **SETTINGS)
+    with pytest.raises(OSError, match="No space"):
+        model.fit(X)
+    with pytest.raises(NotFittedError):
+        model.transform(X)
+    assert not list(tmp_path.iterdir())
