@@ -1,96 +1,284 @@
 """Fits whose outputs are on record, so that a change of structure can show that it changed nothing.
 
-    python -m tests.estimators.recorded
+The cases use today's defaults and public names only. After changing a result on purpose, run
 
-records the cases that recorded.npz lacks. To change a result on purpose, pin the case's earlier
-settings here, and add a case for the new ones.
+    python -m tests.estimators.recorded [case ...]
+
+It records the named cases again, or all of them if none is named.
 """
 
-import warnings
+import sys
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import torch
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import Pipeline, make_pipeline
 
-import sktopics
-from tests.planted import blocks, words
+from sktopics import (
+    NSTMTransformer,
+    S2WTMTransformer,
+    TopicVectorizer,
+    editing,
+    inspection,
+    published_params,
+)
+from tests.estimators import hard_corpus
+from tests.estimators.hard_corpus import N_SUBJECTS, NO_SUBJECT, WORDS, WORDS_PER_SUBJECT
 
 RECORD = Path(__file__).with_suffix(".npz")
-X, y = blocks(240, width=12, length=12, noise=0.3)
-WORDS = words(width=12)
-PARTLY = np.where(np.arange(240) < 80, y, -1)
-VECTORS = np.repeat(np.eye(4, 6), 12, axis=0) + np.random.default_rng(0).normal(0, 0.2, (48, 6))
-VECTORS[::7] = 0
+DECIMALS = 4  # that the record keeps
+CASES = {}
 
-SHARED = {
-    "seed0": {},
-    "seed1": {"random_state": 1},
-    "auto": {"random_state": 2, "max_iter": 40, "batch_size": 256},
-    "random": {"init": "random", "readout": "decoder"},
-    "plain": {"weighting": "counts", "link": "softmax", "background": False, "word_dropout": 0.0},
-    "sampled": {"n_sampled_words": 8, "lazy_updates": False, "weighting": "tfidf"},
-    "seeded": {"seed_words": [["b2w0", "b2w3"], ["b0w1"]]},
-    "labelled": {"label_weight": 1.0},
-    "warm": {"warm_start": True},
-}
-OWN = {
-    "s2wtm": {
-        "published": {"n_projections": 16, "encoder_sizes": (16, 16), "decoder_size": 16},
-        "dirichlet": {"prior": "dirichlet", "theta_dropout": 0.1},
-        "uniform": {"prior": "uniform", "n_components": 2},
-    },
-    "nstm": {
-        "published": {"embeddings": VECTORS, "hidden_size": 16},
-        "vectors": {"embeddings": VECTORS, "batch_norm": True},
-        "softmax": {"sinkhorn_target": "softmax", "n_background_words": 8},
-    },
-}
-# The cases above, but for the published ones, have the first release's defaults.
-FIRST = {"target_weight": 0, "rate_schedule": "constant", "clusters_per_topic": 1}
-FIRST |= {"max_copies": None, "word_dropout": 0.5}
-FIRST_OWN = {"s2wtm": {"learning_rate": 0.003}, "nstm": {"learning_rate": 0.002, "dropout": 0.3}}
-TAUGHT = {
-    "taught": {"max_iter": "auto", "batch_size": "auto"},
-    "taught_counts": {"weighting": "counts", "readout": "decoder"},
-    "taught_guided": {"seed_words": [["b2w0"]], "label_weight": 1.0},
-    "taught_stream": {},
-    "taught_headings": {},
-    "taught_rounds": {},
-}
-CASES = [f"{name}-{case}" for name in OWN for case in {**SHARED, **OWN[name], **TAUGHT}]
+
+def case(function):
+    """Register a function that returns a fitted model and the documents to describe it on."""
+    CASES[function.__name__] = function
+    return function
+
+
+@cache
+def corpus():
+    return hard_corpus.make_corpus(1500, seed=0)
+
+
+@cache
+def short_corpus():
+    return hard_corpus.make_corpus(1000, seed=1, typical_length=10)
+
+
+@cache
+def new_documents():
+    return hard_corpus.make_fading_documents(600, seed=2)
+
+
+def s2wtm(**params):
+    defaults = {"n_components": N_SUBJECTS, "random_state": 0, "device": "cpu"}
+    return S2WTMTransformer(**defaults | params)
+
+
+def nstm(**params):
+    defaults = {"n_components": N_SUBJECTS, "random_state": 0, "device": "cpu"}
+    return NSTMTransformer(**defaults | params)
+
+
+def fitted(model, documents, labels=None, **fit_params):
+    model.fit(documents.counts, labels, vocabulary=WORDS, **fit_params)
+    return model, documents
+
+
+def word_vectors():
+    """Vectors in which a subject's words lie together. Every seventh word has none."""
+    subjects = np.arange(len(WORDS)) // WORDS_PER_SUBJECT
+    subjects[subjects >= N_SUBJECTS] = NO_SUBJECT
+    vectors = hard_corpus.make_vectors(subjects, noise=1.0, seed=3)
+    vectors[::7] = 0
+    return vectors
+
+
+def streamed(model, rows, chunk_ends):
+    for chunk in np.split(rows, chunk_ends):
+        model.partial_fit(corpus().counts[chunk], vocabulary=WORDS)
+    return model, corpus()
+
+
+@case
+def s2wtm_defaults():
+    return fitted(s2wtm(), corpus())
+
+
+@case
+def nstm_defaults():
+    return fitted(nstm(), corpus())
+
+
+@case
+def s2wtm_untrained():
+    """Without training to carry rounding on, small changes of the start and the readout show."""
+    return fitted(s2wtm(max_iter=0), corpus())
+
+
+@case
+def nstm_untrained():
+    return fitted(nstm(max_iter=0), short_corpus())
+
+
+@case
+def s2wtm_short_documents():
+    return fitted(s2wtm(), short_corpus())
+
+
+@case
+def nstm_more_topics_than_subjects():
+    return fitted(nstm(n_components=14), hard_corpus.make_corpus(500, seed=4))
+
+
+@case
+def s2wtm_published():
+    smaller = {"encoder_sizes": (32, 32), "decoder_size": 32, "n_projections": 16}
+    shorter = {"n_components": N_SUBJECTS, "max_iter": 3, "batch_size": 200}
+    return fitted(s2wtm(**published_params("s2wtm") | smaller | shorter), short_corpus())
+
+
+@case
+def nstm_published():
+    shorter = {"n_components": N_SUBJECTS, "max_iter": 12}
+    model = nstm(**published_params("nstm") | shorter, embeddings=word_vectors())
+    return fitted(model, short_corpus())
+
+
+@case
+def s2wtm_seed_words():
+    seed_words = [["w0480", "w0483"], ["w0161"]]
+    return fitted(s2wtm(seed_words=seed_words), short_corpus())
+
+
+@case
+def nstm_labels():
+    labels = short_corpus().subjects.copy()
+    labels[300:] = -1
+    return fitted(nstm(label_weight=1.0), short_corpus(), labels)
+
+
+@case
+def nstm_word_vectors():
+    return fitted(nstm(embeddings=word_vectors()), short_corpus())
+
+
+@case
+def s2wtm_document_embeddings():
+    vectors = hard_corpus.make_vectors(short_corpus().subjects, noise=2.0, seed=5)
+    vectors[::9] = np.nan
+    return fitted(s2wtm(), short_corpus(), document_embeddings=vectors)
+
+
+@case
+def s2wtm_stream_with_drift():
+    """The fourth subject begins only near the end. One chunk holds a single document."""
+    is_late = (corpus().subjects == 3) | (np.arange(1500) >= 1300)
+    rows = np.argsort(is_late, kind="stable")
+    return streamed(s2wtm(), rows, [500, 800, 1100, 1101, 1200, 1300, 1400])
+
+
+@case
+def nstm_stream_after_fit():
+    model = nstm().fit(corpus().counts[:600], vocabulary=WORDS)
+    return streamed(model, np.arange(600, 1500), [300, 320, 600])
+
+
+@case
+def nstm_warm_start():
+    model = nstm(warm_start=True, max_iter=3).fit(short_corpus().counts, vocabulary=WORDS)
+    return fitted(model, corpus())
+
+
+@case
+def s2wtm_sampled_words():
+    return fitted(s2wtm(n_sampled_words=64, max_iter=3), corpus())
+
+
+@case
+def nstm_sampled_words():
+    return fitted(nstm(n_sampled_words=256, max_iter=3), corpus())
+
+
+@case
+def nstm_random_start():
+    return fitted(nstm(init="random", max_iter=5), short_corpus())
+
+
+@case
+def s2wtm_documents_readout():
+    return fitted(s2wtm(readout="documents", latent_size=16, max_iter=3), corpus())
+
+
+@case
+def s2wtm_added_topic():
+    old = corpus().counts[corpus().subjects != 4]
+    model = s2wtm(n_components=7, max_iter=3).fit(old, vocabulary=WORDS)
+    return editing.add_topics(model, corpus().counts), corpus()
+
+
+@case
+def nstm_split_and_merged():
+    model, documents = fitted(nstm(n_components=5, max_iter=3), corpus())
+    model = editing.split_topic(model, 0, documents.counts, n_topics=3)
+    return editing.merge_topics(model, [1, 2]), documents
+
+
+@case
+def s2wtm_texts():
+    """A text's unknown words count against its fit."""
+    model = TopicVectorizer(s2wtm(max_iter=3), CountVectorizer(min_df=5))
+    return model.fit(short_corpus().texts()), short_corpus()
+
+
+@case
+def nstm_texts_in_a_pipeline():
+    """The model sees only counts, and so must estimate how many unknown words are usual."""
+    model = make_pipeline(CountVectorizer(min_df=10), nstm(max_iter=3))
+    return model.fit(short_corpus().texts()), short_corpus()
+
+
+def describe(model, documents):
+    """What a user sees of a model, as arrays whose values are between 0 and about 1."""
+    if isinstance(model, Pipeline | TopicVectorizer):
+        known = documents.texts()
+        new = new_documents().texts()
+    else:
+        known = documents.counts
+        new = new_documents().counts
+    components = model[-1].components_ if isinstance(model, Pipeline) else model.components_
+
+    new_table = inspection.document_table(model, new)
+    topic_table = inspection.topic_table(model, known)
+    groups = documents.subjects % 3
+    group_table = inspection.prevalence(model, known, groups)
+    relative_weights = components / components.max(axis=1, keepdims=True)
+    return {
+        "proportions": np.vstack([model.transform(known[:60]), model.transform(new[::15])]),
+        "word_weights": relative_weights[:, ::3],
+        "fits": new_table["fit"].to_numpy()[::4],
+        "share_without_topic": np.array([new_table["topic"].isna().mean()]),
+        "topic_shares": topic_table["share"].to_numpy(),
+        "group_shares": group_table[["share", "low", "high"]].to_numpy(),
+    }
 
 
 def signed_eigh(matrix, eigh=torch.linalg.eigh):
     """An eigenvector's sign depends on the processor, and would act like another seed."""
     values, vectors = eigh(matrix)
-    return values, vectors * vectors.gather(0, vectors.abs().argmax(dim=0)[None]).sign()
+    largest_entries = vectors.gather(0, vectors.abs().argmax(dim=0, keepdim=True))
+    return values, vectors * largest_entries.sign()
 
 
-@mock.patch("torch.linalg.eigh", signed_eigh)
-def outputs(key):
-    name, case = key.split("-")
-    params = {} if case in TAUGHT else FIRST | FIRST_OWN[name]
-    if case != "taught_headings":
-        params |= {"readout": "documents", "discount_echoes": False}
-    if name == "nstm" and case != "taught_rounds":
-        params |= {"sinkhorn_max_iter": 1000}
-    if case == "published":
-        params = sktopics.published_params(name)
-    params |= {"n_components": 4, "max_iter": 3, "batch_size": 60, "random_state": 0}
-    params |= {**SHARED, **OWN[name], **TAUGHT}[case]
-    model = getattr(sktopics, f"{name.upper()}Transformer")(**params, device="cpu")
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Some topics repeat")
-        if case == "taught_stream":  # the second chunk places the topics afresh
-            for rows in np.split(np.arange(240), [32, 120, 121, 180]):
-                model.partial_fit(X[rows])
-        else:
-            for _ in range(2 if case == "warm" else 1):
-                model.fit(X, PARTLY, vocabulary=WORDS)
-    return np.concatenate([model.transform(X[:16]), model.components_.T])
+def run(name):
+    with mock.patch("torch.linalg.eigh", signed_eigh):
+        return CASES[name]()
+
+
+def outputs(name):
+    return describe(*run(name))
+
+
+def on_record(name):
+    prefix = f"{name}."
+    with np.load(RECORD) as record:
+        return {key.removeprefix(prefix): record[key] for key in record if key.startswith(prefix)}
+
+
+def record_again(names):
+    if unknown := set(names) - set(CASES):
+        raise SystemExit(f"No such case: {', '.join(sorted(unknown))}")
+    arrays = {}
+    for name in CASES:
+        values = outputs(name) if name in names else on_record(name)
+        for output, array in values.items():
+            arrays[f"{name}.{output}"] = array.round(DECIMALS).astype(np.float32)
+    np.savez_compressed(RECORD, **arrays)
 
 
 if __name__ == "__main__":
-    known = dict(np.load(RECORD)) if RECORD.exists() else {}
-    np.savez_compressed(RECORD, **{k: known[k] if k in known else outputs(k) for k in CASES})
+    record_again(sys.argv[1:] or CASES)

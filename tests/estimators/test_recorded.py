@@ -1,14 +1,24 @@
 import numpy as np
 import pytest
-import torch
 
-from tests.estimators.recorded import CASES, RECORD, outputs
+from tests.estimators.recorded import CASES, on_record, outputs
+
+# Processors round differently, and training carries that on. A single value can move far when a
+# document changes its topic, so these limits are for the mean difference of each output.
+TOLERANCES = {
+    "proportions": 0.002,
+    "word_weights": 0.001,
+    "fits": 0.001,
+    "share_without_topic": 0.025,
+    "topic_shares": 0.005,
+    "group_shares": 0.008,
+}
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_a_fit_gives_what_is_on_record(case):
-    draw = torch.empty(1).exponential_(generator=torch.Generator().manual_seed(0))
-    if "dirichlet" in case and abs(draw - 3.508) > 0.01:
-        pytest.skip("This torch draws other exponential numbers than those on record.")
-    with np.load(RECORD) as record:  # processors round differently, and training carries that on
-        np.testing.assert_allclose(outputs(case), record[case], atol=0.015)
+@pytest.mark.parametrize("name", CASES)
+def test_a_fit_gives_what_is_on_record(name):
+    expected = on_record(name)
+    actual = outputs(name)
+    for output, tolerance in TOLERANCES.items():
+        assert actual[output].shape == expected[output].shape, output
+        assert np.abs(actual[output] - expected[output]).mean() <= tolerance, output
