@@ -18,6 +18,7 @@ from sktopics._readers.columns import (
     called,
     choose_column,
     guess_text_column,
+    name_key,
     names_text,
 )
 from sktopics._readers.dates import parse_dates
@@ -133,6 +134,25 @@ def iter_documents(
         raise ValueError(f"chunk_size must be at least 1, got {chunk_size}.")
     source = _source(path, text_column, file_format, encoding, header, sheet, quoted)
     return _chunks(source, chunk_size, [id_column, None, None, None], None)
+
+
+def read_column_names(
+    path: str | os.PathLike[str],
+    *,
+    file_format: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    quoted: bool | None = None,
+    text_columns: Sequence[str] = (),
+) -> set[str]:
+    """Return the names of a table's columns, each as `name_key` spells it: "Topic_0" is "topic 0".
+
+    `text_columns` are names that the header is expected to hold. They help to find it below a
+    title. The other parameters are those of `read_documents`.
+    """
+    source = _source(path, text_columns, file_format, encoding, True, sheet, quoted)
+    with closing(open_table(source)) as table:
+        return {name_key(name) for name in next(table)[1]}
 
 
 def _source(path: Any, text_column: str | Sequence[str] | None, *options: Any) -> Source:

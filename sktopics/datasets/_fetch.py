@@ -12,6 +12,18 @@ from sktopics.datasets._formats import read_mat, read_octis
 from sktopics.datasets._registry import Source
 
 
+def list_corpora() -> list[str]:
+    """Return the names of the corpora that :func:`fetch_corpus` can download, sorted.
+
+    Examples
+    --------
+    >>> from sktopics.datasets import list_corpora
+    >>> list_corpora()[:3]
+    ['20ng', '20ng_full', 'bbc']
+    """
+    return sorted(_registry.CORPORA)
+
+
 def fetch_corpus(
     name: str | os.PathLike[str],
     *,

@@ -9,6 +9,7 @@ import unicodedata
 import pandas as pd
 import pytest
 
+from sktopics._readers import read_column_names
 from sktopics._readers.source import MAX_CHARACTERS
 from sktopics.datasets import iter_documents, read_documents
 
@@ -323,3 +324,8 @@ def test_chunks_add_up_to_the_file_and_come_before_its_end_is_read(write):
     assert len(next(chunks)) == 1500
     with pytest.raises(ValueError, match="line 2502"):
         next(chunks)
+
+
+def test_column_names_come_without_their_case_and_spacing(write):
+    path = write("Exported today\nTopic;N_Words; Name\n0;12;rain\n")
+    assert read_column_names(path, text_columns=["topic"]) == {"topic", "n words", "name"}
