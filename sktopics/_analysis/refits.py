@@ -15,101 +15,157 @@ from sklearn.utils.validation import has_fit_parameter
 
 from sktopics._base.progress import progress_bar
 from sktopics._estimators.wrappers import ModelParts
+from sktopics.exceptions import RepeatedTopicsWarning, UnknownSeedWordsWarning
 
-# Keeps a clone from printing, and from touching the original's checkpoint or process group.
-QUIET = {"verbose": False, "checkpoint": None, "distributed": False}
-
-
-def configure(estimator: Any, seed: int, n_topics: int | None, **everywhere: Any) -> Any:
-    """Clone `estimator`, with `n_topics` in its topic step, and the others in every step."""
-    estimator, wanted = clone(estimator), {"random_state": seed, **everywhere}
-    names = {name: name.rpartition("__")[2] for name in estimator.get_params()}
-    settings = {name: wanted[last] for name, last in names.items() if last in wanted}
-    sizes = [name for name, last in names.items() if last == "n_components"]
-    if n_topics is not None and sizes:
-        settings[sizes[0]] = n_topics
-    return estimator.set_params(**settings)
+# These keep a clone from printing, and from touching the original's checkpoint or process group.
+_QUIET_PARAMETERS = {"verbose": False, "checkpoint": None, "distributed": False}
+# Seeds are below this, so that a seed plus 1 still fits a signed 32-bit integer.
+_SEED_LIMIT = 2**31 - 2
 
 
-def fit_with_words(model: Any, X: Any, y: Any, words: Any) -> Any:
-    """Fit, and pass the vocabulary to each step that takes one."""
-    params = {} if words is None else dict.fromkeys(_word_params(model), words)
+def configure(estimator: Any, seed: int, n_topics: int | None, *, quiet: bool = False) -> Any:
+    """Return a clone of `estimator` with this seed in every step, and this number of topics.
+
+    The number goes to the first step that has `n_components`, and None leaves it as it is. A
+    `quiet` clone prints nothing, writes no checkpoint and joins no process group.
+    """
+    estimator = clone(estimator)
+    for_every_step: dict[str, Any] = {"random_state": seed}
+    if quiet:
+        for_every_step.update(_QUIET_PARAMETERS)
+
+    changes = {}
+    size_parameters = []
+    for full_name in estimator.get_params():
+        name = full_name.rpartition("__")[2]
+        if name in for_every_step:
+            changes[full_name] = for_every_step[name]
+        elif name == "n_components":
+            size_parameters.append(full_name)
+    if n_topics is not None and size_parameters:
+        changes[size_parameters[0]] = n_topics
+    return estimator.set_params(**changes)
+
+
+def fit_with_words(model: Any, X: Any, y: Any, words: Any) -> None:
+    """Fit `model`, and give any `words` as `vocabulary` to each step whose `fit` takes one."""
+    params = {} if words is None else dict.fromkeys(_name_vocabulary_params(model), words)
+    # With metadata routing on, a pipeline refuses parameters that are named step__vocabulary.
     with config_context(enable_metadata_routing=False):
-        model.fit(X, *(() if y is None else (y,)), **params)
-    return model
+        if y is None:  # A model from another library may not take `y` at all.
+            model.fit(X, **params)
+        else:
+            model.fit(X, y, **params)
 
 
-def _word_params(estimator: Any, prefix: str = "") -> list[str]:
+def _name_vocabulary_params(estimator: Any) -> list[str]:
+    """Return the keywords of `estimator.fit` that reach a `vocabulary`, such as "nstm__vocabulary".
+
+    Only a `Pipeline` passes keywords on to its steps, so no other wrapper is looked into.
+    """
     if isinstance(estimator, Pipeline):
-        return [p for n, step in estimator.steps for p in _word_params(step, f"{prefix}{n}__")]
-    takes = hasattr(estimator, "fit") and has_fit_parameter(estimator, "vocabulary")
-    return [f"{prefix}vocabulary"] if takes else []
+        keywords = []
+        for name, step in estimator.steps:
+            keywords += [f"{name}__{keyword}" for keyword in _name_vocabulary_params(step)]
+        return keywords
+    if hasattr(estimator, "fit") and has_fit_parameter(estimator, "vocabulary"):
+        return ["vocabulary"]
+    return []
 
 
 @dataclass(frozen=True, eq=False)
 class Refitter:
-    """A topic step and its input. The steps before it stay as they are, and so do its columns."""
+    """Fit clones of a topic step on chosen rows of its input.
+
+    The steps before the topic step are not refitted, so every refit has the same columns.
+    """
 
     step: Any
+    """An unfitted, quiet clone of the topic step."""
     X: Any
+    """The matrix that the topic step receives. Its rows are passages if the model splits texts."""
     y: Any
+    """A label for each row of `X`, or None."""
     vocabulary: Any
+    """The words of the columns, or None."""
 
     @classmethod
     def of(cls, parts: ModelParts, X: Any, y: Any) -> Self:
-        features = parts.features(X)
-        if sparse.issparse(features):
-            features = features.tocsr()
-        elif not hasattr(features, "columns"):
-            is_text = isinstance(next(iter(features), None), str)
-            features = np.asarray(() if is_text else features)
-        if features.ndim != 2:
-            raise ValueError(
-                f"{type(parts.topic_step).__name__} takes a matrix of documents x words. For "
-                "texts, pass a pipeline that starts with CountVectorizer, or a TopicVectorizer."
-            )
-        if y is not None and len(y) != features.shape[0]:
-            raise ValueError(f"There are {features.shape[0]} documents, but y has {len(y)}.")
-        return cls(configure(parts.topic_step, 0, None, **QUIET), features, y, parts.vocabulary)
+        """Return the refitter of a model, for documents as the whole model takes them.
+
+        If the model splits its texts, the rows are their passages, each with its text's label.
+        """
+        documents, sources = parts.passages(X)
+        features = _as_matrix(parts.features(documents), parts.topic_step)
+        if y is not None:
+            # Every text gives at least one passage.
+            n_documents = features.shape[0] if sources is None else len(np.unique(sources))
+            if len(y) != n_documents:
+                raise ValueError(f"There are {n_documents} documents, but y has {len(y)}.")
+            if sources is not None:
+                y = _safe_indexing(y, sources)
+        step = configure(parts.topic_step, seed=0, n_topics=None, quiet=True)
+        return cls(step, features, y, parts.vocabulary)
 
     @property
     def n_documents(self) -> int:
+        """The number of rows of `X`."""
         return int(self.X.shape[0])
 
-    def rows(self, rows: np.ndarray) -> Any:
+    def take_rows(self, rows: np.ndarray) -> Any:
+        """Return the rows of `X` at these positions."""
         return _safe_indexing(self.X, rows)
 
     def resample(self, seed: int) -> np.ndarray:
-        """As many rows as there are, drawn with replacement."""
-        return np.sort(
-            np.random.default_rng(seed).integers(self.n_documents, size=self.n_documents)
-        )
+        """Return the sorted positions of as many rows as there are, drawn with replacement."""
+        rng = np.random.default_rng(seed)
+        return np.sort(rng.integers(self.n_documents, size=self.n_documents))
 
     def fit(self, rows: np.ndarray, seed: int, n_topics: int | None = None) -> ModelParts:
-        """Fit a clone of the step on `rows`."""
+        """Return a clone of the step, fitted on the rows at these positions."""
         step = configure(self.step, seed, n_topics)
         y = None if self.y is None else _safe_indexing(self.y, rows)
         with warnings.catch_warnings():
-            # The scores show repeats, and a part of the documents may well lack a seed word.
-            warnings.filterwarnings("ignore", "Some topics repeat|These seed words are not")
+            # Repeated topics show in the scores that the refits are made for.
+            warnings.simplefilter("ignore", RepeatedTopicsWarning)
+            # A part of the documents may well lack a seed word.
+            warnings.simplefilter("ignore", UnknownSeedWordsWarning)
             try:
-                fit_with_words(step, self.rows(rows), y, self.vocabulary)
+                fit_with_words(step, self.take_rows(rows), y, self.vocabulary)
             except Exception as error:
                 error.add_note(f"This happened in a refit on {len(set(rows))} of the documents.")
                 raise
         return ModelParts(step, (), None)
 
 
+def _as_matrix(features: Any, topic_step: Any) -> Any:
+    """Return a topic step's input as a CSR matrix, a data frame or an array. Texts are refused."""
+    if sparse.issparse(features):
+        features = features.tocsr()
+    elif not hasattr(features, "columns"):
+        # Texts are not converted, since an array would pad each to the length of the longest.
+        are_texts = isinstance(next(iter(features), None), str)
+        features = None if are_texts else np.asarray(features)
+    if features is None or features.ndim != 2:
+        raise ValueError(
+            f"{type(topic_step).__name__} takes a matrix of documents x words. For "
+            "texts, pass a pipeline that starts with CountVectorizer, or a TopicVectorizer."
+        )
+    return features
+
+
 def draw_seeds(random_state: Any, count: int) -> list[int]:
-    """Seeds for refits. They are drawn, since counting from 0 would repeat a model of seed 0."""
+    """Return seeds for refits. They are drawn, as counting from 0 would repeat a fit of seed 0."""
+    # For None, check_random_state would give NumPy's global generator, and drawing would move it.
     rng = np.random.RandomState() if random_state is None else check_random_state(random_state)
-    return rng.randint(2**31 - 2, size=count).tolist()
+    return rng.randint(_SEED_LIMIT, size=count).tolist()
 
 
 def run_all(
     function: Callable[..., Any], jobs: Sequence[tuple], n_jobs: int | None, progress: bool
 ) -> list[Any]:
-    """Call `function` with each tuple of arguments, in parallel, and keep the order."""
-    results = Parallel(n_jobs, return_as="generator")(delayed(function)(*job) for job in jobs)
+    """Call `function` with each tuple of arguments in parallel, and return the results in order."""
+    calls = (delayed(function)(*arguments) for arguments in jobs)
+    results = Parallel(n_jobs, return_as="generator")(calls)
     bar = progress_bar(results, desc="Refitting", total=len(jobs), unit="run", disable=not progress)
     return list(bar)

@@ -1,10 +1,13 @@
-"""The classical models to compare with."""
+"""Build the classical models to compare with."""
 
 from typing import Any
 
 from sklearn.decomposition import NMF, LatentDirichletAllocation, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.pipeline import make_pipeline
+
+# Five times scikit-learn's default, so that NMF seldom stops before it converges.
+_NMF_ITERATIONS = 1000
 
 
 def baselines(n_components: int = 10) -> dict[str, Any]:
@@ -26,8 +29,9 @@ def baselines(n_components: int = 10) -> dict[str, Any]:
     >>> list(baselines())
     ['LDA', 'NMF', 'LSI']
     """
+    nmf = NMF(n_components, init="nndsvda", max_iter=_NMF_ITERATIONS)
     return {
         "LDA": LatentDirichletAllocation(n_components),
-        "NMF": make_pipeline(TfidfTransformer(), NMF(n_components, init="nndsvda", max_iter=1000)),
+        "NMF": make_pipeline(TfidfTransformer(), nmf),
         "LSI": make_pipeline(TfidfTransformer(), TruncatedSVD(n_components)),
     }

@@ -1,23 +1,36 @@
-"""Run a protocol over estimators and seeds, and sum the runs up."""
+"""Run a paper's protocol over estimators and seeds."""
 
 import os
 from collections.abc import Iterable, Mapping
-from numbers import Integral
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
 
 from sktopics._analysis.refits import configure
+from sktopics._base.checks import COUNT, NONE, WHOLE, Rule, one_of
 from sktopics._base.progress import progress_bar
-from sktopics.evaluation._fitting import reads_text
-from sktopics.evaluation._protocols import Settings, measure
-from sktopics.evaluation._resume import recall_or_run, row_paths
-from sktopics.evaluation._split import SplitCorpus, prepare
-from sktopics.metrics._coherence import check_options
+from sktopics._counts.coherence import COUNTING
+from sktopics.evaluation._corpus import SplitCorpus, prepare_corpus
+from sktopics.evaluation._fitting import check_estimator, reads_text
+from sktopics.evaluation._protocols import Settings, measure_estimator
+from sktopics.evaluation._resume import locate_rows, recall_or_run
 
-_KEYS = ["corpus", "protocol", "model", "n_topics"]
+# The number of topics that the NSTM paper's protocol fits.
+_NSTM_TOPICS = 100
+# NumPy's RandomState takes the seeds below this.
+_SEED_LIMIT = 2**32
+
+
+class _Run(NamedTuple):
+    """One row of the results: an estimator with one seed."""
+
+    name: str
+    seed: int
+    estimator: Any
+    """An unfitted clone, with the seed and the number of topics set."""
 
 
 def evaluate(
@@ -36,7 +49,7 @@ def evaluate(
     resume: str | os.PathLike[str] | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
-    """Measure topic models over several seeds, under the protocol of either paper.
+    """Measure topic models over several seeds, under the S2WTM or the NSTM paper's protocol.
 
     Under both protocols a clone is fitted on the training documents alone, and gives the
     classifier's features and the held-out NPMI. No estimator is shown a label.
@@ -104,129 +117,138 @@ def evaluate(
     0   NMF     0         3        1.0
     1   NMF     1         3        1.0
     """
-    if protocol not in ("s2wtm", "nstm"):
-        raise ValueError(f"protocol must be 's2wtm' or 'nstm'; got {protocol!r}.")
-    if svm_features not in ("transform", "embed"):
-        raise ValueError(f"svm_features must be 'transform' or 'embed'; got {svm_features!r}.")
-    check_options("npmi", counting)
-    named, seed_list = _name(estimators), _check_seeds(seeds)
-    corpus_name, data = prepare(corpus, labels, protocol)
-    size = _check_n_topics(n_topics, protocol, data)
-    if data.counts is not None and vectorizer is not None:
-        raise ValueError("This corpus is already counted. Drop vectorizer, or pass raw texts.")
-    if data.counts is None and vectorizer is None:
-        vectorizer = CountVectorizer(stop_words="english", min_df=2)
-    for name, estimator in named.items():
-        if data.texts is None and reads_text(estimator):
+    one_of("s2wtm", "nstm").check(protocol, "protocol")
+    one_of("transform", "embed").check(svm_features, "svm_features")
+    COUNTING.check(counting, "counting")
+    (COUNT | one_of("protocol") | NONE).check(n_topics, "n_topics")
+    named_estimators = _name_estimators(estimators)
+    seed_list = _list_seeds(seeds)
+
+    corpus_name, split_corpus = prepare_corpus(corpus, labels, protocol)
+    n_components = _resolve_n_topics(n_topics, protocol, split_corpus)
+    for name, estimator in named_estimators.items():
+        if split_corpus.texts is None and reads_text(estimator):
             raise ValueError(f"{name} reads texts, but the corpus has only counts.")
-    tokens = None if reference is None else list(reference)
-    if tokens is not None and (not tokens or any(isinstance(text, str) for text in tokens)):
-        raise ValueError("reference must hold documents as lists of tokens.")
-    settings = Settings(protocol, counting, svm_features, vectorizer, tokens, word_vectors)
+    settings = Settings(
+        protocol=protocol,
+        counting=counting,
+        svm_features=svm_features,
+        vectorizer=_resolve_vectorizer(vectorizer, split_corpus),
+        reference=_list_reference(reference),
+        word_vectors=word_vectors,
+    )
 
-    # Seed by seed, so that an interrupted run has something on every model.
-    runs = [(n, seed, configure(e, seed, size)) for seed in seed_list for n, e in named.items()]
-    paths = row_paths(resume, [vars(data), vars(settings)], [estimator for *_, estimator in runs])
-    rows = {}
-    with progress_bar(total=len(runs), desc=corpus_name, unit="run", disable=not progress) as bar:
-        for (name, seed, estimator), path in zip(runs, paths, strict=True):
-            bar.set_postfix_str(f"{name}, seed {seed}")
-            try:
-                row = recall_or_run(path, measure, estimator, data, settings)
-            except Exception as error:
-                error.add_note(f"This happened while evaluating {name} with seed {seed}.")
-                raise
+    # The runs go seed by seed, so that an interrupted call has something on every model.
+    runs = []
+    for seed in seed_list:
+        for name, estimator in named_estimators.items():
+            runs.append(_Run(name, seed, configure(estimator, seed, n_components)))
+    figures = _measure_runs(runs, split_corpus, settings, resume, corpus_name, progress)
+
+    rows = []
+    for name in named_estimators:
+        for seed in seed_list:
             keys = {"corpus": corpus_name, "protocol": protocol, "model": name, "seed": seed}
-            rows[name, seed] = keys | row
+            rows.append(keys | figures[name, seed])
+    return pd.DataFrame(rows)
+
+
+def _measure_runs(
+    runs: list[_Run],
+    corpus: SplitCorpus,
+    settings: Settings,
+    resume: str | os.PathLike[str] | None,
+    corpus_name: str,
+    progress: bool,
+) -> dict[tuple[str, int], dict[str, float]]:
+    """Return each run's figures under its name and seed. Those kept in `resume` are only read."""
+    context = [vars(corpus), vars(settings)]
+    paths = locate_rows(resume, context, [run.estimator for run in runs])
+    figures = {}
+    with progress_bar(total=len(runs), desc=corpus_name, unit="run", disable=not progress) as bar:
+        for run, path in zip(runs, paths, strict=True):
+            bar.set_postfix_str(f"{run.name}, seed {run.seed}")
+            measure = partial(measure_estimator, run.estimator, corpus, settings)
+            try:
+                figures[run.name, run.seed] = recall_or_run(path, measure)
+            except Exception as error:
+                error.add_note(f"This happened while evaluating {run.name} with seed {run.seed}.")
+                raise
             bar.update()
-    return pd.DataFrame([rows[name, seed] for name in named for seed in seed_list])
+    return figures
 
 
-def summarize(runs: pd.DataFrame, statistic: str | None = None) -> pd.DataFrame:
-    """Reduce the rows of `evaluate` to one for each corpus and model.
-
-    Parameters
-    ----------
-    runs : DataFrame
-        From `evaluate`, or several such tables concatenated.
-    statistic : {"median", "mean", "std", "min", "max"}, optional
-        By default the protocol's: the median for ``"s2wtm"``, and for ``"nstm"`` the mean, with
-        the sample standard deviation in columns that end in ``_std``.
-
-    Returns
-    -------
-    DataFrame
-        The columns of `runs`, with the number of ``seeds`` in place of ``seed``.
-
-    Examples
-    --------
-    >>> from sktopics.datasets import make_topics
-    >>> from sktopics.evaluation import baselines, evaluate, summarize
-    >>> corpus = make_topics(200, 60, 3, random_state=0)
-    >>> runs = evaluate({"NMF": baselines()["NMF"]}, corpus, seeds=2, progress=False)
-    >>> summarize(runs)[["model", "seeds", "diversity"]]
-      model  seeds  diversity
-    0   NMF      2        1.0
-    """
-    if lacking := [key for key in (*_KEYS, "seed") if key not in runs]:
-        raise ValueError(f"The table lacks {', '.join(lacking)}. Pass what evaluate returned.")
-    if statistic not in (None, "median", "mean", "std", "min", "max"):
-        raise ValueError(f"statistic must be median, mean, std, min or max; got {statistic!r}.")
-    protocols = set(runs["protocol"])
-    if statistic is None and len(protocols) > 1:
-        raise ValueError("The table mixes protocols, which sum up differently. Name a statistic.")
-    with_spread = statistic is None and protocols == {"nstm"}
-    groups = runs.drop(columns="seed").groupby(_KEYS, sort=False, dropna=False)
-    table = groups.agg(statistic or ("mean" if with_spread else "median"))
-    if with_spread:
-        order = [name for column in table for name in (column, f"{column}_std")]
-        table = pd.concat([table, groups.std().add_suffix("_std")], axis=1)[order]
-    table.insert(0, "seeds", groups.size())
-    return table.reset_index()
-
-
-def _name(estimators: Any) -> dict[str, Any]:
+def _name_estimators(estimators: Any) -> dict[str, Any]:
+    """Return the estimators by name. Those that come without one take their class's."""
     if isinstance(estimators, Mapping):
         named = dict(estimators)
     else:
-        listed = list(estimators) if isinstance(estimators, list | tuple) else [estimators]
-        named = {type(e[-1] if isinstance(e, Pipeline) else e).__name__: e for e in listed}
+        listed = estimators if isinstance(estimators, list | tuple) else [estimators]
+        named = {}
+        for estimator in listed:
+            last_step = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+            named[type(last_step).__name__] = estimator
         if len(named) < len(listed):
             raise ValueError("Two estimators are of one class. Name them: {'a': ..., 'b': ...}.")
     if not named:
         raise ValueError("There are no estimators to evaluate. Try baselines().")
     for estimator in named.values():
-        if isinstance(estimator, type) or not all(
-            hasattr(estimator, m) for m in ("fit", "get_params")
-        ):
-            raise TypeError(f"Expected a scikit-learn estimator, such as NMF(); got {estimator!r}.")
+        check_estimator(estimator)
     return named
 
 
-def _check_seeds(seeds: Any) -> list[int]:
-    listed = list(seeds) if isinstance(seeds, Iterable) else []
-    if isinstance(seeds, Integral):
-        listed = list(range(seeds))
-    valid = all(isinstance(seed, Integral) and 0 <= int(seed) < 2**32 for seed in listed)
-    if not (listed and valid and len(set(listed)) == len(listed)):
-        raise ValueError(
-            f"seeds must be a positive count or a list of distinct seeds; got {seeds!r}."
-        )
-    return [int(seed) for seed in listed]
+def _list_seeds(seeds: Any) -> list[int]:
+    """Return the seeds as a list. A count n stands for 0 to n - 1."""
+    if isinstance(seeds, Iterable):
+        seeds = list(seeds)
+    (COUNT | Rule("a list of distinct seeds", _are_distinct_seeds)).check(seeds, "seeds")
+    if isinstance(seeds, list):
+        return [int(seed) for seed in seeds]
+    return list(range(seeds))
 
 
-def _check_n_topics(n_topics: Any, protocol: str, corpus: SplitCorpus) -> int | None:
+def _are_distinct_seeds(seeds: Any) -> bool:
+    if not isinstance(seeds, list) or not seeds:
+        return False
+    are_seeds = all(WHOLE.accepts(seed) and int(seed) < _SEED_LIMIT for seed in seeds)
+    return are_seeds and len(set(seeds)) == len(seeds)
+
+
+def _resolve_n_topics(n_topics: int | str | None, protocol: str, corpus: SplitCorpus) -> int | None:
+    """Return the number of topics to fit, or None to keep each estimator's own."""
     if n_topics is None:
         return None
-    if isinstance(n_topics, Integral) and int(n_topics) > 0:
-        return int(n_topics)
     if n_topics != "protocol":
-        raise ValueError(f"n_topics must be a positive int, 'protocol' or None; got {n_topics!r}.")
+        return int(n_topics)
     if protocol == "nstm":
-        return 100
+        return _NSTM_TOPICS
     if corpus.labels is None:
         raise ValueError(
             "The S2WTM protocol fits one topic per label, and there are no labels. Give labels, a "
             "number as n_topics, or n_topics=None to keep each estimator's own."
         )
     return int(corpus.labels.max()) + 1
+
+
+def _resolve_vectorizer(vectorizer: Any, corpus: SplitCorpus) -> Any:
+    """Return what counts the words of raw texts, or None for a corpus that is already counted."""
+    if corpus.counts is not None:
+        if vectorizer is not None:
+            raise ValueError("This corpus is already counted. Drop vectorizer, or pass raw texts.")
+        return None
+    return _make_default_vectorizer() if vectorizer is None else vectorizer
+
+
+def _make_default_vectorizer() -> Any:
+    """Return the vectorizer for raw texts: without English stop words or words of one document."""
+    return CountVectorizer(stop_words="english", min_df=2)
+
+
+def _list_reference(reference: Iterable[list[str]] | None) -> list[list[str]] | None:
+    """Return the reference documents as a list, since every run reads them again."""
+    if reference is None:
+        return None
+    documents = list(reference)
+    if not documents or any(isinstance(document, str) for document in documents):
+        raise ValueError("reference must hold documents as lists of tokens.")
+    return documents

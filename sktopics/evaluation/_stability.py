@@ -1,15 +1,13 @@
 """Score each topic by how well it comes back in refits."""
 
-from functools import partial
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_scalar
 
 from sktopics._analysis.refits import Refitter, draw_seeds, run_all
+from sktopics._base.checks import COUNT, FLAG
 from sktopics._estimators.wrappers import split_model
-from sktopics.evaluation._recurrence import distinctive_words, recurrence
+from sktopics.evaluation._recurrence import find_distinctive_words, measure_recurrence
 
 
 def topic_stability(
@@ -74,22 +72,25 @@ def topic_stability(
     >>> topic_stability(model, X, progress=False) > 0.8
     array([ True,  True,  True])
     """
-    check_scalar(n_refits, "n_refits", Integral, min_val=1)
-    check_scalar(n_words, "n_words", Integral, min_val=1)
-    check_scalar(resample, "resample", (bool, np.bool_))
+    COUNT.check(n_refits, "n_refits")
+    COUNT.check(n_words, "n_words")
+    FLAG.check(resample, "resample")
     parts = split_model(model, vocabulary)
-    topics = distinctive_words(parts, n_words)
+    topics = find_distinctive_words(parts, n_words)
     refitter = Refitter.of(parts, X, y)
-    if not refitter.n_documents:
+    if refitter.n_documents == 0:
         raise ValueError("X is empty. Pass the documents that the model was fitted on.")
-    parts.topic_step.transform(refitter.rows(np.arange(1)))  # It rejects columns not its own.
+    # A refit would take any columns. The fitted step refuses those that are not its own.
+    parts.topic_step.transform(refitter.take_rows(np.arange(1)))
 
-    seeds = draw_seeds(random_state, n_refits)
-    refit = partial(_refit, refitter, resample, n_words)
-    others = run_all(refit, [(seed,) for seed in seeds], n_jobs, progress)
-    return np.mean([recurrence(topics, other) for other in others], axis=0)
+    jobs = [(refitter, resample, n_words, seed) for seed in draw_seeds(random_state, n_refits)]
+    refits = run_all(_find_words_of_refit, jobs, n_jobs, progress)
+    return np.mean([measure_recurrence(topics, refit) for refit in refits], axis=0)
 
 
-def _refit(refitter: Refitter, resample: bool, n_words: int, seed: int) -> list[list[int]]:
+def _find_words_of_refit(
+    refitter: Refitter, resample: bool, n_words: int, seed: int
+) -> list[list[int]]:
+    """Refit with this seed, on a resample or on all rows, and return its distinctive words."""
     rows = refitter.resample(seed) if resample else np.arange(refitter.n_documents)
-    return distinctive_words(refitter.fit(rows, seed), n_words)
+    return find_distinctive_words(refitter.fit(rows, seed), n_words)

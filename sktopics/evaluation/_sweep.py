@@ -1,36 +1,36 @@
 """Try several numbers of topics, and suggest one."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import check_scalar
 
-from sktopics._analysis.refits import (
-    QUIET,
-    Refitter,
-    configure,
-    draw_seeds,
-    fit_with_words,
-    run_all,
-)
+from sktopics._analysis.refits import Refitter, configure, draw_seeds, fit_with_words, run_all
+from sktopics._base.checks import COUNT, Rule, whole_number
 from sktopics._estimators.wrappers import ModelParts, in_column_order, split_model
 from sktopics.evaluation._completion import completion_score
-from sktopics.evaluation._recurrence import distinctive_words, recurrence
-from sktopics.evaluation._resume import recall_or_run, row_paths
+from sktopics.evaluation._fitting import check_estimator
+from sktopics.evaluation._recurrence import find_distinctive_words, measure_recurrence
+from sktopics.evaluation._resume import locate_rows, recall_or_run
+from sktopics.evaluation._suggestion import MIN_TOPICS, compute_merit, explain_suggestion
 from sktopics.metrics import coherence, topic_diversity
 
+# The numbers that are tried by default. From 4 up, each is about a quarter above the one before.
 _CANDIDATES = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32)
-_DOCUMENTS_A_TOPIC = 10
+# By default a number is tried only if the corpus has this many documents for each topic,
+_MIN_DOCUMENTS_PER_TOPIC = 10
+# and this many words. Coherence needs a pair.
+_MIN_WORDS_PER_TOPIC = 2
+# Each half of the corpus needs two documents.
+_MIN_DOCUMENTS = 4
+# The words of a topic on which coherence, diversity and stability are measured. Ten is the custom.
 _N_WORDS = 10
-_CLOSE = 0.9  # A merit above this share of the best is named as a rival.
-_UNSTABLE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ def sweep_topics(
 ) -> TopicSweep:
     """Fit several numbers of topics, measure each, and suggest one.
 
-    The documents are dealt at random into two halves. For each number, a clone of the topic step
+    The documents are split at random into two halves. For each number, a clone of the topic step
     is fitted on each half, scored on the other, and compared with the other's clone. The held-out
     score rises until more topics explain nothing new; coherence, diversity and stability fall
     once real topics are cut up. The suggestion has the best product of the four.
@@ -128,117 +128,126 @@ def sweep_topics(
     >>> sweep_topics(model, X, n_topics=[2, 3, 4, 6, 8], progress=False).suggestion
     4
     """
-    check_scalar(n_splits, "n_splits", Integral, min_val=1)
-    numbers = None if n_topics is None else _check_numbers(n_topics)
-    X = list(X) if isinstance(X, Iterable) and not hasattr(X, "__len__") else X
-    refitter = Refitter.of(_parts(model, X, y, vocabulary), X, y)
-    n_documents, n_words = refitter.X.shape
-    if n_documents < 4 or n_words < 2:
-        raise ValueError(
-            f"A sweep needs at least 4 documents and 2 words; got {n_documents} and {n_words}. "
-            "Choose the number of topics yourself."
-        )
-    if "n_components" not in refitter.step.get_params():
-        raise TypeError(f"{type(refitter.step).__name__} has no n_components to sweep.")
-    numbers = numbers or _default_numbers(refitter)
+    COUNT.check(n_splits, "n_splits")
+    numbers = None if n_topics is None else _list_given_numbers(n_topics)
+    if isinstance(X, Iterable) and not isinstance(X, Sized):  # It may be read more than once.
+        X = list(X)
+    refitter = Refitter.of(_find_parts(model, X, y, vocabulary), X, y)
+    _check_can_sweep(refitter)
+    if numbers is None:
+        numbers = _list_default_numbers(refitter)
 
     keys = list(product(numbers, draw_seeds(random_state, n_splits)))
-    paths = row_paths(resume, vars(refitter), keys)
-    jobs = [(path, _measure, refitter, *key) for path, key in zip(paths, keys, strict=True)]
+    paths = locate_rows(resume, vars(refitter), keys)
+    jobs = []
+    for path, (number, seed) in zip(paths, keys, strict=True):
+        jobs.append((path, partial(_measure_halves, refitter, number, seed)))
     rows = run_all(recall_or_run, jobs, n_jobs, progress)
+
     table = pd.DataFrame(rows).groupby("n_topics").mean()
-    table["merit"] = _merit(table)
+    table["merit"] = compute_merit(table)
     best = int(table["merit"].idxmax())
-    return TopicSweep(table, best, _explain(table, best))
+    return TopicSweep(table, best, explain_suggestion(table, best))
 
 
-def _check_numbers(n_topics: Any) -> list[int]:
-    listed = list(n_topics) if isinstance(n_topics, Iterable) else []
-    if not listed or not all(isinstance(k, Integral) and int(k) > 1 for k in listed):
-        raise ValueError(
-            f"n_topics must list whole numbers from 2 up, such as [5, 10, 20]; got {n_topics!r}."
-        )
-    return sorted(set(map(int, listed)))
+def _list_given_numbers(n_topics: Any) -> list[int]:
+    """Return the distinct numbers of topics that the caller gave, in rising order."""
+    if isinstance(n_topics, Iterable):
+        n_topics = list(n_topics)
+    description = f"a list of whole numbers from {MIN_TOPICS} up, such as [5, 10, 20]"
+    Rule(description, _are_numbers_of_topics).check(n_topics, "n_topics")
+    return sorted({int(number) for number in n_topics})
 
 
-def _default_numbers(refitter: Refitter) -> list[int]:
+def _are_numbers_of_topics(numbers: Any) -> bool:
+    if not isinstance(numbers, list) or not numbers:
+        return False
+    return all(whole_number(MIN_TOPICS).accepts(number) for number in numbers)
+
+
+def _list_default_numbers(refitter: Refitter) -> list[int]:
+    """Return the fewest topics that the model can have, then the candidates that suit `X`."""
     n_documents, n_words = refitter.X.shape
-    seed_words = getattr(refitter.step, "seed_words", None)
-    least = max(2, 0 if seed_words is None else len(seed_words))
-    most = min(n_documents // _DOCUMENTS_A_TOPIC, n_words // 2)
-    return [least, *(k for k in _CANDIDATES if least < k <= most)]
+    fewest = _count_fewest_topics(refitter.step)
+    most = min(n_documents // _MIN_DOCUMENTS_PER_TOPIC, n_words // _MIN_WORDS_PER_TOPIC)
+    return [fewest] + [number for number in _CANDIDATES if fewest < number <= most]
 
 
-def _parts(model: Any, X: Any, y: Any, vocabulary: Any) -> ModelParts:
-    """The topic step and the fitted steps that feed it."""
-    if isinstance(model, type) or not hasattr(model, "get_params"):
-        raise TypeError(f"Expected a scikit-learn estimator, such as NMF(); got {model!r}.")
+def _count_fewest_topics(model: Any) -> int:
+    """Return the fewest topics to fit: two, or one for each list of `seed_words` in any step."""
+    fewest = MIN_TOPICS
+    for name, value in model.get_params().items():
+        if name.rpartition("__")[2] == "seed_words" and value is not None:
+            fewest = max(fewest, len(value))
+    return fewest
+
+
+def _find_parts(model: Any, X: Any, y: Any, vocabulary: Any) -> ModelParts:
+    """Return the topic step, fitted or not, and the fitted steps that feed it."""
+    check_estimator(model)
     try:
         return split_model(model, vocabulary)
     except NotFittedError:
         pass
-    if "n_components" in model.get_params():
+    if "n_components" in model.get_params():  # The model is its own topic step.
         words = None if vocabulary is None else in_column_order(vocabulary, np.shape(X)[-1])
         return ModelParts(model, (), words)
     # Only a fit tells which step of a composite is the topic step, so make the cheapest one.
-    seeded = [v for name, v in model.get_params().items() if name.endswith("__seed_words")]
-    least = max([2, *(len(lists) for lists in seeded if lists is not None)])
-    pilot = configure(model, 0, least, **QUIET)
-    return split_model(fit_with_words(pilot, X, y, vocabulary), vocabulary)
+    smallest_model = configure(model, seed=0, n_topics=_count_fewest_topics(model), quiet=True)
+    fit_with_words(smallest_model, X, y, vocabulary)
+    return split_model(smallest_model, vocabulary)
 
 
-def _measure(refitter: Refitter, n_topics: int, seed: int) -> dict[str, float]:
+def _check_can_sweep(refitter: Refitter) -> None:
+    """Refuse a corpus that is too small to halve, and a model with no number of topics to set."""
+    n_documents, n_words = refitter.X.shape
+    if n_documents < _MIN_DOCUMENTS or n_words < _MIN_WORDS_PER_TOPIC:
+        raise ValueError(
+            f"A sweep needs at least {_MIN_DOCUMENTS} documents and {_MIN_WORDS_PER_TOPIC} words; "
+            f"got {n_documents} and {n_words}. Choose the number of topics yourself."
+        )
+    if "n_components" not in refitter.step.get_params():
+        raise TypeError(f"{type(refitter.step).__name__} has no n_components to sweep.")
+
+
+def _measure_halves(refitter: Refitter, n_topics: int, seed: int) -> dict[str, float]:
+    """Fit `n_topics` on each of two random halves, and return the means of the two fits' figures.
+
+    Each fit is scored on the other half. The stability is the agreement of the two fits' topics.
+    """
     order = np.random.default_rng(seed).permutation(refitter.n_documents)
-    halves = np.sort(order[::2]), np.sort(order[1::2])
-    columns = range(refitter.X.shape[1])
-    used = np.asarray(refitter.X.sum(axis=0)).ravel() > 0
-    figures, words = [], []
-    for side, (train, test) in enumerate((halves, halves[::-1])):
-        parts = refitter.fit(train, seed + side, n_topics)
-        ranked = np.argsort(-np.where(used, parts.topic_word(), -1), axis=1, kind="stable")
-        top = ranked[:, : max(2, min(_N_WORDS, used.sum()))].tolist()
-        figures.append(
-            {
-                "score": completion_score(parts, refitter.rows(train), refitter.rows(test)),
-                "coherence": coherence(top, refitter.X, vocabulary=columns).mean(),
-                "diversity": topic_diversity(top),
-            }
-        )
-        words.append(distinctive_words(parts, _N_WORDS))
-    means = pd.DataFrame(figures).mean().to_dict()
-    return {"n_topics": n_topics, **means, "stability": float(recurrence(*words).mean())}
-
-
-def _merit(table: pd.DataFrame) -> pd.Series:
-    # Coherence is shifted as in make_topic_scorer, since it is often negative on short texts.
-    merit = (1 + table["coherence"]) / 2 * table["diversity"] * table["stability"]
-    if (table["score"] > 0).any():
-        merit *= table["score"].clip(lower=0)
-    return merit / merit.max() if merit.max() > 0 else merit
-
-
-def _explain(table: pd.DataFrame, best: int) -> str:
-    row, top = table.loc[best], table["score"].max()
-    figures = (
-        f"coherence ({row['coherence']:.2f}), diversity ({row['diversity']:.2f}) and stability "
-        f"({row['stability']:.2f})"
+    first_half = np.sort(order[::2])
+    second_half = np.sort(order[1::2])
+    first_figures, first_words = _measure_fit(refitter, first_half, second_half, n_topics, seed)
+    second_figures, second_words = _measure_fit(
+        refitter, second_half, first_half, n_topics, seed + 1
     )
-    if top > 0:
-        figures = f"held-out score ({row['score']:.2f}; the highest is {top:.2f}), {figures}"
-    if len(table) == 1:
-        said = [f"Only {best} topics were tried, with this {figures}."]
-    else:
-        said = [f"{best} topics give the best product of {figures}."]
-    if rivals := [str(k) for k in table.index[table["merit"] >= _CLOSE] if k != best]:
-        said.append(f"About as good: {', '.join(rivals)}.")
-    if top <= 0:
-        said.append("No fit predicted held-out words better than their overall frequencies do.")
-    if row["stability"] < _UNSTABLE:
-        said.append(
-            "Even these topics differ much between halves of the corpus: trust them little."
-        )
-    elif len(table) > 1 and best == table.index[-1]:
-        said.append("It is the largest number tried, so try larger ones.")
-    elif len(table) > 1 and best == table.index[0] > 2:
-        said.append("It is the smallest number tried.")
-    return " ".join(said)
+    means = pd.DataFrame([first_figures, second_figures]).mean().to_dict()
+    stability = float(measure_recurrence(first_words, second_words).mean())
+    return {"n_topics": n_topics, **means, "stability": stability}
+
+
+def _measure_fit(
+    refitter: Refitter, train: np.ndarray, test: np.ndarray, n_topics: int, seed: int
+) -> tuple[dict[str, float], list[list[int]]]:
+    """Fit on the rows `train`, and return the fit's figures and its distinctive words.
+
+    The score is measured on the rows `test`, and the coherence on all rows.
+    """
+    parts = refitter.fit(train, seed, n_topics)
+    topics = _find_top_columns(parts, refitter.X)
+    columns = range(refitter.X.shape[1])
+    figures = {
+        "score": completion_score(parts, refitter.take_rows(train), refitter.take_rows(test)),
+        "coherence": coherence(topics, refitter.X, vocabulary=columns).mean(),
+        "diversity": topic_diversity(topics),
+    }
+    return figures, find_distinctive_words(parts, _N_WORDS)
+
+
+def _find_top_columns(parts: ModelParts, X: Any) -> list[list[int]]:
+    """Return each topic's most probable columns, among those that occur in `X`."""
+    occurs = np.asarray(X.sum(axis=0)).ravel() > 0
+    probabilities = np.where(occurs, parts.topic_word(), -1)
+    n_words = max(_MIN_WORDS_PER_TOPIC, min(_N_WORDS, occurs.sum()))
+    return np.argsort(-probabilities, axis=1, kind="stable")[:, :n_words].tolist()

@@ -1,29 +1,37 @@
-"""A judge behind an OpenAI-compatible server."""
+"""Ask a model behind an OpenAI-compatible server."""
 
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from numbers import Integral, Real
+from types import ModuleType
 from typing import Any
 
-from sklearn.utils import check_scalar
-
+from sktopics._base.checks import COUNT, NONE, POSITIVE, WHOLE, Rule
 from sktopics._base.optional import require
-from sktopics.llm._cache import AskBatch, BaseJudge, Cache, check_name
+from sktopics.llm._judge import MODEL_NAME, AskBatch, BaseJudge, Cache
 
-_ADVICE = {
+_URL = Rule(
+    "an address that begins with http:// or https://",
+    lambda value: str(value).startswith(("http://", "https://")),
+)
+# The arguments of a request that the judge decides itself.
+_RESERVED_OPTIONS = ("messages", "model", "stream")
+# An error shows this many characters of the server's reply, which may be a whole web page.
+_QUOTED_CHARACTERS = 300
+
+_ADVICE_BY_STATUS = {
     400: "Check options, where a value of None drops one, as in {'temperature': None}.",
     401: "Pass this server's key as api_key.",
     403: "Pass as api_key a key that may use this model.",
     404: "Check the model's name, and base_url, which usually ends in /v1.",
     429: "Lower n_jobs, raise max_retries, or check the account's quota.",
 }
-_REFUSALS = (400, 403, 422, 451)  # the statuses with which servers turn down one request
-
+# The statuses with which servers turn down one request for what it holds.
+_REFUSAL_STATUSES = (400, 403, 422, 451)
 # How OpenAI, Azure and other services say that their filter stopped a prompt.
-_FILTERED = re.compile(
+_FILTER_MESSAGE = re.compile(
     r"content[ _-]?(filter|policy|management)|invalid_prompt|flagged|data_inspection_failed"
     r"|content exists risk",
     re.IGNORECASE,
@@ -31,7 +39,7 @@ _FILTERED = re.compile(
 
 
 class OpenAIJudge(BaseJudge):
-    """A judge on any server that offers OpenAI's chat completions, local ones included.
+    """Ask a model on any server that offers OpenAI's chat completions, local ones included.
 
     It needs the ``openai`` extra, whose client retries after rate limits, server errors and
     time-outs. A failure that outlasts the retries raises `OSError`. The answers that came before
@@ -83,109 +91,152 @@ class OpenAIJudge(BaseJudge):
         options: Mapping[str, Any] | None = None,
         cache: Cache = True,
     ) -> None:
+        MODEL_NAME.check(model, "model")
+        (_URL | NONE).check(base_url, "base_url")
+        POSITIVE.check(timeout, "timeout")
+        WHOLE.check(max_retries, "max_retries")
+        COUNT.check(n_jobs, "n_jobs")
         super().__init__(cache)
-        if base_url is not None and not str(base_url).startswith(("http://", "https://")):
-            raise ValueError(f"base_url must begin with http:// or https://; got {base_url!r}.")
-        if taken := sorted({"model", "messages", "stream"} & set(options or ())):
-            raise ValueError(f"The judge sets {taken[0]!r} itself. Drop it from options.")
-        self.model, self.base_url, self._api_key = check_name(model, "model"), base_url, api_key
-        self.timeout = check_scalar(
-            timeout, "timeout", Real, min_val=0, include_boundaries="neither"
-        )
-        self.max_retries = int(check_scalar(max_retries, "max_retries", Integral, min_val=0))
-        self.n_jobs = int(check_scalar(n_jobs, "n_jobs", Integral, min_val=1))
-        given = {"temperature": 0, **(options or {})}
-        self.options = {name: value for name, value in given.items() if value is not None}
-        self._refused: set[str] = set()  # the options that the server has turned down
+        self.model = model
+        self.base_url = base_url
+        self.timeout = timeout
+        self.max_retries = int(max_retries)
+        self.n_jobs = int(n_jobs)
+        self.options = _complete_options(options or {})
+        self._api_key = api_key
+        self._refused_options: set[str] = set()  # Those that the server has turned down.
 
     def __repr__(self) -> str:
         return f"OpenAIJudge({self.model!r})"
 
-    def _identity(self) -> Any:
+    def _identify(self) -> Any:
         server = self.base_url or os.environ.get("OPENAI_BASE_URL", "")
         return ["openai", str(server).rstrip("/"), self.model, self.options]
 
     @contextmanager
     def _connect(self) -> Iterator[AskBatch]:
         openai = require("openai", "openai", "OpenAIJudge")
-        # The client insists on a key, which a local server ignores.
-        key = self._api_key or ("none" if self.base_url else os.environ.get("OPENAI_API_KEY"))
+        with openai.OpenAI(
+            api_key=self._choose_key(),
+            base_url=self.base_url,
+            timeout=self.timeout,
+            max_retries=self.max_retries,
+        ) as client:
+            if self.base_url:
+                # The client has read these from the environment, where they are for another server.
+                client.organization = None
+                client.project = None
+                client.admin_api_key = None
+                client._custom_headers = {}
+            yield lambda prompts: [self._request(openai, client, prompt) for prompt in prompts]
+
+    def _choose_key(self) -> str:
+        """Return the API key. The environment's key goes only to the environment's server."""
+        if self._api_key:
+            return self._api_key
+        if self.base_url:
+            return "none"  # The client insists on a key, which a local server ignores.
+        key = os.environ.get("OPENAI_API_KEY")
         if not key:
             raise ValueError(
                 "There is no API key. Set OPENAI_API_KEY or pass api_key; for a local server, "
                 "pass its base_url."
             )
-        with openai.OpenAI(
-            api_key=key, base_url=self.base_url, timeout=self.timeout, max_retries=self.max_retries
-        ) as client:
-            if self.base_url:  # the client has read these from the environment
-                client.organization = client.project = client.admin_api_key = None
-                client._custom_headers = {}
-            yield lambda prompts: [self._request(openai, client, prompt) for prompt in prompts]
+        return key
 
-    def _accepted_options(self) -> dict[str, Any]:
+    def _adapt_options(self) -> dict[str, Any]:
+        """Return the options to send, with those that the server has refused dropped or renamed."""
         options = dict(self.options)
-        if "temperature" in self._refused:
+        if "temperature" in self._refused_options:
             options.pop("temperature", None)
-        if "max_tokens" in self._refused and "max_tokens" in options:
-            options.setdefault("max_completion_tokens", options.pop("max_tokens"))
+        if "max_tokens" in self._refused_options and "max_tokens" in options:
+            limit = options.pop("max_tokens")
+            options.setdefault("max_completion_tokens", limit)
         return options
 
-    def _request(self, openai: Any, client: Any, prompt: str) -> str:
+    def _request(self, openai: ModuleType, client: Any, prompt: str) -> str:
+        """Return the server's answer to one prompt, or "" if its content filter stops the prompt.
+
+        If the server refuses an option that the judge can do without, the prompt is sent again. Any
+        other failure raises an `OSError` that says what to do.
+        """
         server = f"The server at {client.base_url.host}"
-        kept = " Earlier answers are kept." if self.cache else ""
-        options = self._accepted_options()
+        cache_note = " Earlier answers are kept." if self.cache else ""
+        options = self._adapt_options()
+        messages = [{"role": "user", "content": prompt}]
         try:
             reply = client.chat.completions.with_raw_response.create(
-                model=self.model, messages=[{"role": "user", "content": prompt}], **options
+                model=self.model, messages=messages, **options
             )
         except openai.APITimeoutError as error:
             raise TimeoutError(
-                f"{server} gave no answer within {self.timeout} s. Raise timeout.{kept}"
+                f"{server} gave no answer within {self.timeout} s. Raise timeout.{cache_note}"
             ) from error
         except openai.APIConnectionError as error:
             raise ConnectionError(
-                f"{server} cannot be reached. Check base_url, and that it is running.{kept}"
+                f"{server} cannot be reached. Check base_url, and that it is running.{cache_note}"
             ) from error
         except openai.APIStatusError as error:
-            if error.status_code in _REFUSALS:
-                if _FILTERED.search(error.response.text):
+            status = error.status_code
+            message = error.response.text
+            if status in _REFUSAL_STATUSES:
+                if _FILTER_MESSAGE.search(message):
                     return ""
-                if refused := _refused_option(options, error.response.text):
-                    self._refused.add(refused)
+                refused_option = _find_refused_option(options, message)
+                if refused_option is not None:
+                    self._refused_options.add(refused_option)
                     return self._request(openai, client, prompt)
-            advice = _ADVICE.get(error.status_code, "Try again later.")
+            advice = _ADVICE_BY_STATUS.get(status, "Try again later.")
+            quoted = message[:_QUOTED_CHARACTERS]
             raise OSError(
-                f"{server} answered {error.status_code}: {error.response.text[:300]!r}. "
-                f"{advice}{kept}"
+                f"{server} answered {status}: {quoted!r}. {advice}{cache_note}"
             ) from error
+
         try:
-            return _content(json.loads(reply.text))
+            return _read_answer(json.loads(reply.text))
         except (ValueError, KeyError, TypeError, AttributeError):
+            advice = _ADVICE_BY_STATUS[404]  # Most likely the address leads to something else.
+            quoted = reply.text[:_QUOTED_CHARACTERS]
             raise OSError(
-                f"{server} sent no chat completion, but {reply.text[:300]!r}. {_ADVICE[404]}{kept}"
+                f"{server} sent no chat completion, but {quoted!r}. {advice}{cache_note}"
             ) from None
 
 
-def _refused_option(options: Mapping[str, Any], message: str) -> str | None:
+def _complete_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the caller's options with ``temperature=0`` as a default, and without any None."""
+    for name in _RESERVED_OPTIONS:
+        if name in options:
+            raise ValueError(f"The judge sets {name!r} itself. Drop it from options.")
+    with_defaults = {"temperature": 0, **options}
+    return {name: value for name, value in with_defaults.items() if value is not None}
+
+
+def _find_refused_option(options: Mapping[str, Any], message: str) -> str | None:
     """Return the option that the server's message objects to, if the judge can do without it."""
     message = message.lower()
     if "temperature" in message and options.get("temperature") == 0:
         return "temperature"
+    # A message about max_tokens may also say that the limit is too high, which no renaming mends.
     is_unsupported = "max_completion_tokens" in message or "support" in message
     if "max_tokens" in message and "max_tokens" in options and is_unsupported:
         return "max_tokens"
     return None
 
 
-def _content(completion: Any) -> str:
-    """The reply's text. A refusal, a reply that was cut off, or one with no choices is empty."""
+def _read_answer(completion: Any) -> str:
+    """Return the text of a chat completion. It is "" for a refusal, a cut reply or no choices."""
     choices = completion["choices"]
-    if choices and choices[0].get("finish_reason") in ("length", "content_filter"):
+    if not choices:
         return ""
-    content = (choices[0].get("message") or {}).get("content") if choices else None
+    choice = choices[0]
+    if choice.get("finish_reason") in ("length", "content_filter"):
+        return ""
+    message = choice.get("message") or {}
+    content = message.get("content")
+    if content is None:
+        return ""
+    if isinstance(content, str):
+        return content
     if isinstance(content, list):  # Some servers send the text in parts.
         return "".join(part["text"] for part in content if part.get("type") == "text")
-    if not isinstance(content, str | None):
-        raise TypeError
-    return content or ""
+    raise TypeError(f"The content is a {type(content).__name__}, not text.")

@@ -1,34 +1,45 @@
-"""The rating and intruder tests of Stammbach et al. (2023), and names for topics."""
+"""Run the rating and intruder tests of Stammbach et al. (2023), and ask for topics' names."""
 
 import json
-import re
 import warnings
 from collections.abc import Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_scalar
 
+from sktopics._base.checks import COUNT, WHOLE, Rule, whole_number
+from sktopics._counts.word_lists import check_topics
 from sktopics._estimators.wrappers import split_model
-from sktopics.llm._cache import Judge, ask
+from sktopics.llm._judge import Judge, ask
 from sktopics.llm._parsing import parse_choice, parse_name, parse_rating
-from sktopics.metrics._topics import check_topics
 
-_RATING = (
+# Kept answers are found by their prompts, so a change to one of these has everything asked again.
+_RATING_PROMPT = (
     "How related are these words to each other? Answer with one number: 1 (not very related), "
     "2 (moderately related) or 3 (very related).\n\nWords: {words}"
 )
-_INTRUDER = (
+_INTRUDER_PROMPT = (
     "Which of these words is the least related to the others? Answer with that word only."
     "\n\nWords: {words}"
 )
-_NAME = (
+_NAME_PROMPT = (
     "What subject do these words share? Answer with a name of one to three words only."
     "\n\nWords: {words}"
 )
-_SHOWN, _HIGH = 5, 10  # A topic shows five words, and an intruder is in another's first ten.
+_PROMPT = Rule(
+    "a text that holds {words}, where the words go",
+    lambda value: isinstance(value, str) and "{words}" in value,
+)
+
+# The intruder test shows this many top words of a topic, with one intruder.
+_N_SHOWN_WORDS = 5
+# An intruder is among this many top words of another topic, so that it is not merely a rare word.
+_N_INTRUDER_SOURCE_WORDS = 10
+# A topic that gets no name is labelled with this many top words.
+_N_LABEL_WORDS = 3
+# A warning shows this many characters of an answer that could not be parsed.
+_QUOTED_CHARACTERS = 80
 
 
 def rate_topics(
@@ -83,14 +94,17 @@ def rate_topics(
     >>> ratings.groupby("topic")["rating"].mean().tolist()
     [3.0, 1.0]
     """
-    check_scalar(n_words, "n_words", Integral, min_val=2)
-    lists = _word_lists(topics, vocabulary, n_words, 2)
-    rows = [
-        {"topic": topic, "series": series, "words": rng.permutation(lists[topic]).tolist()}
-        for topic, series, rng in _questions(len(lists), n_series, random_state)
-    ]
-    table = _put(rows, judge, _RATING if prompt is None else prompt, progress)
-    return _with_results(table, "rating", list(map(parse_rating, table["answer"])), float)
+    whole_number(2).check(n_words, "n_words")
+    word_lists = _list_top_words(topics, vocabulary, min_words=2, max_words=n_words)
+    questions = []
+    for topic, series, rng in _seed_questions(len(word_lists), n_series, random_state):
+        words = rng.permutation(word_lists[topic]).tolist()
+        questions.append({"topic": topic, "series": series, "words": words})
+
+    table = _ask_questions(questions, judge, _RATING_PROMPT if prompt is None else prompt, progress)
+    ratings = [parse_rating(answer) for answer in table["answer"]]
+    _add_parsed_column(table, "rating", pd.Series(ratings, dtype=float))
+    return table
 
 
 def find_intruders(
@@ -141,25 +155,23 @@ def find_intruders(
     >>> len(found), bool(found["parsed"].all())
     (6, True)
     """
-    check_scalar(n_excluded, "n_excluded", Integral, min_val=_SHOWN)
-    lists = _word_lists(topics, vocabulary, max(n_excluded, _HIGH), _SHOWN)
-    rows = []
-    for topic, series, rng in _questions(len(lists), n_series, random_state):
-        high = {word for k, words in enumerate(lists) if k != topic for word in words[:_HIGH]}
-        candidates = sorted(high.difference(lists[topic][:n_excluded]))
-        if not candidates:
-            raise ValueError(
-                f"Topic {topic} can have no intruder: no other topic has a top word outside its "
-                f"first {n_excluded}. Pass two or more topics that differ, or lower n_excluded."
-            )
+    whole_number(_N_SHOWN_WORDS).check(n_excluded, "n_excluded")
+    max_words = max(n_excluded, _N_INTRUDER_SOURCE_WORDS)
+    word_lists = _list_top_words(topics, vocabulary, min_words=_N_SHOWN_WORDS, max_words=max_words)
+    questions = []
+    for topic, series, rng in _seed_questions(len(word_lists), n_series, random_state):
+        candidates = _list_possible_intruders(word_lists, topic, n_excluded)
         intruder = candidates[rng.integers(len(candidates))]
-        words = rng.permutation([*lists[topic][:_SHOWN], intruder]).tolist()
-        rows.append({"topic": topic, "series": series, "words": words, "intruder": intruder})
-    table = _put(rows, judge, _INTRUDER if prompt is None else prompt, progress)
+        words = rng.permutation([*word_lists[topic][:_N_SHOWN_WORDS], intruder]).tolist()
+        questions.append({"topic": topic, "series": series, "words": words, "intruder": intruder})
+
+    template = _INTRUDER_PROMPT if prompt is None else prompt
+    table = _ask_questions(questions, judge, template, progress)
     choices = list(map(parse_choice, table["answer"], table["words"]))
-    table = _with_results(table, "choice", choices, object)
-    correct = (table["choice"] == table["intruder"]).astype(float)
-    return table.assign(correct=correct.where(table["parsed"]))
+    _add_parsed_column(table, "choice", pd.Series(choices, dtype=object))
+    is_correct = table["choice"] == table["intruder"]
+    table["correct"] = is_correct.astype(float).where(table["parsed"])
+    return table
 
 
 def name_topics(
@@ -197,57 +209,101 @@ def name_topics(
     >>> names["name"].tolist()
     ['Pets']
     """
-    check_scalar(n_words, "n_words", Integral, min_val=1)
-    lists = _word_lists(topics, vocabulary, n_words, 1)
-    rows = [{"topic": topic, "words": words} for topic, words in enumerate(lists)]
-    table = _put(rows, judge, _NAME if prompt is None else prompt, progress)
-    names = list(map(parse_name, table["answer"]))
-    labels = [name or ", ".join(words[:3]) for name, words in zip(names, lists, strict=True)]
-    return _with_results(table, "name", names, object).assign(label=labels)
+    COUNT.check(n_words, "n_words")
+    word_lists = _list_top_words(topics, vocabulary, min_words=1, max_words=n_words)
+    questions = [{"topic": topic, "words": words} for topic, words in enumerate(word_lists)]
+
+    table = _ask_questions(questions, judge, _NAME_PROMPT if prompt is None else prompt, progress)
+    names = [parse_name(answer) for answer in table["answer"]]
+    _add_parsed_column(table, "name", pd.Series(names, dtype=object))
+    labels = []
+    for name, words in zip(names, word_lists, strict=True):
+        labels.append(name or ", ".join(words[:_N_LABEL_WORDS]))
+    table["label"] = labels
+    return table
 
 
-def _word_lists(topics: Any, vocabulary: Any, most: int, least: int) -> list[list[str]]:
+def _list_top_words(
+    topics: Any, vocabulary: Any, *, min_words: int, max_words: int
+) -> list[list[str]]:
+    """Return up to `max_words` top words of each topic, from a fitted model or lists of words."""
     if hasattr(topics, "fit") or hasattr(topics, "components_"):
-        topics = split_model(topics, vocabulary).top_words(most)
+        topics = split_model(topics, vocabulary).top_words(max_words)
     elif vocabulary is not None:
         raise ValueError("vocabulary names a model's columns. Drop it, since topics holds words.")
-    lists = [words[:most] for words in check_topics(topics, min_words=least)]
-    if not all(isinstance(word, str) for words in lists for word in words):
-        raise TypeError("A judge reads words, not column numbers. Pass model.top_words().")
-    return [list(map(str, words)) for words in lists]
+    word_lists = []
+    for words in check_topics(topics, min_words=min_words):
+        top_words = words[:max_words]
+        if not all(isinstance(word, str) for word in top_words):
+            raise TypeError("A judge reads words, not column numbers. Pass model.top_words().")
+        word_lists.append([str(word) for word in top_words])  # Plain strings, not NumPy's.
+    return word_lists
 
 
-def _questions(
-    n_topics: int, n_series: int, seed: int
+def _list_possible_intruders(word_lists: list[list[str]], topic: int, n_excluded: int) -> list[str]:
+    """Return, sorted, the other topics' top words that are not among this one's first words."""
+    candidates: set[str] = set()
+    for other, words in enumerate(word_lists):
+        if other != topic:
+            candidates.update(words[:_N_INTRUDER_SOURCE_WORDS])
+    candidates.difference_update(word_lists[topic][:n_excluded])
+    if not candidates:
+        raise ValueError(
+            f"Topic {topic} can have no intruder: no other topic has a top word outside its "
+            f"first {n_excluded}. Pass two or more topics that differ, or lower n_excluded."
+        )
+    return sorted(candidates)
+
+
+def _seed_questions(
+    n_topics: int, n_series: int, random_state: int
 ) -> Iterator[tuple[int, int, np.random.Generator]]:
-    """Give each question a generator of its own, so that more series keep the cached ones."""
-    check_scalar(n_series, "n_series", Integral, min_val=1)
-    check_scalar(seed, "random_state", Integral, min_val=0)
-    for topic, series in np.ndindex(n_topics, n_series):
-        yield topic, series, np.random.default_rng([seed, topic, series])
+    """Yield the topic, the series and a random generator for each question.
+
+    Each question has a generator of its own. So adding series leaves the earlier questions as they
+    were, and a cache still answers them.
+    """
+    COUNT.check(n_series, "n_series")
+    WHOLE.check(random_state, "random_state")
+    for topic in range(n_topics):
+        for series in range(n_series):
+            yield topic, series, np.random.default_rng([random_state, topic, series])
 
 
-def _put(rows: list[dict[str, Any]], judge: Judge, prompt: str, progress: bool) -> pd.DataFrame:
-    if not isinstance(prompt, str) or "{words}" not in prompt:
-        raise ValueError(f"prompt must hold {{words}}, where the words go; got {prompt!r}.")
-    prompts = [prompt.replace("{words}", ", ".join(map(_quoted, row["words"]))) for row in rows]
-    return pd.DataFrame(rows).assign(answer=pd.Series(ask(judge, prompts, progress), dtype=object))
+def _ask_questions(
+    questions: list[dict[str, Any]], judge: Judge, template: str, progress: bool
+) -> pd.DataFrame:
+    """Put each question's `words` into the template, and return a table with the `answer`s."""
+    _PROMPT.check(template, "prompt")
+    prompts = []
+    for question in questions:
+        listed_words = ", ".join(_quote_if_ambiguous(word) for word in question["words"])
+        # str.format would trip over any other braces in the caller's prompt.
+        prompts.append(template.replace("{words}", listed_words))
+    table = pd.DataFrame(questions)
+    table["answer"] = pd.Series(ask(judge, prompts, progress), dtype=object)
+    return table
 
 
-def _quoted(word: str) -> str:
-    """Keep a word that holds a comma or a line break from passing for two, or for a new line."""
+def _quote_if_ambiguous(word: str) -> str:
+    """Return the word, as a JSON string if it could pass for two words or start a new line."""
     if not word.isprintable():
         return json.dumps(word)
-    return json.dumps(word, ensure_ascii=False) if re.search(r'[,"]', word) else word
+    if "," in word or '"' in word:
+        return json.dumps(word, ensure_ascii=False)
+    return word
 
 
-def _with_results(table: pd.DataFrame, column: str, values: list[Any], dtype: type) -> pd.DataFrame:
-    results = pd.Series(values, dtype=dtype)
-    if len(unparsed := table["answer"][results.isna()]):
+def _add_parsed_column(table: pd.DataFrame, column: str, values: pd.Series) -> None:
+    """Add the columns `parsed` and `column`, and warn of the answers that gave no value."""
+    table["parsed"] = values.notna()
+    table[column] = values
+    unparsed = table["answer"][values.isna()]
+    if len(unparsed):
+        example = unparsed.iloc[0][:_QUOTED_CHARACTERS]
         warnings.warn(
             f"{len(unparsed)} of {len(table)} answers could not be parsed and have no {column}, "
-            f"such as {unparsed.iloc[0][:80]!r}. See the 'answer' column, and try another prompt "
-            "or judge if there are many.",
+            f"such as {example!r}. See the 'answer' column, and try another prompt or judge if "
+            "there are many.",
             stacklevel=3,
         )
-    return table.assign(**{"parsed": results.notna(), column: results})

@@ -1,22 +1,32 @@
-"""A judge that runs in this process, on a transformers model."""
+"""Ask a model of the transformers library, which runs in this process."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from numbers import Integral
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from sklearn.utils import check_scalar
-
+from sktopics._base.checks import COUNT
 from sktopics._base.folders import folder_digest, has_custom_generation
 from sktopics._base.optional import require
-from sktopics.llm._cache import AskBatch, BaseJudge, Cache, check_name
+from sktopics.llm._judge import MODEL_NAME, AskBatch, BaseJudge, Cache
 
-_SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id", "forced_bos_token_id")
+# Of a model's own settings for generation, only these are kept. They mark where a reply begins and
+# ends. The others, such as a penalty on repeats, would change the greedy answer.
+_KEPT_SETTINGS = ("bos_token_id", "eos_token_id", "decoder_start_token_id", "forced_bos_token_id")
+
+
+class _LoadedModel(NamedTuple):
+    """A model that is ready to generate."""
+
+    tokenizer: Any
+    network: Any
+    source: list[str | None]
+    """What identified the model when it was loaded. If that changes, it is loaded again."""
 
 
 class TransformersJudge(BaseJudge):
-    """A judge on this machine: an instruction-tuned model of the transformers library.
+    """Ask an instruction-tuned model of the transformers library, in this process.
 
     It needs the ``transformers`` extra. Decoding is greedy, whatever the model's own settings say,
     and its chat template is used if it has one. The model is loaded by the first prompt that the
@@ -59,68 +69,64 @@ class TransformersJudge(BaseJudge):
         max_new_tokens: int = 16,
         cache: Cache = True,
     ) -> None:
+        COUNT.check(batch_size, "batch_size")
+        COUNT.check(max_new_tokens, "max_new_tokens")
         super().__init__(cache)
-        name = check_name(os.fspath(model) if isinstance(model, os.PathLike) else model, "model")
-        self.model, self.revision, self.device = os.path.expanduser(name), revision, device
-        is_path = isinstance(model, os.PathLike) or os.path.isabs(self.model) or name[0] == "."
-        if is_path and not os.path.isdir(self.model):
-            raise FileNotFoundError(
-                f"{self.model} is not a folder. Pass the one that save_pretrained wrote."
-            )
-        self.batch_size = int(check_scalar(batch_size, "batch_size", Integral, min_val=1))
-        check_scalar(max_new_tokens, "max_new_tokens", Integral, min_val=1)
+        self.model = _check_model(model)
+        self.revision = revision
+        self.device = device
+        self.batch_size = int(batch_size)
         self.max_new_tokens = int(max_new_tokens)
-        self._loaded: tuple[Any, Any] | None = None  # the tokenizer and the network
-        self._loaded_source: list[str | None] = []
+        self._loaded: _LoadedModel | None = None
 
     def __repr__(self) -> str:
         return f"TransformersJudge({self.model!r})"
 
-    def _identity(self) -> Any:
-        return ["transformers, greedy", self._source(), self.max_new_tokens]
+    def _identify(self) -> Any:
+        return ["transformers, greedy", self._identify_source(), self.max_new_tokens]
 
-    def _source(self) -> list[str | None]:
-        """Identify a folder's model by its contents, and a hub's by its name and revision."""
+    def _identify_source(self) -> list[str | None]:
+        """Return the hash of a folder's contents, or else a hub model's name and revision."""
         digest = folder_digest(self.model, ignore=self.cache)
         return [digest] if digest else [self.model, self.revision]
 
+    @contextmanager
+    def _connect(self) -> Iterator[AskBatch]:
+        source = self._identify_source()
+        if self._loaded is None or self._loaded.source != source:
+            tokenizer, network = self._load()
+            self._loaded = _LoadedModel(tokenizer, network, source)
+        yield partial(self._generate, self._loaded.tokenizer, self._loaded.network)
+
     def _load(self) -> tuple[Any, Any]:
+        """Return the tokenizer and the network, set up for greedy decoding in batches."""
         if has_custom_generation(self.model):
             raise ValueError(
                 f"{self.model} holds code of its own, which the judge never runs. Move its folder "
                 "custom_generate away, or load the model yourself and pass a function as the judge."
             )
-        library = require("transformers", "transformers", "TransformersJudge")
+        transformers = require("transformers", "transformers", "TransformersJudge")
         options = {"revision": self.revision, "trust_remote_code": False}
-        seq2seq = library.AutoConfig.from_pretrained(self.model, **options).is_encoder_decoder
-        kind = library.AutoModelForSeq2SeqLM if seq2seq else library.AutoModelForCausalLM
-        tokenizer = library.AutoTokenizer.from_pretrained(self.model, **options)
-        # A decoder continues from its input's last position, so that must be no padding.
-        tokenizer.padding_side = "right" if seq2seq else "left"
+        config = transformers.AutoConfig.from_pretrained(self.model, **options)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(self.model, **options)
         if tokenizer.pad_token is None:
             tokenizer.pad_token = tokenizer.eos_token
-        network = kind.from_pretrained(self.model, **options).to(self.device).eval()
-        # A model's own settings, such as a penalty on repeats, would change the greedy answer.
-        tokens = {name: getattr(network.generation_config, name, None) for name in _SPECIAL_TOKENS}
-        network.generation_config = library.GenerationConfig(**tokens)
+        if config.is_encoder_decoder:
+            network_class = transformers.AutoModelForSeq2SeqLM
+            tokenizer.padding_side = "right"
+        else:
+            network_class = transformers.AutoModelForCausalLM
+            # A decoder continues from its input's last position, so that must not be padding.
+            tokenizer.padding_side = "left"
+
+        network = network_class.from_pretrained(self.model, **options).to(self.device).eval()
+        kept = {name: getattr(network.generation_config, name, None) for name in _KEPT_SETTINGS}
+        network.generation_config = transformers.GenerationConfig(**kept)
         return tokenizer, network
 
-    @contextmanager
-    def _connect(self) -> Iterator[AskBatch]:
-        source = self._source()
-        if self._loaded is None or source != self._loaded_source:
-            self._loaded = self._load()
-            self._loaded_source = source
-        tokenizer, network = self._loaded
-        yield lambda prompts: self._generate(tokenizer, network, prompts)
-
     def _generate(self, tokenizer: Any, network: Any, prompts: list[str]) -> list[str]:
-        if chat := bool(tokenizer.chat_template):
-            turns = [[{"role": "user", "content": prompt}] for prompt in prompts]
-            prompts = tokenizer.apply_chat_template(
-                turns, tokenize=False, add_generation_prompt=True
-            )
-        inputs = tokenizer(prompts, padding=True, add_special_tokens=not chat, return_tensors="pt")
+        """Return the greedy reply to each prompt of a batch."""
+        inputs = _tokenize_prompts(tokenizer, prompts)
         output = network.generate(
             input_ids=inputs["input_ids"].to(self.device),
             attention_mask=inputs["attention_mask"].to(self.device),
@@ -129,13 +135,45 @@ class TransformersJudge(BaseJudge):
             num_beams=1,
             pad_token_id=tokenizer.pad_token_id,
         )
-        replies = output[
-            :, 1 if network.config.is_encoder_decoder else len(inputs["input_ids"][0]) :
-        ]
-        stop = network.generation_config.eos_token_id
-        stops = set(stop if isinstance(stop, list) else [stop])
-        texts = tokenizer.batch_decode(replies, skip_special_tokens=True)
-        return [
-            text.strip() if stops.intersection(tokens) else f"{text.lstrip()}…"
-            for text, tokens in zip(texts, replies.tolist(), strict=True)
-        ]
+        # An encoder-decoder's output opens with a start token, and a decoder's with its input.
+        reply_start = 1 if network.config.is_encoder_decoder else inputs["input_ids"].shape[1]
+        replies = output[:, reply_start:]
+        return _decode_replies(tokenizer, replies, network.generation_config.eos_token_id)
+
+
+def _check_model(model: Any) -> str:
+    """Return the hub's name or the folder as a string. What can only be a path must be a folder."""
+    is_path_object = isinstance(model, os.PathLike)
+    name = os.fspath(model) if is_path_object else model
+    MODEL_NAME.check(name, "model")
+    expanded = os.path.expanduser(name)
+    is_path = is_path_object or os.path.isabs(expanded) or name.startswith(".")
+    if is_path and not os.path.isdir(expanded):
+        raise FileNotFoundError(
+            f"{expanded} is not a folder. Pass the one that save_pretrained wrote."
+        )
+    return expanded
+
+
+def _tokenize_prompts(tokenizer: Any, prompts: list[str]) -> Any:
+    """Return the prompts as padded tensors, each as a user's turn if there is a chat template."""
+    if not tokenizer.chat_template:
+        return tokenizer(prompts, padding=True, add_special_tokens=True, return_tensors="pt")
+    chats = [[{"role": "user", "content": prompt}] for prompt in prompts]
+    texts = tokenizer.apply_chat_template(chats, tokenize=False, add_generation_prompt=True)
+    # The template has written the special tokens already.
+    return tokenizer(texts, padding=True, add_special_tokens=False, return_tensors="pt")
+
+
+def _decode_replies(tokenizer: Any, replies: Any, end_token: int | list[int] | None) -> list[str]:
+    """Return the replies as texts. One that has no end token was cut short, and ends in "…"."""
+    end_tokens = set(end_token) if isinstance(end_token, list) else {end_token}
+    texts = tokenizer.batch_decode(replies, skip_special_tokens=True)
+    answers = []
+    for text, tokens in zip(texts, replies.tolist(), strict=True):
+        if end_tokens.intersection(tokens):
+            answers.append(text.strip())
+        else:
+            # A final line break stays, so that a first line that is whole can still be parsed.
+            answers.append(f"{text.lstrip()}…")
+    return answers

@@ -1,17 +1,18 @@
-"""NPMI and C_V coherence."""
+"""Measure NPMI and C_V coherence. The counting is done in `sktopics._counts`."""
 
 import warnings
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sktopics.metrics._cooccurrence import count_documents, count_windows, is_counts
+from sktopics._counts.coherence import score_topics
+from sktopics._counts.word_lists import Topics, check_topics, quote_first_words
 from sktopics.metrics._diversity import topic_diversity
-from sktopics.metrics._topics import Topics, check_topics, some
 
-_EPSILON = 1e-12
-_WINDOWS = {"npmi": 10, "cv": 110}
+# The NSTM paper takes coherence over this many top words of a topic,
+_BEST_HALF_COHERENCE_WORDS = 10
+# and diversity over this many.
+_BEST_HALF_DIVERSITY_WORDS = 25
 
 
 def coherence(
@@ -23,7 +24,7 @@ def coherence(
     vocabulary: Any = None,
     window_size: int | None = None,
 ) -> np.ndarray:
-    """Measure how much each topic's words keep company in a reference corpus.
+    """Measure how often each topic's words occur together in a reference corpus.
 
     With p the share of windows that hold a word or a pair, and e = 1e-12::
 
@@ -71,76 +72,16 @@ def coherence(
     >>> coherence([["cat", "dog"], ["cat", "vet"], ["cat", "law"]], texts).round(2)
     array([ 1.  ,  0.  , -0.95])
     """
-    values, absent = score_topics(topics, texts, measure, counting, vocabulary, window_size)
-    _warn_of(absent)
+    values, absent_words = score_topics(
+        topics,
+        texts,
+        measure=measure,
+        counting=counting,
+        vocabulary=vocabulary,
+        window_size=window_size,
+    )
+    _warn_of_absent_words(absent_words)
     return values
-
-
-def _warn_of(absent: list[Any]) -> None:
-    if absent:
-        warnings.warn(
-            f"{len(absent)} topic word(s) are absent from the reference texts, so their pairs "
-            f"score -1: {some(absent)}. Tokenise the texts as the model's were, or use more texts.",
-            stacklevel=3,
-        )
-
-
-def check_options(measure: str, counting: str) -> None:
-    """Reject an unknown measure or way of counting."""
-    if measure not in _WINDOWS:
-        raise ValueError(f"measure must be 'npmi' or 'cv'; got {measure!r}.")
-    if counting not in ("exact", "gensim"):
-        raise ValueError(f"counting must be 'exact' or 'gensim'; got {counting!r}.")
-
-
-def score_topics(
-    topics: Topics,
-    texts: Any,
-    measure: str,
-    counting: str,
-    vocabulary: Any = None,
-    window_size: int | None = None,
-) -> tuple[np.ndarray, list[Any]]:
-    """Return the coherences and the absent words, which are no surprise in held-out texts."""
-    check_options(measure, counting)
-    checked = check_topics(topics, min_words=2)
-    if window_size is not None and not (isinstance(window_size, Integral) and window_size >= 2):
-        raise ValueError(f"window_size must be a whole number from 2 up; got {window_size!r}.")
-    like_gensim = counting == "gensim"
-    if is_counts(texts, vocabulary):
-        if window_size is not None:
-            raise ValueError("A count matrix has no word order: drop window_size, or pass tokens.")
-        tables, n_windows = count_documents(checked, texts, vocabulary)
-    else:
-        window = int(window_size or _WINDOWS[measure])
-        tables, n_windows = count_windows(checked, texts, window, like_gensim=like_gensim)
-    if not n_windows:
-        raise ValueError("texts holds no documents. If it is a generator, it may be used up.")
-
-    summarise = _mean_of_pairs if measure == "npmi" else _mean_cosine
-    values, absent = [], []
-    for words, table in zip(checked, tables, strict=True):
-        seen = table.diagonal() > 0
-        absent += [word for word, found in zip(words, seen, strict=True) if not found]
-        shares = table[np.ix_(seen, seen)] / n_windows
-        npmi = np.log((shares + _EPSILON) / np.outer(shares.diagonal(), shares.diagonal()))
-        npmi /= -np.log(shares + _EPSILON)
-        if not like_gensim:
-            npmi[shares == 1] = 1
-        values.append(summarise(npmi, len(words)))
-    return np.clip(values, -1, 1), list(dict.fromkeys(absent))
-
-
-def _mean_of_pairs(npmi: np.ndarray, n_words: int) -> float:
-    pairs, seen_pairs = n_words * (n_words - 1), npmi.size - len(npmi)
-    return (npmi.sum() - npmi.trace() - (pairs - seen_pairs)) / pairs
-
-
-def _mean_cosine(npmi: np.ndarray, n_words: int) -> float:
-    total = npmi.sum(axis=0)
-    norms = np.linalg.norm(npmi, axis=1) * np.linalg.norm(total)
-    cosines = np.divide(npmi @ total, norms, out=np.zeros(len(npmi)), where=norms > 0)
-    return (cosines.sum() - (n_words - len(npmi))) / n_words
 
 
 class BestHalf(NamedTuple):
@@ -176,8 +117,25 @@ def best_half(
     >>> best_half([["cat", "dog"], ["cat", "law"]], texts)
     BestHalf(coherence=1.0, diversity=1.0)
     """
-    checked = check_topics(topics, min_words=2)
-    values, absent = score_topics([t[:10] for t in checked], texts, "npmi", counting, vocabulary)
-    _warn_of(absent)
-    best = np.argsort(-values, kind="stable")[: (len(checked) + 1) // 2]
-    return BestHalf(float(values[best].mean()), topic_diversity([checked[k][:25] for k in best]))
+    word_lists = check_topics(topics, min_words=2)
+    first_words = [words[:_BEST_HALF_COHERENCE_WORDS] for words in word_lists]
+    values, absent_words = score_topics(
+        first_words, texts, counting=counting, vocabulary=vocabulary
+    )
+    _warn_of_absent_words(absent_words)
+
+    n_best = (len(word_lists) + 1) // 2
+    best = np.argsort(-values, kind="stable")[:n_best]
+    best_topics = [word_lists[topic][:_BEST_HALF_DIVERSITY_WORDS] for topic in best]
+    return BestHalf(float(values[best].mean()), topic_diversity(best_topics))
+
+
+def _warn_of_absent_words(absent_words: list[Any]) -> None:
+    """Warn the caller of a public function, if any topic word is in none of the texts."""
+    if absent_words:
+        warnings.warn(
+            f"{len(absent_words)} topic word(s) are absent from the reference texts, so their "
+            f"pairs score -1: {quote_first_words(absent_words)}. Tokenise the texts as the "
+            "model's were, or use more texts.",
+            stacklevel=3,
+        )

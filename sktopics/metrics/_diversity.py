@@ -1,4 +1,4 @@
-"""How much topics differ from each other, and which ones match."""
+"""Measure how much topics differ from each other, and find the ones that match."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -7,8 +7,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sktopics._base.checks import Rule, is_number
+from sktopics._counts.word_lists import Topics, check_topics, number_words, quote_first_words
 from sktopics.embeddings import WordVectors
-from sktopics.metrics._topics import Topics, check_topics, number_words, some
+
+# The p of rank-biased overlap: the factor by which each rank counts less than the one before.
+_PERSISTENCE = Rule(
+    "a number strictly between 0 and 1", lambda value: is_number(value) and 0 < value < 1
+)
+# Marks a topic that already has its partner. It is below every rank-biased overlap.
+_PAIRED = -1
 
 
 def topic_diversity(topics: Topics) -> float:
@@ -59,8 +67,10 @@ def inverted_rbo(topics: Topics, *, p: float = 0.9) -> float:
     >>> round(inverted_rbo([list("abcd"), list("baef"), list("ghac")]), 5)
     0.63025
     """
-    _, ranks = _rank_table(check_topics(topics))
-    return _one_minus_mean(_rbo(_shared_words(ranks, ranks), ranks.shape[1], p))
+    _, ranked = _tabulate_ranks(check_topics(topics))
+    overlaps = _count_shared_words(ranked, ranked)
+    rbo = _compute_rbo(overlaps, ranked.shape[1], p)
+    return 1 - _average_over_pairs(rbo)
 
 
 def embedding_inverted_rbo(topics: Topics, vectors: Any, *, p: float = 0.9) -> float:
@@ -92,24 +102,11 @@ def embedding_inverted_rbo(topics: Topics, vectors: Any, *, p: float = 0.9) -> f
     >>> round(embedding_inverted_rbo([["cat", "dog"], ["tax", "law"]], vectors), 3)
     0.704
     """
-    words, ranks = _rank_table(check_topics(topics))
-    if not isinstance(vectors, WordVectors):
-        from_gensim = hasattr(vectors, "index_to_key") or hasattr(vectors, "wv")
-        vectors = (WordVectors.from_gensim if from_gensim else WordVectors.from_mapping)(vectors)
-    rows, found = vectors.lookup(words)
-    missing = [word for word, known in zip(words, found, strict=True) if not known]
-    if not found.any():
-        raise ValueError(f"No topic word has a vector ({some(missing)}). Check case and language.")
-    if missing:
-        warnings.warn(
-            f"{len(missing)} topic word(s) have no vector and are left out: {some(missing)}.",
-            stacklevel=2,
-        )
-    centroids = np.cumsum(rows[ranks.T], axis=0, dtype=np.float64)
-    norms = np.linalg.norm(centroids, axis=2, keepdims=True)
-    centroids /= np.where(norms > 0, norms, 1)
-    likeness = (1 - np.arccos(np.clip(c @ c.T, -1, 1)) / np.pi for c in centroids)
-    return _one_minus_mean(_rbo(likeness, ranks.shape[1], p))
+    words, ranked = _tabulate_ranks(check_topics(topics))
+    word_vectors = _look_up_vectors(words, vectors)
+    overlaps = _compare_centroids(ranked, word_vectors)
+    rbo = _compute_rbo(overlaps, ranked.shape[1], p)
+    return 1 - _average_over_pairs(rbo)
 
 
 def align_topics(topics: Topics, others: Topics, *, p: float = 0.9) -> list[tuple[int, int, float]]:
@@ -135,52 +132,106 @@ def align_topics(topics: Topics, others: Topics, *, p: float = 0.9) -> list[tupl
     >>> [(i, j, round(rbo, 2)) for i, j, rbo in pairs]
     [(1, 0, 1.0), (0, 1, 0.9)]
     """
-    first = check_topics(topics)
-    _, ranks = _rank_table(first + check_topics(others))
-    rbo = _rbo(_shared_words(ranks[: len(first)], ranks[len(first) :]), ranks.shape[1], p)
+    word_lists = check_topics(topics)
+    n_topics = len(word_lists)
+    _, ranked = _tabulate_ranks(word_lists + check_topics(others))
+    overlaps = _count_shared_words(ranked[:n_topics], ranked[n_topics:])
+    rbo = _compute_rbo(overlaps, ranked.shape[1], p)
+
     pairs = []
     for _ in range(min(rbo.shape)):
-        i, j = divmod(int(rbo.argmax()), rbo.shape[1])
-        pairs.append((i, j, float(rbo[i, j])))
-        rbo[i, :] = rbo[:, j] = -1
+        topic, other = divmod(int(rbo.argmax()), rbo.shape[1])
+        pairs.append((topic, other, float(rbo[topic, other])))
+        rbo[topic, :] = _PAIRED
+        rbo[:, other] = _PAIRED
     return pairs
 
 
-def _rank_table(topics: list[list[Any]]) -> tuple[list[Any], np.ndarray]:
-    """The distinct words, and a topics x ranks table of indices into them."""
-    sizes = sorted({len(topic) for topic in topics})
-    if len(sizes) > 1:
+def _tabulate_ranks(topics: list[list[Any]]) -> tuple[list[Any], np.ndarray]:
+    """Return the distinct words, and a table of topics x ranks that holds indices into them."""
+    sizes = [len(topic) for topic in topics]
+    if min(sizes) != max(sizes):
         raise ValueError(
-            f"Topics have from {sizes[0]} to {sizes[-1]} words, and ranks compare only between "
-            f"lists of one length. Cut each to its first {sizes[0]}."
+            f"Topics have from {min(sizes)} to {max(sizes)} words, and ranks compare only between "
+            f"lists of one length. Cut each to its first {min(sizes)}."
         )
-    numbers, spelt = number_words(topics)
-    return list(numbers), np.array(spelt)
+    numbers, numbered_topics = number_words(topics)
+    return list(numbers), np.array(numbered_topics)
 
 
-def _shared_words(left: np.ndarray, right: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield X_d for every pair of a left and a right topic, for d = 1, 2, ..."""
+def _count_shared_words(left: np.ndarray, right: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield, for d = 1, 2, ..., how many of their first d words each two topics have in common.
+
+    `left` and `right` are tables of topics x ranks. Each result is left topics x right topics.
+    """
     n_words = max(left.max(), right.max()) + 1
-
-    def head(ranks: np.ndarray, depth: int) -> sparse.csr_array:
-        words = ranks[:, :depth].flatten()
-        rows = np.arange(len(ranks) + 1) * depth
-        return sparse.csr_array((np.ones(len(words)), words, rows), shape=(len(ranks), n_words))
-
     for depth in range(1, left.shape[1] + 1):
-        yield (head(left, depth) @ head(right, depth).T).toarray()
+        left_words = _mark_words(left[:, :depth], n_words)
+        right_words = _mark_words(right[:, :depth], n_words)
+        yield (left_words @ right_words.T).toarray()
 
 
-def _rbo(overlaps: Iterable[np.ndarray], n_ranks: int, p: float) -> np.ndarray:
-    if not 0 < p < 1:
-        raise ValueError(f"p must lie strictly between 0 and 1; got {p!r}.")
+def _mark_words(ranked: np.ndarray, n_words: int) -> sparse.csr_array:
+    """Return a matrix of topics x words, with a 1 for each entry of a table of topics x ranks."""
+    n_topics, depth = ranked.shape
+    row_starts = np.arange(n_topics + 1) * depth
+    return sparse.csr_array(
+        (np.ones(ranked.size), ranked.flatten(), row_starts), shape=(n_topics, n_words)
+    )
+
+
+def _look_up_vectors(words: list[Any], vectors: Any) -> np.ndarray:
+    """Return a row for each word. One without a vector gets zeros, and a warning."""
+    rows, has_vector = _as_word_vectors(vectors).lookup(words)
+    missing = [words[index] for index in np.flatnonzero(~has_vector)]
+    examples = quote_first_words(missing)
+    if not has_vector.any():
+        raise ValueError(f"No topic word has a vector ({examples}). Check case and language.")
+    if missing:
+        warnings.warn(
+            f"{len(missing)} topic word(s) have no vector and are left out: {examples}.",
+            stacklevel=3,
+        )
+    return rows
+
+
+def _as_word_vectors(vectors: Any) -> WordVectors:
+    if isinstance(vectors, WordVectors):
+        return vectors
+    if hasattr(vectors, "index_to_key") or hasattr(vectors, "wv"):
+        return WordVectors.from_gensim(vectors)
+    return WordVectors.from_mapping(vectors)
+
+
+def _compare_centroids(ranked: np.ndarray, word_vectors: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield, for d = 1, 2, ..., how alike the centroids of each two topics' first d words are.
+
+    The likeness is ``1 - angle / pi``. Each result is topics x topics.
+    """
+    # Depths x topics x dimensions. A sum of vectors has the direction of their centroid.
+    directions = np.cumsum(word_vectors[ranked.T], axis=0, dtype=np.float64)
+    norms = np.linalg.norm(directions, axis=2, keepdims=True)
+    directions /= np.where(norms > 0, norms, 1)
+    for at_depth in directions:
+        cosines = np.clip(at_depth @ at_depth.T, -1, 1)
+        yield 1 - np.arccos(cosines) / np.pi
+
+
+def _compute_rbo(overlaps: Iterable[np.ndarray], n_ranks: int, p: float) -> np.ndarray:
+    """Return the rank-biased overlaps, from the overlaps X_d at the depths d = 1 to k = `n_ranks`.
+
+    That is ``(1 - p) / p * sum_d p^d X_d / d + p^k X_k / k``.
+    """
+    _PERSISTENCE.check(p, "p")
     depths = np.arange(1, n_ranks + 1)
     weights = (1 - p) * p ** (depths - 1) / depths
     weights[-1] += p**n_ranks / n_ranks
-    return np.clip(sum(w * x for w, x in zip(weights, overlaps, strict=True)), 0, 1)
+    rbo = sum(weight * overlap for weight, overlap in zip(weights, overlaps, strict=True))
+    return np.clip(rbo, 0, 1)
 
 
-def _one_minus_mean(rbo: np.ndarray) -> float:
+def _average_over_pairs(rbo: np.ndarray) -> float:
+    """Return the mean of a table of topics x topics over the pairs of different topics."""
     if len(rbo) < 2:
         raise ValueError("This metric compares pairs of topics, so it needs at least two topics.")
-    return float(1 - rbo[np.triu_indices(len(rbo), 1)].mean())
+    return float(rbo[np.triu_indices(len(rbo), 1)].mean())

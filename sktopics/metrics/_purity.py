@@ -1,4 +1,4 @@
-"""Agreement between clusters and known labels."""
+"""Measure the agreement between clusters and known labels."""
 
 from typing import Any
 
@@ -30,10 +30,12 @@ def purity(labels_true: Any, labels_pred: Any) -> float:
     >>> purity(["pets", "pets", "law", "law"], [0, 0, 0, 1])
     0.75
     """
-    true, predicted = np.asarray(labels_true), np.asarray(labels_pred)
-    if true.ndim != 1 or true.shape != predicted.shape or not len(true):
+    labels = np.asarray(labels_true)
+    clusters = np.asarray(labels_pred)
+    if labels.ndim != 1 or labels.shape != clusters.shape or len(labels) == 0:
         raise ValueError(
-            f"purity needs one label and one cluster per document; got shapes {true.shape} and "
-            f"{predicted.shape}. For topic proportions, pass their argmax(axis=1)."
+            f"purity needs one label and one cluster per document; got shapes {labels.shape} and "
+            f"{clusters.shape}. For topic proportions, pass their argmax(axis=1)."
         )
-    return float(contingency_matrix(true, predicted, sparse=True).max(axis=0).sum() / len(true))
+    label_cluster_counts = contingency_matrix(labels, clusters, sparse=True)
+    return float(label_cluster_counts.max(axis=0).sum() / len(labels))

@@ -2,16 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
-from sklearn.utils import check_scalar
-
-from sktopics._base.texts import refuse_one_string
-from sktopics._counts.matrix import is_matrix
-from sktopics._estimators.wrappers import ModelParts, split_model
-from sktopics.metrics._coherence import check_options, score_topics
+from sktopics._base.checks import WEIGHT, whole_number
+from sktopics._counts.coherence import COUNTING, MEASURE, score_topics
+from sktopics._counts.reference import tokenize_in_order
+from sktopics._estimators.wrappers import split_model
 from sktopics.metrics._diversity import topic_diversity
 
 
@@ -64,36 +60,36 @@ def make_topic_scorer(
     >>> search.fit(X).best_params_
     {'n_components': 4}
     """
-    check_options(measure, counting)
-    check_scalar(top_n, "top_n", Integral, min_val=2)
-    if not (isinstance(diversity_weight, Real) and 0 <= float(diversity_weight) < np.inf):
-        raise ValueError(f"diversity_weight must be a number from 0 up; got {diversity_weight!r}.")
-    return partial(_score, measure, counting, diversity_weight, top_n)  # a closure would not pickle
+    MEASURE.check(measure, "measure")
+    COUNTING.check(counting, "counting")
+    whole_number(2).check(top_n, "top_n")
+    WEIGHT.check(diversity_weight, "diversity_weight")
+    # A search pickles its scorer for its workers, and a closure would not pickle.
+    return partial(_score, measure, counting, diversity_weight, top_n)
 
 
 def _score(
-    measure: str, counting: str, weight: float, n: int, estimator: Any, X: Any, y: Any = None
+    measure: str,
+    counting: str,
+    diversity_weight: float,
+    top_n: int,
+    estimator: Any,
+    X: Any,
+    y: Any = None,
 ) -> float:
+    """Return ``(1 + mean coherence) / 2 * diversity ** diversity_weight`` on the documents `X`."""
     parts = split_model(estimator)
-    if parts.vocabulary is None:  # the metrics only need to tell columns apart
+    if parts.vocabulary is None:  # The metrics only need to tell the columns apart.
         parts = split_model(parts, range(parts.topic_step.components_.shape[1]))
-    topics = parts.top_words(n)
-    texts, vocabulary = as_reference(parts, X)
-    values, _ = score_topics(topics, texts, measure, counting, vocabulary)
-    return float((1 + values.mean()) / 2 * topic_diversity(topics) ** weight)
+    topics = parts.top_words(top_n)
 
-
-def as_reference(parts: ModelParts, X: Any) -> tuple[Any, Any]:
-    """Turn a model's input into the `texts` and `vocabulary` arguments of `coherence`."""
-    vectorizer = parts.vectorizer
-    in_order = vectorizer is not None and (
-        callable(vectorizer.analyzer)
-        or (vectorizer.analyzer == "word" and vectorizer.ngram_range[1] == 1)
+    texts = tokenize_in_order(X, parts.steps, parts.vectorizer)
+    vocabulary = None
+    if texts is None:
+        texts = parts.counts(X)
+        vocabulary = parts.words
+    coherences = score_topics(
+        topics, texts, measure=measure, counting=counting, vocabulary=vocabulary
     )
-    if vectorizer is None or not in_order or is_matrix(X):
-        return parts.counts(X), parts.words
-    refuse_one_string(X)
-    for step in parts.steps[: parts.steps.index(vectorizer)]:
-        X = step.transform(X)
-    analyze = vectorizer.build_analyzer()
-    return [list(map(str, analyze(text))) for text in X], None
+    shifted_coherence = (1 + coherences.values.mean()) / 2
+    return float(shifted_coherence * topic_diversity(topics) ** diversity_weight)

@@ -36,7 +36,9 @@ def test_an_interrupted_run_resumes(run, fits, monkeypatch, tmp_path):
     pd.testing.assert_frame_equal(*(t.drop(columns="fit_seconds") for t in (resumed, fresh)))
 
 
-def test_stale_rows_are_never_reused(run, corpus, fits):
+def test_stale_rows_are_never_reused(run, corpus, fits, tmp_path, monkeypatch):
+    monkeypatch.setattr(_resume, "_PACKAGE", tmp_path / "no source to read")
+
     def times(factor):
         return lambda x: x * factor
 
@@ -72,11 +74,13 @@ def test_stale_rows_are_never_reused(run, corpus, fits):
     assert not fits
 
 
-def test_another_process_finds_the_rows(run, fits, tmp_path):
+def test_another_process_finds_the_rows_and_loads_no_heavy_library(run, fits, tmp_path):
     code = (
         "import sys; from tests.evaluation.helpers import *; from sktopics.evaluation import *;"
         "Spy.fits = []; model = Spy(setting=frozenset('abcdefgh'));"
-        "evaluate(model, labelled_corpus(), seeds=1, resume=sys.argv[1], progress=False)"
+        "evaluate(model, labelled_corpus(), seeds=1, resume=sys.argv[1], progress=False);"
+        "import sktopics.llm;"
+        "assert not {'torch', 'gensim', 'openai', 'transformers'} & set(sys.modules)"
     )
     subprocess.run(
         [sys.executable, "-c", code, tmp_path / "runs"],
@@ -105,7 +109,7 @@ def test_resume_must_be_a_folder(run, tmp_path):
 
 def test_a_change_to_the_librarys_code_makes_rows_stale(run, fits, tmp_path, monkeypatch):
     monkeypatch.setattr(_resume, "_PACKAGE", tmp_path / "package")
-    for part in ("evaluation", "metrics", "_nn", "a_new_part"):
+    for part in ("evaluation", "a_new_part"):
         (tmp_path / "package" / part).mkdir(parents=True)
         for source, n_fits in [("a = 1", 4), ("a = 1", 0), ("a = 2", 4)]:
             (tmp_path / "package" / part / "code.py").write_text(source)

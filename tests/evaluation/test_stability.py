@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,12 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 
 from sktopics import S2WTMTransformer, TopicVectorizer
+from sktopics._analysis.refits import Refitter
+from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import make_topics
 from sktopics.evaluation import topic_stability
 from sktopics.report import TopicReport
+from sktopics.text import Passages
 
 CORPUS = make_topics(300, 200, 3, random_state=0)
 X = CORPUS.counts
@@ -50,7 +54,7 @@ def test_planted_topics_are_stable_and_shuffled_words_are_not(make):
 
 
 def test_the_same_holds_for_lda():
-    check_planted_and_shuffled(LatentDirichletAllocation(3, random_state=0))
+    check_planted_and_shuffled(LatentDirichletAllocation(3, max_iter=4, random_state=0))
 
 
 def test_the_same_holds_for_nmf():
@@ -120,6 +124,22 @@ def test_a_guided_model_is_refitted_with_its_guides_and_left_alone(tmp_path, cap
     assert capsys.readouterr() == ("", "")
     with pytest.raises(ValueError, match="requires y"):
         stability(model, TEXTS)
+
+
+def test_a_model_of_passages_is_refitted_on_passages_with_their_texts_labels():
+    def split(texts):
+        pieces = [text.split(". ") for text in texts]
+        sources = np.repeat(np.arange(len(texts)), list(map(len, pieces)))
+        return Passages([piece for text in pieces for piece in text], sources)
+
+    model = make_pipeline(CountVectorizer(), nmf()).fit(TEXTS)
+    parts = replace(split_model(model), split=split)
+    texts = [". ".join(TEXTS[:3]), TEXTS[3]]
+    refitter = Refitter.of(parts, texts, pd.Series(["a", "b"], index=[1, 0]))
+    assert_array_equal(refitter.X.toarray(), model[0].transform(TEXTS[:4]).toarray())
+    assert list(refitter.y) == ["a", "a", "a", "b"]
+    with pytest.raises(ValueError, match="2 documents, but y has 4"):
+        Refitter.of(parts, texts, list("aaab"))
 
 
 def test_the_report_shows_the_scores():

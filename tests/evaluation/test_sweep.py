@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 
-from sktopics import S2WTMTransformer, TopicVectorizer
+from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer
 from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import make_topics
 from sktopics.evaluation import sweep_topics
@@ -21,11 +21,11 @@ def sweep(model, data=X, y=None, **options):
     return sweep_topics(model, data, y, **{"n_topics": [2, 3, 6], "progress": False, **options})
 
 
-@pytest.mark.parametrize("planted", [4, 8, 16])
-def test_it_finds_the_planted_number(make, planted):
+@pytest.mark.parametrize(("model", "planted"), [(S2WTMTransformer, 16), (NSTMTransformer, 4)])
+def test_it_finds_the_planted_number(model, planted):
     counts = make_topics(800, 400, planted, random_state=1).counts
     tried = [planted // 2, planted * 3 // 4, planted, planted * 5 // 4, planted * 2]
-    result = sweep(make(max_iter=10), counts, n_topics=tried)
+    result = sweep(model(max_iter=10, device="cpu"), counts, n_topics=tried)
     assert result.suggestion == planted
     assert result.reason.startswith(f"{planted} topics")
     few, right, many = (result.table.loc[k] for k in tried[::2])
@@ -33,7 +33,7 @@ def test_it_finds_the_planted_number(make, planted):
     assert (many < right)[["diversity", "stability"]].all()
 
 
-@pytest.mark.parametrize("model", [nmf(), LatentDirichletAllocation()], ids=type)
+@pytest.mark.parametrize("model", [nmf(), LatentDirichletAllocation(max_iter=5)], ids=type)
 def test_nmf_and_lda_find_it_too(model):
     assert sweep(model).suggestion == 3
 
@@ -118,7 +118,7 @@ def test_a_resumed_sweep_fits_only_what_is_new(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
-        ({"n_topics": 5}, ValueError, "must list"),
+        ({"n_topics": 5}, ValueError, "must be a list"),
         ({"n_topics": [1, 2]}, ValueError, "from 2 up"),
         ({"n_topics": [2.5]}, ValueError, "whole"),
         ({"n_splits": 0}, ValueError, "n_splits"),

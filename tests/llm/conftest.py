@@ -48,12 +48,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server(monkeypatch, tmp_path):
     """An OpenAI-compatible server on loopback, which is also the client's default address."""
     pytest.importorskip("openai")
     for name in list(os.environ):
         if name.startswith("OPENAI_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    # Each new client would spend a tenth of a second on certificates, which plain HTTP never uses.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.script, server.reply = [], [], lambda prompt: "2"
         server.headers = []

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -8,7 +6,14 @@ from sklearn.decomposition import NMF
 from sklearn.exceptions import NotFittedError
 
 from sktopics.datasets import make_topics
-from sktopics.llm import CachedJudge, find_intruders, name_topics, rate_topics
+from sktopics.llm import (
+    CachedJudge,
+    OpenAIJudge,
+    TransformersJudge,
+    find_intruders,
+    name_topics,
+    rate_topics,
+)
 from sktopics.llm._parsing import parse_choice, parse_name, parse_rating
 
 TOPICS = [[f"{letter}{i}" for i in range(60)] for letter in "abc"]
@@ -157,6 +162,17 @@ def test_a_damaged_answer_is_asked_again(tmp_path, damage):
     assert CachedJudge(never, "a", cache=tmp_path)("q") == "new"
 
 
+def test_answers_that_earlier_releases_kept_are_found_under_the_same_names(tmp_path):
+    server = {"base_url": "http://127.0.0.1/v1/", "options": {"seed": 1}}
+    judges = {
+        "557242ea33216732": CachedJudge(never, "a", cache=tmp_path),
+        "fa0e4cde9b88182a": OpenAIJudge("m", cache=tmp_path, **server),
+        "d16727455f867fbe": TransformersJudge("a/b", revision="r", cache=tmp_path),
+    }
+    for start, judge in judges.items():
+        assert judge._locate_answers(["q"])["q"].name.startswith(start)
+
+
 def test_an_unusable_cache_fails_before_anything_is_asked(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(OSError, match="cache=False"):
@@ -182,8 +198,3 @@ def test_an_unusable_cache_fails_before_anything_is_asked(tmp_path):
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
-
-
-def test_importing_loads_no_heavy_library():
-    code = "import sys, sktopics.llm; print({'torch', 'openai', 'transformers'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -8,7 +8,8 @@ import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from sktopics.metrics import _cooccurrence, best_half, coherence
+from sktopics._counts import windows
+from sktopics.metrics import best_half, coherence
 
 TEXTS = [["cat", "dog"], ["dog", "cat", "vet"], ["tax", "law"], ["law", "vet"]]
 
@@ -73,8 +74,8 @@ def test_gensim_counting_is_gensims(seed, measure, size):
 def test_a_stream_in_small_chunks_gives_the_same(counting, monkeypatch):
     topics, texts = random_case(0, 200)
     whole = coherence(topics, texts, counting=counting)
-    monkeypatch.setattr(_cooccurrence, "_CHUNK_TOKENS", 7)
-    monkeypatch.setattr(_cooccurrence, "_BLOCK_CELLS", 30)
+    monkeypatch.setattr(windows, "_CHUNK_TOKENS", 7)
+    monkeypatch.setattr(windows, "_BLOCK_CELLS", 30)
     np.testing.assert_array_equal(coherence(topics, map(iter, texts), counting=counting), whole)
 
 

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -84,8 +81,3 @@ def test_purity():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
-
-
-def test_measuring_needs_neither_torch_nor_gensim():
-    code = "import sys, sktopics.evaluation; sys.exit(bool({'torch', 'gensim'} & {*sys.modules}))"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -60,6 +60,29 @@ def test_ngrams_are_counted_by_document():
     assert make_topic_scorer()(pipe, TEXTS) == expected(*pipe, counts, vocabulary=words)
 
 
+class OwnVectorizer(TransformerMixin, BaseEstimator):
+    """Counts words without being a CountVectorizer, so it has no `analyzer` or `ngram_range`."""
+
+    def fit(self, X, y=None):
+        self.counter_ = CountVectorizer().fit(X)
+        self.vocabulary_ = self.counter_.vocabulary_
+        return self
+
+    def transform(self, X):
+        return self.counter_.transform(X)
+
+    def get_feature_names_out(self, input_features=None):
+        return self.counter_.get_feature_names_out()
+
+    def build_analyzer(self):
+        return str.split
+
+
+def test_any_vectorizer_with_an_analyzer_is_counted_in_windows():
+    pipe = make_pipeline(OwnVectorizer(), nmf()).fit(TEXTS)
+    assert make_topic_scorer()(pipe, TEXTS) == expected(*pipe, map(str.split, TEXTS))
+
+
 def test_text_column_of_a_frame():
     frame = pd.DataFrame({"body": TEXTS, "year": 2000})
     branch = make_pipeline(CountVectorizer(), nmf())
