@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sktopics._analysis.groups import as_series
+from sktopics._analysis.arguments import as_series
 from sktopics._counts.copies import copy_numbers
 
-# Distinct words. People write a shorter answer, such as "Too expensive", without copying anyone.
-_SHORTEST_COPY = 3
+# Equal documents with fewer distinct words than this do not count as copies: many people write
+# a short answer, such as "Too expensive", independently.
+_MIN_WORDS_OF_A_COPY = 3
 
 
 def number_origins(cluster: Any, n_documents: int) -> np.ndarray:
@@ -24,11 +25,19 @@ def number_origins(cluster: Any, n_documents: int) -> np.ndarray:
 def number_clusters(counts: sparse.csr_array, origins: np.ndarray | None) -> np.ndarray:
     """Give each document a number that it shares with its copies and the others of its origin.
 
-    `origins` numbers each document's text or writer from 0. Copies are sought among whole texts,
-    as one passage that many texts share would otherwise join them all.
+    `origins` numbers each document's text or writer from 0. Copies are sought among the summed
+    counts of each origin, since one passage that many texts share would otherwise join them all.
     """
     if origins is None:
-        return copy_numbers(counts, _SHORTEST_COPY)
-    members = sparse.csr_array((np.ones(len(origins)), (origins, np.arange(len(origins)))))
-    whole_texts = (members @ counts).sorted_indices().astype(np.float32)
-    return copy_numbers(whole_texts, _SHORTEST_COPY)[origins]
+        return copy_numbers(counts, _MIN_WORDS_OF_A_COPY)
+    origin_counts = (membership_matrix(origins) @ counts).sorted_indices().astype(np.float32)
+    return copy_numbers(origin_counts, _MIN_WORDS_OF_A_COPY)[origins]
+
+
+def membership_matrix(codes: np.ndarray) -> sparse.csr_array:
+    """Return a matrix of groups x documents, with a 1 where `codes` puts each document.
+
+    Multiplying a matrix of documents by it sums the rows of each group.
+    """
+    n_documents = len(codes)
+    return sparse.csr_array((np.ones(n_documents), (codes, np.arange(n_documents))))

@@ -6,9 +6,17 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from sklearn.preprocessing import normalize
 
-from sktopics._estimators.wrappers import split_model
+from sktopics._estimators.wrappers import ModelParts, split_model
 
-_MOST_ALIKE = 0.9  # so that the first pair joins a little above 0, and the last at up to 1
+# Likeness is scaled to this maximum. A pair joins at 1 minus its likeness, so the first join lies
+# a little above 0, where a dendrogram can show it, and the last at up to 1.
+_MAX_LIKENESS = 0.9
+# Added to every overlap, so that topics with no word in common cause no division by zero.
+_MIN_OVERLAP = 1e-9
+# The number of themes is this factor times the square root of the number of topics.
+_THEMES_PER_ROOT = 1.3
+# About as many as a reader takes in at once.
+_MAX_THEMES = 12
 
 
 def topic_hierarchy(model: Any) -> np.ndarray:
@@ -39,27 +47,42 @@ def topic_hierarchy(model: Any) -> np.ndarray:
     parts = split_model(model)
     if parts.n_topics == 1:
         return np.empty((0, 4))
-    if hasattr(parts.topic_step, "_centroids"):  # top words stress what sets topics apart
-        shares = normalize(parts.topic_step._centroids().T, "l1")
-    else:
-        shares = parts.topic_word()
-    roots = np.sqrt(shares, dtype=float)
-    overlaps = roots @ roots.T + 1e-9
-    usual = overlaps.sum(axis=1) - overlaps.diagonal()
-    likeness = (overlaps / usual / usual[:, None])[np.triu_indices(len(roots), 1)]
-    return linkage(1 - _MOST_ALIKE * likeness / likeness.max(), "average")
+    roots = np.sqrt(_word_distributions(parts), dtype=float)
+    overlaps = roots @ roots.T + _MIN_OVERLAP
+    overlap_with_others = overlaps.sum(axis=1) - overlaps.diagonal()
+    likeness = overlaps / overlap_with_others / overlap_with_others[:, None]
+    pairs = likeness[np.triu_indices(parts.n_topics, 1)]
+    return linkage(1 - _MAX_LIKENESS * pairs / pairs.max(), "average")
+
+
+def _word_distributions(parts: ModelParts) -> np.ndarray:
+    """Return topics x words: how each topic's documents use the words, in rows that sum to 1.
+
+    The `components_` of our own models stress what sets topics apart, which hides what they share.
+    So those models give the mean of each topic's documents.
+    """
+    if hasattr(parts.topic_step, "_centroids"):
+        return normalize(parts.topic_step._centroids().T, "l1")
+    return parts.topic_word()
 
 
 def cut(tree: np.ndarray, n_groups: int) -> np.ndarray:
-    """Each leaf's group, numbered by their first leaves. SciPy's cuts miss the count on ties."""
+    """Cut a linkage matrix into exactly `n_groups` groups, and return each leaf's group.
+
+    Groups are numbered in the order of their first leaves. This replays the joins one by one,
+    because SciPy's cuts give another number of groups where joins have equal heights.
+    """
     n_leaves = len(tree) + 1
-    nodes, firsts = np.arange(n_leaves), np.arange(n_leaves)
-    for step, pair in enumerate(tree[: n_leaves - n_groups, :2]):
-        members = np.flatnonzero(np.isin(nodes, pair))
-        nodes[members], firsts[members] = n_leaves + step, members[0]
-    return np.unique(firsts, return_inverse=True)[1]
+    nodes = np.arange(n_leaves)  # the highest node so far above each leaf
+    first_leaves = np.arange(n_leaves)  # the first leaf below that node
+    for step, joined in enumerate(tree[: n_leaves - n_groups, :2]):
+        members = np.flatnonzero(np.isin(nodes, joined))
+        nodes[members] = n_leaves + step
+        first_leaves[members] = members[0]
+    _, groups = np.unique(first_leaves, return_inverse=True)
+    return groups
 
 
-def n_themes(n_topics: int) -> int:
-    """How many groups to show: three for five topics, and a dozen for a hundred or more."""
-    return min(round(1.3 * n_topics**0.5), 12, n_topics)
+def count_themes(n_topics: int) -> int:
+    """Return how many groups to show: three for five topics, and a dozen for a hundred or more."""
+    return min(round(_THEMES_PER_ROOT * n_topics**0.5), _MAX_THEMES, n_topics)

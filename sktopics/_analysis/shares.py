@@ -1,132 +1,185 @@
-"""Estimate the topics' shares of some documents, with intervals."""
+"""Estimate the topics' shares of some documents, with intervals.
+
+There are two methods. "mean" is the mean of the documents' proportions. "adjusted" estimates the
+share of the documents that are mainly about each topic, in two steps:
+
+1. A document's proportions, raised to a power and scaled to sum to 1, are its *chances* of being
+   mainly about each topic. A short text's proportions mostly show the model's uncertainty, so its
+   power is low. A long text's are a true mixture, whose largest part is nearly sure to be the main
+   one, so its power is high.
+2. A model that is unsure of a document leans on the shares of its training corpus. The group's own
+   shares replace those, in rounds, until nothing changes (Saerens, Latinne and Decaestecker 2002).
+"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from sktopics._analysis.intervals import design_effects, student_interval, wilson_interval
+from sktopics._analysis.intervals import (
+    design_effects,
+    student_interval,
+    widen_interval,
+    wilson_interval,
+)
+from sktopics._base.checks import one_of
 from sktopics._counts.matrix import SHARE_POWER
 from sktopics._topics.placement import Placement, as_shares
 
-# A document's proportions, raised to a power, are its chances of being mainly about each topic.
-# A short text's proportions mostly show the model's doubt, so its power is low. A long text's are
-# a true mixture, whose largest part is nearly sure to be the main one, so its power is high.
-_WORDS_A_POWER = 15  # distinct words that raise the power by 1
-_LOWEST_POWER = 1.7
-_HIGHEST_POWER = 12
-_POWER_DOUBT = 1.5  # the intervals allow for a power that is this many times too high or too low
+METHOD = one_of("adjusted", "mean")
 
-_PRIOR_DOCUMENTS = 2  # keep a tiny group from handing all to a rare topic that it hardly has
-_MOST_ROUNDS = 100
+# A document's power is its number of distinct words over this, within the next two limits.
+_WORDS_PER_POWER = 15
+_MIN_POWER = 1.7
+_MAX_POWER = 12
+# The intervals allow for powers that are too high or too low by this factor.
+_POWER_UNCERTAINTY = 1.5
+
+# The training corpus's shares count as this many documents of a group. That keeps a tiny group
+# from handing everything to a rare topic that it hardly has.
+_PRIOR_DOCUMENTS = 2
+# The rounds end when no share moves by `_TOLERANCE`, or else after `_MAX_ROUNDS`.
 _TOLERANCE = 1e-6
+_MAX_ROUNDS = 100
+
+# Floors that keep the effective number of documents defined and above 0.
+_MIN_VARIANCE = 1e-12
+_MIN_CERTAINTY = 1e-6
 
 
-def check_method(method: Any) -> None:
-    if method not in ("adjusted", "mean"):
-        raise ValueError(f"method must be 'adjusted' or 'mean', got {method!r}.")
+class Estimate(NamedTuple):
+    """Each topic's share, and the two ends of its confidence interval."""
+
+    share: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
 
 
 def powers_for(n_distinct_words: np.ndarray) -> np.ndarray:
-    """The power that turns each document's proportions into chances."""
-    return np.clip(n_distinct_words / _WORDS_A_POWER, _LOWEST_POWER, _HIGHEST_POWER)
+    """Return the power that turns each document's proportions into its chances."""
+    return np.clip(n_distinct_words / _WORDS_PER_POWER, _MIN_POWER, _MAX_POWER)
 
 
 def raised(proportions: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    """Each row to its own power, as shares."""
+    """Return the documents' chances: each row raised to its own power, and scaled to sum to 1."""
+    # With a largest entry of 1, no row can underflow to zeros.
     relative = np.divide(proportions, proportions.max(axis=1, keepdims=True), dtype=float)
-    return as_shares(np.power(relative, powers[:, None], out=relative))
+    np.power(relative, powers[:, None], out=relative)
+    return as_shares(relative)
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Some documents that have a topic."""
+    """Some documents, each of which has a topic, whose shares are to be estimated."""
 
-    placement: Placement
-    powers: np.ndarray
+    placement: Placement  # the documents' proportions of the base topics, and any edits
+    powers: np.ndarray  # from `powers_for`, one for each document
     prior: np.ndarray  # the base topics' shares that the model presumes
 
     def shares(self, method: str) -> np.ndarray:
-        """Each topic's share."""
+        """Return each topic's share of these documents."""
         if method == "mean":
             return self.placement.proportions().mean(axis=0, dtype=float)
         return self._adjusted_shares(self.powers)
 
-    def shares_with_intervals(
-        self, method: str, clusters: np.ndarray, confidence: float
-    ) -> np.ndarray:
-        """Rows of shares, lows and highs. The last two are NaN for a single cluster."""
+    def estimate(self, method: str, clusters: np.ndarray, confidence: float) -> Estimate:
+        """Return each topic's share of these documents, with its interval.
+
+        Documents with the same number in `clusters` are not independent. If all of them are in one
+        cluster, the intervals are NaN.
+        """
         if (clusters == clusters[0]).all():
             shares = self.shares(method).clip(0, 1)
-            return np.stack([shares, np.full_like(shares, np.nan), np.full_like(shares, np.nan)])
-        estimate = self._mean_with_interval if method == "mean" else self._adjusted_with_interval
-        shares, low, high = estimate(clusters, confidence)
+            unknown = np.full_like(shares, np.nan)
+            return Estimate(shares, unknown, unknown)
+        if method == "mean":
+            shares, low, high = self._estimate_mean(clusters, confidence)
+        else:
+            shares, low, high = self._estimate_adjusted(clusters, confidence)
         shares = shares.clip(0, 1)
-        return np.stack([shares, low.clip(0, shares), high.clip(shares, 1)])
+        return Estimate(shares, low.clip(0, shares), high.clip(shares, 1))
 
-    def _mean_with_interval(
-        self, clusters: np.ndarray, confidence: float
-    ) -> tuple[np.ndarray, ...]:
+    def _estimate_mean(self, clusters: np.ndarray, confidence: float) -> Estimate:
+        """Return the mean proportions, with Student's interval."""
         proportions = self.placement.proportions().astype(float)
         n_documents = len(proportions)
+        shares = proportions.mean(axis=0)
         variances = proportions.var(axis=0, ddof=1) / n_documents
         variances *= design_effects(proportions, clusters, confidence)
-        shares = proportions.mean(axis=0)
-        return shares, *student_interval(shares, np.sqrt(variances), n_documents - 1, confidence)
+        low, high = student_interval(shares, np.sqrt(variances), n_documents - 1, confidence)
+        return Estimate(shares, low, high)
 
-    def _adjusted_with_interval(
-        self, clusters: np.ndarray, confidence: float
-    ) -> tuple[np.ndarray, ...]:
-        """Wilson's interval, for as many sure and independent documents as would tell the same.
+    def _estimate_adjusted(self, clusters: np.ndarray, confidence: float) -> Estimate:
+        """Return the adjusted shares, with Wilson's interval.
 
-        It is widened by how far the share moves if the powers are wrong. That does not shrink with
-        more documents, so it is what large groups of short, noisy texts depend on.
+        The interval is that of as many certain, independent documents as would tell the same. It is
+        then widened by how far the share moves if the powers are wrong. That part does not shrink
+        with more documents, so it decides the width for large groups of short, noisy texts.
         """
-        others = [self._adjusted_shares(self.powers * f) for f in (1 / _POWER_DOUBT, _POWER_DOUBT)]
+        with_lower_powers = self._adjusted_shares(self.powers * (1 / _POWER_UNCERTAINTY))
+        with_higher_powers = self._adjusted_shares(self.powers * _POWER_UNCERTAINTY)
         chances, presumed = self._adjusted_chances(self.powers)
+        # From the base topics to the topics as they are after any edits.
         presumed = self.placement.carry(np.broadcast_to(presumed, chances.shape)).mean(axis=0)
         chances = self.placement.carry(chances)
         n_documents = len(chances)
         shares = chances.mean(axis=0).clip(0, 1)
 
-        doubt = np.maximum(shares - np.einsum("dk,dk->k", chances, chances) / n_documents, 0)
-        sureness = np.maximum(1 - doubt / np.maximum(presumed * (1 - presumed), 1e-12), 1e-6)
-        n_effective = n_documents * sureness / design_effects(chances, clusters, confidence)
+        n_certain = n_documents * _certainty(chances, shares, presumed)
+        n_effective = n_certain / design_effects(chances, clusters, confidence)
         low, high = wilson_interval(shares, n_effective, confidence)
 
-        low = shares - np.hypot(shares - low, shares - np.min([shares, *others], axis=0))
-        high = shares + np.hypot(high - shares, np.max([shares, *others], axis=0) - shares)
-        low[n_documents * shares < 1] = 0  # less than one document may be none
+        variants = [shares, with_lower_powers, with_higher_powers]
+        below = shares - np.min(variants, axis=0)
+        above = np.max(variants, axis=0) - shares
+        low, high = widen_interval(shares, low, high, below, above)
+
+        # A topic with less than one document may have none, and one that lacks less may have all.
+        low[n_documents * shares < 1] = 0
         high[n_documents * (1 - shares) < 1] = 1
-        return shares, low, high
+        return Estimate(shares, low, high)
 
     def _adjusted_shares(self, powers: np.ndarray) -> np.ndarray:
+        """Return each topic's adjusted share, if the documents have these powers."""
         chances, _ = self._adjusted_chances(powers)
         return self.placement.carry(chances).mean(axis=0)
 
     def _adjusted_chances(self, powers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's chances of each base topic, and the shares that those presume.
+        """Return each document's chances of each base topic, and the shares that those presume.
 
-        A model that is unsure of a document leans on the shares of its training corpus. This puts
-        the group's own shares in their place until nothing changes (Saerens, Latinne and
-        Decaestecker 2002).
+        This is expectation-maximisation. Each round multiplies the chances by the ratio of the
+        presumed shares to the model's prior, and takes their mean as the next estimate.
         """
-        prior = self.prior
         chances = raised(self.placement.base, powers)
-        # A power below the one that the prior was counted with must weaken only what the words
-        # say, and not the prior too, or small topics would grow.
-        chances *= prior ** np.maximum(1 - powers / SHARE_POWER, 0)[:, None]
+        # The prior was counted with `SHARE_POWER`. A lower power weakens both what the words say
+        # and the prior that is in the proportions. Restore the prior, or small topics would grow.
+        chances *= self.prior ** np.maximum(1 - powers / SHARE_POWER, 0)[:, None]
+
         n_documents = len(chances)
-        shares = prior
-        for _ in range(_MOST_ROUNDS):
-            presumed = n_documents * shares + _PRIOR_DOCUMENTS * prior
+        shares = self.prior
+        for _ in range(_MAX_ROUNDS):
+            presumed = n_documents * shares + _PRIOR_DOCUMENTS * self.prior
             presumed /= n_documents + _PRIOR_DOCUMENTS
-            ratios = presumed / prior
-            totals = chances @ ratios
-            before = shares
-            shares = ratios * ((1 / totals) @ chances) / n_documents
-            if np.abs(shares - before).max() < _TOLERANCE:
+            ratios = presumed / self.prior
+            # The mean of the reweighted, normalised chances, without forming that matrix.
+            row_sums = chances @ ratios
+            previous = shares
+            shares = ratios * ((1 / row_sums) @ chances) / n_documents
+            if np.abs(shares - previous).max() < _TOLERANCE:
                 break
         chances *= ratios
-        chances /= totals[:, None]
+        chances /= row_sums[:, None]
         return chances, presumed
+
+
+def _certainty(chances: np.ndarray, shares: np.ndarray, presumed: np.ndarray) -> np.ndarray:
+    """Return, for each topic, how much a document tells compared with one whose topic is known.
+
+    Before its words are read, whether a document has the topic has the variance ``p * (1 - p)``,
+    for the presumed share p. Afterwards it has ``c * (1 - c)``, for its chance c. The certainty is
+    the part of the variance that reading removes, on average.
+    """
+    mean_square = np.einsum("dk,dk->k", chances, chances) / len(chances)
+    variance_after = np.maximum(shares - mean_square, 0)
+    variance_before = np.maximum(presumed * (1 - presumed), _MIN_VARIANCE)
+    return np.maximum(1 - variance_after / variance_before, _MIN_CERTAINTY)

@@ -4,12 +4,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from sktopics._analysis.arguments import choose_topics, one_each, row_labels, with_names
+from sktopics._analysis.arguments import choose_topics
 from sktopics._analysis.corpus import ModelledCorpus, read_corpus, run_model
+from sktopics._analysis.documents import (
+    best_rows,
+    count_distinct_words,
+    tabulate_documents,
+    text_ids,
+)
+from sktopics._analysis.names import add_name_column
 from sktopics._base.checks import COUNT
-from sktopics._counts.copies import first_distinct
 from sktopics._estimators.wrappers import split_model
 
 
@@ -17,6 +22,8 @@ def document_table(
     model: Any, X: Any, *, ids: Any = None, names: Any = None, vocabulary: Any = None
 ) -> pd.DataFrame:
     """Give each document its topic, or none.
+
+    There is one row for each document of `X`, also if the model splits texts into passages.
 
     Parameters
     ----------
@@ -41,22 +48,13 @@ def document_table(
     >>> table["topic"].tolist(), table["name"][0]
     ([1, <NA>], 'Sea')
     """
-    corpus = run_model(split_model(model, vocabulary), X)
-    index = pd.Index(document_ids(X, ids, len(corpus.lengths)), name="id", tupleize_cols=False)
-    is_indexed = ids is None and isinstance(X, pd.Series | pd.DataFrame)
-    return tabulate_documents(corpus, names).set_axis(X.index if is_indexed else index)
-
-
-def tabulate_documents(corpus: ModelledCorpus, names: Any) -> pd.DataFrame:
-    """Build the table of :func:`document_table`."""
-    topics = corpus.nearest_topics
-    columns = {
-        "topic": pd.array(topics, dtype="Int64"),
-        "name": np.array(row_labels(corpus.parts, names), dtype=object)[topics],
-        "proportion": corpus.proportions[np.arange(len(topics)), topics].astype(float),
-    }
-    table = {name: pd.Series(values).where(corpus.has_topic) for name, values in columns.items()}
-    return pd.DataFrame({**table, "fit": corpus.fits})
+    # Unlike `read_corpus`, this accepts documents of which none holds a known word.
+    corpus = X if isinstance(X, ModelledCorpus) else run_model(split_model(model, vocabulary), X)
+    if ids is None and isinstance(X, pd.Series | pd.DataFrame):
+        index = X.index
+    else:
+        index = pd.Index(text_ids(X, ids, corpus.n_texts), name="id", tupleize_cols=False)
+    return tabulate_documents(corpus.by_text(), names).set_axis(index)
 
 
 def top_documents(
@@ -70,7 +68,8 @@ def top_documents(
 ) -> pd.DataFrame:
     """List the documents in which each topic has its largest proportion.
 
-    Copies of a listed document are left out, and so are documents that have no topic.
+    Copies of a listed document are left out, and so are documents that have no topic. If the
+    model splits texts, this lists passages, with ids such as "7, passage 2".
 
     Parameters
     ----------
@@ -107,44 +106,19 @@ def top_documents(
     COUNT.check(n_documents, "n_documents")
     COUNT.check(min_words, "min_words")
     corpus = read_corpus(model, X)
-    labels = document_ids(X, ids, len(corpus.lengths))
-    eligible = np.flatnonzero(corpus.illustrating & (distinct_words(corpus) >= min_words))
+    row_ids = corpus.row_ids(text_ids(X, ids, corpus.n_texts))
+    is_long_enough = count_distinct_words(corpus) >= min_words
+    eligible = np.flatnonzero(corpus.illustrating & is_long_enough)
+
     tables = []
     for topic in choose_topics(topics, corpus.parts.n_topics):
         rows = best_rows(corpus, topic, eligible, n_documents)
-        table = {
+        columns = {
             "topic": topic,
-            "id": [labels[row] for row in rows],
+            "id": [row_ids[row] for row in rows],
             "proportion": corpus.proportions[rows, topic],
         }
         if corpus.texts is not None:
-            table["text"] = [corpus.texts[row] for row in rows]
-        tables.append(pd.DataFrame(table))
-    return with_names(pd.concat(tables, ignore_index=True), corpus.parts)
-
-
-def document_ids(X: Any, ids: Any, n_documents: int) -> list[Any]:
-    """Return the caller's ids, a pandas index, or the row numbers."""
-    if ids is None:
-        ids = X.index if isinstance(X, pd.Series | pd.DataFrame) else range(n_documents)
-    return one_each(ids, n_documents, "ids", "documents")
-
-
-def distinct_words(corpus: ModelledCorpus) -> NDArray[np.intp]:
-    """Return each document's number of distinct known words."""
-    return np.diff(corpus.tidy_counts.indptr)
-
-
-def best_rows(
-    corpus: ModelledCorpus, topic: int, rows: NDArray[np.intp], n: int
-) -> NDArray[np.intp]:
-    """Return the `n` of `rows` that hold the most of `topic`, best first, without copies."""
-    values, n_sorted = corpus.proportions[rows, topic], 10 * n
-    while True:
-        least = np.partition(values, -n_sorted)[-n_sorted] if n_sorted < len(rows) else 0
-        some = np.flatnonzero(values >= least)
-        order = rows[some[np.lexsort((-corpus.lengths[rows[some]], -values[some]))]]
-        best = first_distinct(corpus.tidy_counts, order, n)
-        if len(best) == n or len(some) == len(rows):
-            return best
-        n_sorted = 10 * len(some)
+            columns["text"] = [corpus.texts[row] for row in rows]
+        tables.append(pd.DataFrame(columns))
+    return add_name_column(pd.concat(tables, ignore_index=True), corpus.parts)

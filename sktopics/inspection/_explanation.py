@@ -1,23 +1,29 @@
-"""Why one document has its topics."""
+"""Show why one document has its topics."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
-from sktopics._analysis.arguments import with_names
-from sktopics._analysis.corpus import read_corpus
+from sktopics._analysis.corpus import ModelledCorpus, read_corpus
+from sktopics._analysis.names import add_name_column
 from sktopics._base.checks import COUNT
 from sktopics._base.texts import as_collection
 from sktopics._estimators.wrappers import ModelParts
+
+_COLUMNS = ["topic", "proportion", "word", "count", "evidence", "effect"]
+# Added to the words' probabilities, so that each has a logarithm.
+_MIN_PROBABILITY = 1e-30
 
 
 def explain_document(
     model: Any, document: Any, *, n_topics: int = 3, n_words: int = 5, vocabulary: Any = None
 ) -> pd.DataFrame:
     """Show which words drew one document to its largest topics.
+
+    If the model splits texts into passages, this explains the whole text, as `transform` sees it.
 
     Parameters
     ----------
@@ -53,34 +59,62 @@ def explain_document(
     """
     COUNT.check(n_topics, "n_topics")
     COUNT.check(n_words, "n_words")
-    document = as_collection(document)
-    corpus = read_corpus(model, document, vocabulary)
-    if len(corpus.lengths) != 1:
-        raise ValueError(f"Pass one document, not {len(corpus.lengths)}.")
-    parts, proportions = corpus.parts, corpus.proportions[0].astype(float)
-    counts = corpus.counts.toarray()[0]
-    present = np.flatnonzero(counts)
-    probability = parts.topic_word()[:, present] + 1e-30
-    evidence = counts[present] * np.log(probability / probability.mean(axis=0))
-    features = parts.features(document)
+    corpus = read_corpus(model, as_collection(document), vocabulary)
+    if corpus.n_texts != 1:
+        raise ValueError(f"Pass one document, not {corpus.n_texts}.")
+    parts = corpus.parts
+    features = parts.features(corpus.source)
+    whole_text = corpus.by_text()
+    proportions = whole_text.proportions[0].astype(float)
+    counts = whole_text.counts.toarray()[0]
+
+    # The document's own topic comes first. After an edit, it need not be the largest.
+    is_other = np.arange(parts.n_topics) != whole_text.nearest_topics[0]
+    topics = np.lexsort((-proportions, is_other))[:n_topics]
+    topics = topics[proportions[topics] > 0]
+
+    columns = np.flatnonzero(counts)
+    probabilities = parts.topic_word()[:, columns] + _MIN_PROBABILITY
+    evidence = counts[columns] * np.log(probabilities / probabilities.mean(axis=0))
+
     rows = []
-    is_other = np.arange(parts.n_topics) != corpus.nearest_topics[0]
-    for topic in np.lexsort((-proportions, is_other))[:n_topics]:
-        for i in np.argsort(-evidence[topic], kind="stable")[:n_words]:
-            if evidence[topic, i] > 0 and proportions[topic] > 0:
-                word, proportion = present[i], proportions[topic]
-                effect = proportion - _without(parts, features, word)[topic]
-                rows.append(
-                    (topic, proportion, parts.words[word], counts[word], evidence[topic, i], effect)
-                )
-    columns = ["topic", "proportion", "word", "count", "evidence", "effect"]
-    return with_names(pd.DataFrame(rows, columns=columns), parts)
+    for topic in topics:
+        proportion = proportions[topic]
+        strongest = np.argsort(-evidence[topic], kind="stable")[:n_words]
+        strongest = strongest[evidence[topic, strongest] > 0]
+        for column, strength in zip(columns[strongest], evidence[topic, strongest], strict=True):
+            effect = proportion - _proportions_without(corpus, features, column)[topic]
+            rows.append((topic, proportion, parts.words[column], counts[column], strength, effect))
+    return add_name_column(pd.DataFrame(rows, columns=_COLUMNS), parts)
 
 
-def _without(parts: ModelParts, features: Any, column: int) -> NDArray[np.float64]:
-    """Return one document's proportions with a word taken out of the topic step's input."""
-    row = features.toarray() if sparse.issparse(features) else np.array(features)
-    row[0, column] = 0
-    if isinstance(features, pd.DataFrame):
-        row = pd.DataFrame(row, columns=features.columns)
-    return ModelParts(parts.topic_step, (), None).proportions(row)[0]
+def _proportions_without(corpus: ModelledCorpus, features: Any, column: int) -> np.ndarray:
+    """Return the proportions of the corpus's one text, if it lacked the word in `column`.
+
+    `features` is the topic step's input. If the rows are passages, the word is taken out of each,
+    and they are pooled again as the text's own proportions were.
+    """
+    topic_step = ModelParts(corpus.parts.topic_step, (), None)
+    if corpus.sources is None:
+        row = features.toarray() if sparse.issparse(features) else features
+        return topic_step.proportions(_zero_column(row, column))[0]
+    passages = replace(
+        corpus,
+        counts=_zero_column(corpus.counts, column),
+        placement=topic_step.place(_zero_column(features, column)),
+    )
+    return passages.by_text().proportions[0]
+
+
+def _zero_column(matrix: Any, column: int) -> Any:
+    """Return a copy of a sparse matrix, an array or a DataFrame, with zeros in one column."""
+    if sparse.issparse(matrix):
+        copy = matrix.tocsr(copy=True)
+        copy.data[copy.indices == column] = 0
+        copy.eliminate_zeros()
+        return copy
+    copy = np.array(matrix)
+    copy[:, column] = 0
+    if isinstance(matrix, pd.DataFrame):
+        return pd.DataFrame(copy, columns=matrix.columns)
+    return copy

@@ -1,22 +1,33 @@
-"""How each topic is worded in each group or period."""
+"""Show how each topic is worded in each group or period."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sktopics._analysis.arguments import choose_topics, with_names
+from sktopics._analysis.arguments import choose_topics
 from sktopics._analysis.corpus import read_corpus
-from sktopics._analysis.groups import grouping, number_groups
-from sktopics._base.checks import COUNT
+from sktopics._analysis.groups import read_groups
+from sktopics._analysis.names import add_name_column
+from sktopics._base.checks import COUNT, SHARE
 from sktopics._counts.redundancy import discounts_in_topic
 
-_ONE_OFF = 0.9  # taken from each word's documents, so that those of a single document come last
-_CANDIDATES, _FEWEST_SIGNED = 100, 10  # words that are searched for signatures, and documents
-_STRONGEST = 3  # power of the ratio between a word's use in the group and elsewhere
-_PRIOR_DOCUMENTS = 10  # of the whole topic, added to the other groups' in the comparison
-_RARE = 0.06  # added to both shares, or one writer's name would set a group apart best
+# Taken from the number of a group's documents that use a word, so that a word of a single
+# document comes last.
+_SINGLE_USE_DISCOUNT = 0.9
+# The power, at `contrast=1`, of the ratio between a word's use in the group and elsewhere.
+_MAX_LIFT_POWER = 3
+# So many average documents of the topic are added to the other groups', which may be few or none.
+_PRIOR_DOCUMENTS = 10
+# Added to the shares in a ratio. Otherwise a word that is absent elsewhere, such as one writer's
+# name, would set a group apart best, however rare it is.
+_SHARE_SMOOTHING = 0.06
+# So many of a group's best words are searched for those of a signature.
+_N_SIGNATURE_CANDIDATES = 100
+# A signature is found by its words' correlations, which mean little in fewer documents.
+_MIN_DOCUMENTS_FOR_SIGNATURES = 10
 
 
 def words_by_group(
@@ -33,7 +44,8 @@ def words_by_group(
     """List each topic's words in each group or period, with how their use differs elsewhere.
 
     A word ranks high if many of the topic's documents in the group use it, if other topics'
-    documents seldom do, and if the topic's documents in the other groups use it less.
+    documents seldom do, and if the topic's documents in the other groups use it less. If the model
+    splits texts, the documents that are counted are passages.
 
     Parameters
     ----------
@@ -70,45 +82,123 @@ def words_by_group(
     1      1   1900  steams    1.0        0.0         10
     """
     COUNT.check(n_words, "n_words")
-    if not 0 <= contrast <= 1:
-        raise ValueError(f"contrast must be between 0 and 1, got {contrast!r}.")
+    SHARE.check(contrast, "contrast")
     corpus = read_corpus(model, X, vocabulary)
-    n_topics, words = corpus.parts.n_topics, corpus.parts.words
-    codes, labels = number_groups(grouping(by, len(corpus.lengths), freq), corpus.illustrating)
-    if not len(labels):
+    words = corpus.parts.words
+    groups = corpus.for_each_row(read_groups(by, corpus.n_texts, freq))
+    is_used = corpus.illustrating & groups.notna().to_numpy()
+    if not is_used.any():
         raise ValueError("`by` is missing for every document that has a topic.")
-    counts = corpus.tidy_counts[codes >= 0]
-    present = (counts > 0).astype(float)
-    largest, codes = corpus.nearest_topics[codes >= 0], codes[codes >= 0]
-    idf = np.log((len(codes) + 1) / np.maximum(present.sum(axis=0), 1))
-    in_all_topics = (1 / np.bincount(largest)[largest]) @ present
+    codes, labels = pd.factorize(groups[is_used], sort=True)
+    counts = corpus.tidy_counts[is_used]
+    main_topics = corpus.nearest_topics[is_used]
+
+    is_present = (counts > 0).astype(float)
+    idf = np.log((len(codes) + 1) / np.maximum(is_present.sum(axis=0), 1))
+    # For each word, the share of a topic's documents that use it, summed over the topics.
+    summed_shares = (1 / np.bincount(main_topics)[main_topics]) @ is_present
+
     tables = []
-    for topic in choose_topics(topics, n_topics):
-        rows = np.flatnonzero(largest == topic)
-        entries = np.ones(len(rows)), (codes[rows], rows)
-        uses = (sparse.csr_array(entries, shape=(len(labels), len(codes))) @ present).tocoo()
-        sizes = np.bincount(codes[rows], minlength=len(labels))[uses.row]
-        overall = uses.sum(axis=0)[uses.col]
-        n_others, others = len(rows) - sizes, overall - uses.data
-        usual, here = overall / max(len(rows), 1), (uses.data - _ONE_OFF) / sizes
-        elsewhere = (others + _PRIOR_DOCUMENTS * usual) / (n_others + _PRIOR_DOCUMENTS)
-        lift = (here + _RARE) / (elsewhere + _RARE)
-        own = usual / (in_all_topics[uses.col] + _RARE)
-        table = {
-            "topic": topic,
-            "group": uses.row,
-            "word": words[uses.col],
-            "share": uses.data / sizes,
-            "elsewhere": others / np.where(n_others, n_others, np.nan),
-            "documents": sizes,
-        }
-        scores = here * own * idf[uses.col] * lift ** (_STRONGEST * contrast)
-        order = np.lexsort((-scores, uses.row))
-        for group in np.flatnonzero(np.bincount(codes[rows]) >= _FEWEST_SIGNED):
-            best = order[uses.row[order] == group][:_CANDIDATES]
-            worth = discounts_in_topic(counts[rows[codes[rows] == group]][:, uses.col[best]])
-            scores[best] *= worth / np.median(worth)
-        ranked = pd.DataFrame(table).iloc[np.lexsort((uses.col, -scores, uses.row))]
+    for topic in choose_topics(topics, corpus.parts.n_topics):
+        rows = np.flatnonzero(main_topics == topic)
+        uses = _count_uses(is_present, rows, codes, len(labels))
+        scores = _score_uses(uses, idf, summed_shares, contrast)
+        scores = _discount_signatures(scores, uses, counts[rows], codes[rows])
+        table = _tabulate_uses(uses, topic, words)
+        ranked = table.iloc[np.lexsort((uses.column, -scores, uses.group))]
         tables.append(ranked.groupby("group").head(n_words))
     result = pd.concat(tables, ignore_index=True)
-    return with_names(result.assign(group=labels[result["group"].to_numpy()]), corpus.parts)
+    result["group"] = labels[result["group"].to_numpy()]
+    return add_name_column(result, corpus.parts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Uses:
+    """How many of one topic's documents use each word in each group.
+
+    Every array has one entry for each pair of a group and a word that occurs in it.
+    """
+
+    group: np.ndarray  # the group's number
+    column: np.ndarray  # the word's column
+    in_group: np.ndarray  # the topic's documents in the group that use the word
+    in_topic: np.ndarray  # the topic's documents in any group that use the word
+    group_size: np.ndarray  # the topic's documents in the group
+    topic_size: int  # the topic's documents in any group
+
+    @property
+    def in_other_groups(self) -> np.ndarray:
+        """The topic's documents in the other groups that use the word."""
+        return self.in_topic - self.in_group
+
+    @property
+    def other_groups_size(self) -> np.ndarray:
+        """The topic's documents in the other groups."""
+        return self.topic_size - self.group_size
+
+
+def _count_uses(
+    is_present: sparse.csr_array, rows: np.ndarray, codes: np.ndarray, n_groups: int
+) -> _Uses:
+    """Count the words' uses in one topic's `rows`. `codes` gives every document's group."""
+    entries = (np.ones(len(rows)), (codes[rows], rows))
+    members = sparse.csr_array(entries, shape=(n_groups, len(codes)))
+    by_group = (members @ is_present).tocoo()
+    return _Uses(
+        group=by_group.row,
+        column=by_group.col,
+        in_group=by_group.data,
+        in_topic=by_group.sum(axis=0)[by_group.col],
+        group_size=np.bincount(codes[rows], minlength=n_groups)[by_group.row],
+        topic_size=len(rows),
+    )
+
+
+def _score_uses(
+    uses: _Uses, idf: np.ndarray, summed_shares: np.ndarray, contrast: float
+) -> np.ndarray:
+    """Return how well each word describes the topic in each group.
+
+    The score is the product of the word's share of the group's documents, its exclusivity to the
+    topic, its inverse document frequency, and a power of its lift over the other groups.
+    """
+    share_in_topic = uses.in_topic / max(uses.topic_size, 1)
+    share_in_group = (uses.in_group - _SINGLE_USE_DISCOUNT) / uses.group_size
+    uses_elsewhere = uses.in_other_groups + _PRIOR_DOCUMENTS * share_in_topic
+    share_elsewhere = uses_elsewhere / (uses.other_groups_size + _PRIOR_DOCUMENTS)
+    lift = (share_in_group + _SHARE_SMOOTHING) / (share_elsewhere + _SHARE_SMOOTHING)
+    exclusivity = share_in_topic / (summed_shares[uses.column] + _SHARE_SMOOTHING)
+    return share_in_group * exclusivity * idf[uses.column] * lift ** (_MAX_LIFT_POWER * contrast)
+
+
+def _discount_signatures(
+    scores: np.ndarray, uses: _Uses, counts: sparse.csr_array, codes: np.ndarray
+) -> np.ndarray:
+    """Return the scores, lowered for words that always come together, as a signature's do.
+
+    `counts` and `codes` hold the topic's documents and their groups. Only each group's best words
+    are examined. Their discounts are divided by the median one, so that they stay comparable with
+    the group's other words.
+    """
+    discounted = scores.copy()
+    order = np.lexsort((-scores, uses.group))
+    for group in np.flatnonzero(np.bincount(codes) >= _MIN_DOCUMENTS_FOR_SIGNATURES):
+        best = order[uses.group[order] == group][:_N_SIGNATURE_CANDIDATES]
+        discounts = discounts_in_topic(counts[codes == group][:, uses.column[best]])
+        discounted[best] *= discounts / np.median(discounts)
+    return discounted
+
+
+def _tabulate_uses(uses: _Uses, topic: int, words: np.ndarray) -> pd.DataFrame:
+    """Return the columns of `words_by_group` for all of one topic's words, with groups' numbers."""
+    n_elsewhere = np.where(uses.other_groups_size > 0, uses.other_groups_size, np.nan)
+    return pd.DataFrame(
+        {
+            "topic": topic,
+            "group": uses.group,
+            "word": words[uses.column],
+            "share": uses.in_group / uses.group_size,
+            "elsewhere": uses.in_other_groups / n_elsewhere,
+            "documents": uses.group_size,
+        }
+    )

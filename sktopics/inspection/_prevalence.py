@@ -1,16 +1,18 @@
-"""Topic shares by group and over time."""
+"""The table of the topics' shares by group and over time."""
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
-from sktopics._analysis.arguments import with_names
-from sktopics._analysis.corpus import ModelledCorpus, read_corpus
-from sktopics._analysis.groups import grouping
+from sktopics._analysis.corpus import read_corpus
+from sktopics._analysis.groups import read_groups
+from sktopics._analysis.names import add_name_column
+from sktopics._analysis.prevalence import one_group, tabulate_prevalence
 from sktopics._analysis.refitted import with_refits
-from sktopics._analysis.shares import check_method
+from sktopics._analysis.shares import METHOD
+from sktopics._base.checks import Rule, is_number
+
+_CONFIDENCE = Rule("between 0 and 1", lambda value: is_number(value) and 0 < value < 1)
 
 
 def prevalence(
@@ -31,6 +33,9 @@ def prevalence(
 
     Documents that have no topic are left out, so a group's shares sum to 1. Copies of a text
     count towards the shares, but do not narrow the intervals.
+
+    If the model splits texts, the shares and counts are of passages, and the intervals count each
+    text once. `by`, `y` and `cluster` still take one value for each text.
 
     Parameters
     ----------
@@ -82,59 +87,19 @@ def prevalence(
     2  port      0    0.2  0.11  0.33         50
     3  port      1    0.8  0.67  0.89         50
     """
-    if not 0 < confidence < 1:
-        raise ValueError(f"confidence must be between 0 and 1, got {confidence!r}.")
-    check_method(method)
-    corpus = read_corpus(model, X)
-    size = len(corpus.lengths)
-    groups = pd.Series(["all"] * size) if by is None else grouping(by, size, freq)
+    _CONFIDENCE.check(confidence, "confidence")
+    METHOD.check(method, "method")
     if by is None and freq != "auto":
         raise ValueError("freq needs dates. Pass them as `by`, or drop freq.")
+    corpus = read_corpus(model, X)
+    if by is None:
+        groups = one_group(corpus)
+    else:
+        groups = corpus.for_each_row(read_groups(by, corpus.n_texts, freq))
     if groups.isna().all():
         raise ValueError("`by` is missing for every document.")
+
     corpus = corpus.clustered_by(cluster)
     corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
-    return with_names(tabulate_prevalence(corpus, groups, confidence, method), corpus.parts)
-
-
-def tabulate_prevalence(
-    corpus: ModelledCorpus, groups: pd.Series, confidence: float, method: str
-) -> pd.DataFrame:
-    """Build the table of :func:`prevalence`."""
-    codes, labels = pd.factorize(groups, sort=True)
-    all_sizes = np.bincount(codes[codes >= 0], minlength=len(labels))
-    rows = np.flatnonzero(corpus.counted & (codes >= 0))
-    sizes = np.bincount(codes[rows], minlength=len(labels))
-    members = np.split(rows[np.argsort(codes[rows], kind="stable")], np.cumsum(sizes)[:-1])
-    share, low, high = np.hstack([_estimate(corpus, own, method, confidence) for own in members])
-    n_topics = corpus.parts.n_topics
-    return pd.DataFrame(
-        {
-            "group": labels.repeat(n_topics),
-            "topic": np.tile(np.arange(n_topics), len(labels)),
-            "share": share,
-            "low": low,
-            "high": high,
-            "documents": sizes.repeat(n_topics),
-            "method": method,
-            "interval": "sampling and refits" if corpus.refits else "sampling",
-            "no_topic": (all_sizes - sizes).repeat(n_topics),
-        }
-    )
-
-
-def _estimate(
-    corpus: ModelledCorpus, rows: np.ndarray, method: str, confidence: float
-) -> np.ndarray:
-    """The topics' shares of these documents, above the two ends of their intervals."""
-    if not len(rows):
-        return np.full((3, corpus.parts.n_topics), np.nan)
-    clusters = corpus.clusters[rows]
-    share, low, high = corpus.group(rows).shares_with_intervals(method, clusters, confidence)
-    if corpus.refits:
-        others = [refit.group(rows).shares(method) for refit in corpus.refits]
-        spread = np.sqrt(np.mean(np.square(others - share), axis=0))
-        reach = stats.t.ppf((1 + confidence) / 2, len(others)) * spread
-        low = np.maximum(share - np.hypot(share - low, reach), 0)
-        high = np.minimum(share + np.hypot(high - share, reach), 1)
-    return np.stack([share, low, high])
+    table = tabulate_prevalence(corpus, groups, confidence, method)
+    return add_name_column(table, corpus.parts)

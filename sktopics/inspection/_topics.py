@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sktopics._analysis.arguments import by_topic, topic_labels, with_names
 from sktopics._analysis.corpus import ModelledCorpus, read_corpus
-from sktopics._analysis.shares import check_method
-from sktopics._base.checks import COUNT
-from sktopics._estimators.wrappers import topic_words
-from sktopics.metrics import coherence
+from sktopics._analysis.names import add_name_column
+from sktopics._analysis.shares import METHOD
+from sktopics._analysis.topics import tabulate_topics
+from sktopics._base.checks import COUNT, SHARE
 
-_TINY = 1e-30
+# A probability up to this counts as none.
+_MIN_PROBABILITY = 1e-30
+# Words that only one topic has should have equal lifts. Rounding the scores makes them so.
+_RELEVANCE_DECIMALS = 12
 
 
 def topic_table(
@@ -34,7 +36,8 @@ def topic_table(
         A topic model with `components_` and `transform`: bare, in a `Pipeline` or
         `TopicVectorizer`, or as the best estimator of a search.
     X : sequence of str, or matrix of shape (n_documents, n_words)
-        The documents, as `model` takes them.
+        The documents, as `model` takes them. If it splits texts, as a `TopicVectorizer` with
+        `split` does, then the figures are of their passages: each of those counts as a document.
     n_words : int, default=10
         The number of top words to list.
     names : sequence of str, mapping or Series, default=None
@@ -70,33 +73,9 @@ def topic_table(
     0       cat, purrs   0.74          3
     1      ship, sails   0.26          1
     """
-    check_method(method)
-    return tabulate_topics(read_corpus(model, X, vocabulary), n_words, names, stability, method)
-
-
-def tabulate_topics(
-    corpus: ModelledCorpus, n_words: int, names: Any, stability: Any, method: str
-) -> pd.DataFrame:
-    """Build the table of :func:`topic_table`."""
-    parts = corpus.parts
-    table = pd.DataFrame(
-        {
-            "words": topic_words(parts, n_words),
-            "share": corpus.shares(method),
-            "documents": np.bincount(corpus.topics[corpus.has_topic], minlength=parts.n_topics),
-            "coherence": (
-                coherence(parts.top_words(10), corpus.counts, vocabulary=parts.words)
-                if len(parts.words) > 1
-                else np.nan
-            ),
-        }
-    ).rename_axis("topic")
-    if names is not None or any(parts.names):
-        table.insert(0, "name", topic_labels(parts, names, 3))
-    if stability is not None:
-        scores = by_topic(stability, parts.n_topics, "stability")
-        table["stability"] = np.array(scores, dtype=float)
-    return table
+    METHOD.check(method, "method")
+    corpus = read_corpus(model, X, vocabulary)
+    return tabulate_topics(corpus, n_words=n_words, names=names, stability=stability, method=method)
 
 
 def relevant_words(
@@ -136,40 +115,45 @@ def relevant_words(
     >>> relevant_words(model, texts, weight=0, n_words=1)["word"].tolist()
     ['cat', 'ship']
     """
-    if not 0 <= weight <= 1:
-        raise ValueError(f"weight must be between 0 and 1, got {weight!r}.")
+    SHARE.check(weight, "weight")
     COUNT.check(n_words, "n_words")
     corpus = read_corpus(model, X, vocabulary)
+    probabilities = corpus.parts.topic_word()
+    lifts = probabilities / _marginal_probabilities(corpus, probabilities)
+
     tables = []
-    for topic, (probability, lift) in enumerate(zip(*probability_and_lift(corpus), strict=True)):
-        columns, scores = most_relevant(probability, lift, weight, n_words)
-        rows = {
+    for topic in range(corpus.parts.n_topics):
+        columns, relevance = _most_relevant(probabilities[topic], lifts[topic], weight, n_words)
+        table = {
             "topic": topic,
             "word": corpus.parts.words[columns],
-            "probability": probability[columns],
-            "lift": lift[columns],
-            "relevance": scores,
+            "probability": probabilities[topic, columns],
+            "lift": lifts[topic, columns],
+            "relevance": relevance,
         }
-        tables.append(pd.DataFrame(rows))
-    return with_names(pd.concat(tables, ignore_index=True), corpus.parts)
+        tables.append(pd.DataFrame(table))
+    return add_name_column(pd.concat(tables, ignore_index=True), corpus.parts)
 
 
-def probability_and_lift(corpus: ModelledCorpus) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return p(word | topic) and its ratio to p(word), both topics x words."""
-    probability = corpus.parts.topic_word()
-    tokens = np.einsum("d,dk->k", corpus.lengths, corpus.proportions)
-    return probability, probability / np.maximum(tokens / tokens.sum() @ probability, _TINY)
+def _marginal_probabilities(
+    corpus: ModelledCorpus, probabilities: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Return p(word): the topics' word `probabilities`, mixed by their shares of the tokens."""
+    topic_tokens = np.einsum("d,dk->k", corpus.lengths, corpus.proportions)
+    token_shares = topic_tokens / topic_tokens.sum()
+    return np.maximum(token_shares @ probabilities, _MIN_PROBABILITY)
 
 
-def most_relevant(
+def _most_relevant(
     probability: NDArray[np.float64], lift: NDArray[np.float64], weight: float, n_words: int
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-    """Return the columns and the relevance of one topic's best words."""
-    columns = np.flatnonzero(probability > _TINY)
-    scores = weight * np.log(probability[columns]) + (1 - weight) * np.log(lift[columns])
-    scores = scores.round(12)  # Words of one topic alone have equal lifts, but for rounding.
-    if len(columns) > n_words:
-        kept = scores >= np.partition(scores, -n_words)[-n_words]
-        columns, scores = columns[kept], scores[kept]
-    order = np.lexsort((-probability[columns], -scores))[:n_words]
-    return columns[order], scores[order]
+    """Return the columns and the relevance of one topic's best words. Probability breaks ties."""
+    columns = np.flatnonzero(probability > _MIN_PROBABILITY)
+    relevance = weight * np.log(probability[columns]) + (1 - weight) * np.log(lift[columns])
+    relevance = relevance.round(_RELEVANCE_DECIMALS)
+    if len(columns) > n_words:  # Sort only the best, and those that tie with them.
+        is_among_best = relevance >= np.partition(relevance, -n_words)[-n_words]
+        columns = columns[is_among_best]
+        relevance = relevance[is_among_best]
+    order = np.lexsort((-probability[columns], -relevance))[:n_words]
+    return columns[order], relevance[order]

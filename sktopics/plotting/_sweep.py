@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Any, Self
 
-from sktopics.plotting._figures import colour, panels, tidy
+from sktopics.plotting._figures import TITLE_SIZE, make_panels, simplify_frame, topic_colour
 
 if TYPE_CHECKING:
     from sktopics.evaluation import TopicSweep
 
+# The columns of the sweep's table that get a panel, with their titles.
 _TITLES = {
     "score": "Held-out score",
     "coherence": "Coherence (NPMI)",
@@ -14,7 +15,15 @@ _TITLES = {
     "stability": "Stability",
     "merit": "Merit",
 }
+# The columns that run from 0 to 1.
+_BOUNDED = ("diversity", "stability", "merit")
+
+# In inches.
+_PANEL_SIZE = (2.5, 2.3)
+# About as many labels as fit below a panel.
 _MAX_TICKS = 6
+# The logarithmic axis reaches this factor beyond the first and the last number of topics.
+_AXIS_MARGIN = 1.15
 
 
 class TopicSweepDisplay:
@@ -62,24 +71,33 @@ class TopicSweepDisplay:
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on `ax`, which holds five Axes, or on a new figure."""
-        table, best = self.sweep.table, self.sweep.suggestion
+        table = self.sweep.table
+        suggestion = self.sweep.suggestion
         numbers = table.index.tolist()
-        # Labelled ticks start from the suggestion, and keep their distance on the log scale.
-        gap, ticks = (numbers[-1] / numbers[0]) ** (1 / (_MAX_TICKS + 1)), [best]
-        for k in numbers:
-            if all(max(k / tick, tick / k) > gap for tick in ticks):
-                ticks.append(k)
-        self.axes_, _ = panels(ax, len(_TITLES), (2.5, 2.3))
+        ticks = _choose_ticks(numbers, suggestion)
+        limits = (numbers[0] / _AXIS_MARGIN, numbers[-1] * _AXIS_MARGIN)
+        titles = {**_TITLES, "merit": f"{_TITLES['merit']}: {suggestion} topics suggested"}
+
+        self.axes_, _ = make_panels(ax, len(titles), _PANEL_SIZE)
         self.figure_ = self.axes_[0].figure
-        for panel, (column, title) in zip(self.axes_, _TITLES.items(), strict=True):
-            panel.plot(numbers, table[column], ".-", color=colour(0))
-            panel.axvline(best, color="0.5", linestyle="--", linewidth=1, zorder=0)
-            panel.set(xscale="log", xlim=(numbers[0] / 1.15, numbers[-1] * 1.15), xlabel="Topics")
+        for panel, (column, title) in zip(self.axes_, titles.items(), strict=True):
+            panel.plot(numbers, table[column], ".-", color=topic_colour(0))
+            panel.axvline(suggestion, color="0.5", linestyle="--", linewidth=1, zorder=0)
+            panel.set(xscale="log", xlim=limits, xlabel="Topics")
             panel.minorticks_off()
-            panel.set_xticks(sorted(ticks), map(str, sorted(ticks)))
-            if column in ("diversity", "stability", "merit"):
+            panel.set_xticks(ticks, [str(tick) for tick in ticks])
+            if column in _BOUNDED:
                 panel.set_ylim(0, 1.05)
-            note = f": {best} topics suggested" if column == "merit" else ""
-            panel.set_title(title + note, loc="left", size=10)
-            tidy(panel)
+            panel.set_title(title, loc="left", size=TITLE_SIZE)
+            simplify_frame(panel)
         return self
+
+
+def _choose_ticks(numbers: list[int], suggestion: int) -> list[int]:
+    """Return the numbers to label: the suggestion, and others well apart on a logarithmic axis."""
+    min_ratio = (numbers[-1] / numbers[0]) ** (1 / (_MAX_TICKS + 1))
+    ticks = [suggestion]
+    for number in numbers:
+        if all(max(number / tick, tick / number) > min_ratio for tick in ticks):
+            ticks.append(number)
+    return sorted(ticks)

@@ -6,10 +6,25 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sktopics._analysis.arguments import choose_topics, topic_labels
+from sktopics._analysis.arguments import choose_topics
+from sktopics._analysis.names import has_names, topic_labels
 from sktopics._base.checks import COUNT
 from sktopics._estimators.wrappers import split_model
-from sktopics.plotting._figures import colour, literal, numbered, panels
+from sktopics.plotting._figures import TITLE_SIZE, as_label, make_panels, topic_colour, topic_title
+
+# The size of a new panel, in inches.
+_PANEL_WIDTH = 2.1
+_TITLE_HEIGHT = 0.4
+_WORD_HEIGHT = 0.19
+
+# The characters that fit across a panel.
+_WORD_LENGTH = 20
+_TITLE_LENGTH = 22
+
+# Places across a panel, in lengths of its longest bar.
+_WORD_START = 0.02
+_PERCENTAGE_END = 1.28
+_PANEL_END = 1.36
 
 
 class TopWordsDisplay:
@@ -64,36 +79,43 @@ class TopWordsDisplay:
         """
         COUNT.check(n_words, "n_words")
         parts = split_model(model, vocabulary)
-        weights = parts.topic_word()
-        rows = [
-            (topic, parts.words[column], weights[topic, column])
-            for topic in choose_topics(topics, parts.n_topics)
-            for column in np.argsort(-weights[topic], kind="stable")[:n_words]
-        ]
-        if names is not None or any(parts.names):
-            names = topic_labels(parts, names, 2)
+        probabilities = parts.topic_word()
+        rows = []
+        for topic in choose_topics(topics, parts.n_topics):
+            for column in np.argsort(-probabilities[topic], kind="stable")[:n_words]:
+                rows.append((topic, parts.words[column], probabilities[topic, column]))
         table = pd.DataFrame(rows, columns=["topic", "word", "probability"])
-        return cls(table, names=names).plot(ax)
+        # Without names the titles are only numbers, since the bars show the words.
+        labels = topic_labels(parts, names, n_words=2) if has_names(parts, names) else None
+        return cls(table, names=labels).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on `ax`, which holds one Axes for each topic, or on a new figure."""
-        groups = self.table.groupby("topic", sort=False)
-        most = groups.size().max()
-        self.axes_, _ = panels(ax, len(groups), (2.1, 0.4 + 0.19 * most))
+        by_topic = self.table.groupby("topic", sort=False)
+        max_words = by_topic.size().max()
+        size = (_PANEL_WIDTH, _TITLE_HEIGHT + _WORD_HEIGHT * max_words)
+        self.axes_, _ = make_panels(ax, len(by_topic), size)
         self.figure_ = self.axes_[0].figure
-        for panel, (topic, rows) in zip(self.axes_, groups, strict=True):
-            widest = rows["probability"].max()
-            panel.barh(range(len(rows)), rows["probability"], 0.86, color=colour(topic, 0.82))
-            for rank, (word, value) in enumerate(
-                zip(rows["word"], rows["probability"], strict=True)
-            ):
-                style = {"va": "center", "in_layout": False}
-                panel.text(0.02 * widest, rank, literal(word, 20), size=10, **style)
-                panel.text(
-                    1.28 * widest, rank, f"{value:.1%}", size=8, c="0.4", ha="right", **style
-                )
-            title = numbered(topic, self.names)
-            panel.set_title(literal(title, 22), loc="left", size=10, weight="bold", pad=3)
-            panel.set(xlim=(0, 1.36 * widest), ylim=(most - 0.2, -0.5))
+        for panel, (topic, rows) in zip(self.axes_, by_topic, strict=True):
+            _draw_words(panel, rows, topic_colour(topic, lightness=0.82))
+            title = as_label(topic_title(topic, self.names), _TITLE_LENGTH)
+            panel.set_title(title, loc="left", size=TITLE_SIZE, weight="bold", pad=3)
+            panel.set_ylim(max_words - 0.2, -0.5)
             panel.set_axis_off()
         return self
+
+
+def _draw_words(panel: Any, rows: pd.DataFrame, colour: Any) -> None:
+    """Draw a bar for each word, with the word on it and its probability to the right."""
+    longest = rows["probability"].max()
+    panel.barh(range(len(rows)), rows["probability"], height=0.86, color=colour)
+    # The texts lie inside the panel, so the figure's layout need not measure them.
+    style = {"va": "center", "in_layout": False}
+    for rank, row in enumerate(rows.itertuples()):
+        word = as_label(row.word, _WORD_LENGTH)
+        percentage = f"{row.probability:.1%}"
+        panel.text(_WORD_START * longest, rank, word, size=10, **style)
+        panel.text(
+            _PERCENTAGE_END * longest, rank, percentage, size=8, color="0.4", ha="right", **style
+        )
+    panel.set_xlim(0, _PANEL_END * longest)

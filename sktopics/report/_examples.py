@@ -1,98 +1,186 @@
 """Choose the documents that the report quotes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics.inspection._documents import best_rows, distinct_words
-from sktopics.report._excerpts import excerpt, without_signatures
+from sktopics._analysis.documents import best_rows, count_distinct_words
+from sktopics.report._excerpts import Excerpt, cut_excerpt
 from sktopics.report._masks import Masks
-from sktopics.report._words import readable, word_forms
+from sktopics.report._signatures import remove_signatures
+from sktopics.report._vectorizers import clean_text, make_form_finder
 
-_MARKED_WORDS, _ENOUGH_MARKS = 30, 3
-_LEAST_PROPORTION = 0.01
-_TRIED = 1_000
+# So many of a topic's top words are marked in its excerpts.
+_N_MARKED_WORDS = 30
+# A word is left unmarked unless its probability in the topic exceeds this part of its mean over
+# the topics. It then belongs to other topics.
+_MIN_RELATIVE_PROBABILITY = 0.5
+# An excerpt with this many distinct marked words shows its topic as well as one with more.
+_ENOUGH_MARKS = 3
+# Documents with this many distinct words, or with the corpus's median if that is less, come first.
+_ENOUGH_WORDS = 20
+# If a topic is no document's own, it is shown by documents that have at least this much of it.
+_MIN_PROPORTION = 0.01
+# So many documents are read for each one that is quoted, since some repeat others or show little.
+_CANDIDATES_PER_EXAMPLE = 5
+# At most so many of the documents without a topic are read, since all may be blank or the same.
+_MAX_UNPLACED_CANDIDATES = 1_000
+# Two excerpts repeat each other if they share more than this part of the shorter one's word pairs.
+_MAX_OVERLAP = 0.6
 
 
-def example_documents(
-    corpus: ModelledCorpus,
-    texts: Sequence[Any] | None,
-    ids: Sequence[Any],
-    n_documents: int,
-    masks: Masks,
-) -> list[list[dict[str, Any]]]:
-    """Return each topic's best documents. Those that show little of it come last."""
-    parts = corpus.parts
-    if not n_documents:
-        return [[] for _ in range(parts.n_topics)]
-    sizes = distinct_words(corpus)
-    enough = min(20, np.median(sizes[corpus.has_words]))
-    forms = word_forms(parts.vectorizer)
-    weights = parts.topic_word()
-    examples = []
-    for topic in range(parts.n_topics):
-        top = np.argsort(-weights[topic], kind="stable")[:_MARKED_WORDS]
-        top = top[weights[topic, top] > 0.5 * weights[:, top].mean(axis=0)]  # Not other topics'.
-        words = {part for word in parts.words[top] for part in word.lower().split()}
-        members = corpus.topics == topic
-        if not members.any():  # It may still be a part of many documents.
-            members = corpus.has_topic & (corpus.proportions[:, topic] >= _LEAST_PROPORTION)
-        pools = map(np.flatnonzero, (members & (sizes >= enough), members & (sizes < enough)))
-        candidates: list[tuple[int, int, list[str]]] = []
-        for pool in pools:
-            rows = best_rows(corpus, topic, pool, 5 * n_documents)
-            bodies = [readable(parts.vectorizer, texts[row]) if texts else "" for row in rows]
-            bodies = without_signatures(bodies)
-            found = [excerpt(body, words, forms, masks) if texts else [] for body in bodies]
-            marks = [min(len({*map(str.lower, each[1::2])}), _ENOUGH_MARKS) for each in found]
-            candidates += sorted(zip(marks, rows, found, strict=True), key=lambda item: -item[0])
-            chosen = _distinct(candidates, n_documents)
-            if len(chosen) == n_documents:
+@dataclass(frozen=True)
+class _Candidate:
+    """A document that may be quoted."""
+
+    row: int
+    excerpt: Excerpt
+
+    @property
+    def n_marks(self) -> int:
+        """The number of distinct marked words in the excerpt, up to `_ENOUGH_MARKS`."""
+        marked = {word.lower() for word in self.excerpt[1::2]}
+        return min(len(marked), _ENOUGH_MARKS)
+
+
+class ExampleChooser:
+    """Chooses up to `n_documents` examples of each topic, and of the documents that have none.
+
+    `texts` and `ids` have a value for each row of `corpus`. Without texts, an example has an id
+    and an empty excerpt.
+    """
+
+    def __init__(
+        self,
+        corpus: ModelledCorpus,
+        texts: Sequence[Any] | None,
+        ids: Sequence[Any],
+        n_documents: int,
+        masks: Masks,
+    ) -> None:
+        self._corpus = corpus
+        self._texts = texts
+        self._ids = ids
+        self._n_documents = n_documents
+        self._masks = masks
+        self._find_forms = make_form_finder(corpus.parts.vectorizer)
+
+    def choose_typical(self) -> list[list[dict[str, Any]]]:
+        """Return a list of examples for each topic, in the order of their proportions of it."""
+        corpus = self._corpus
+        if self._n_documents == 0:
+            return [[] for _ in range(corpus.parts.n_topics)]
+        n_words = count_distinct_words(corpus)
+        is_long = n_words >= min(_ENOUGH_WORDS, np.median(n_words[corpus.has_words]))
+        probabilities = corpus.parts.topic_word()
+
+        examples = []
+        for topic in range(corpus.parts.n_topics):
+            words = _words_to_mark(probabilities, corpus.parts.words, topic)
+            chosen = self._choose_for_topic(topic, words, is_long)
+            examples.append(self._describe(chosen, corpus.proportions[:, topic]))
+        return examples
+
+    def choose_unplaced(self) -> list[dict[str, Any]]:
+        """Return a random sample of the documents without a topic, but no blanks or repeats."""
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(~self._corpus.has_topic))
+        chosen: list[_Candidate] = []
+        for row in rows[:_MAX_UNPLACED_CANDIDATES]:
+            if len(chosen) == self._n_documents:
                 break
-        shares = corpus.proportions[:, topic]
-        examples.append(
-            [
-                {"id": ids[row], "proportion": round(float(shares[row]), 3), "pieces": pieces}
-                for row, pieces in sorted(chosen, key=lambda item: -shares[item[0]])
-            ]
-        )
-    return examples
+            candidate = self._read_opening(row)
+            is_blank = candidate.excerpt == [""]
+            if not is_blank and not _repeats_any(candidate, chosen):
+                chosen.append(candidate)
+        return [{"id": self._ids[each.row], "pieces": each.excerpt} for each in chosen]
+
+    def _choose_for_topic(
+        self, topic: int, words: set[str], is_long: np.ndarray
+    ) -> list[_Candidate]:
+        """Return the topic's best documents: long ones first, and those that show its words."""
+        corpus = self._corpus
+        is_member = corpus.topics == topic
+        if not is_member.any():
+            is_member = corpus.has_topic & (corpus.proportions[:, topic] >= _MIN_PROPORTION)
+
+        n_candidates = _CANDIDATES_PER_EXAMPLE * self._n_documents
+        candidates: list[_Candidate] = []
+        for is_in_pool in (is_member & is_long, is_member & ~is_long):
+            rows = best_rows(corpus, topic, np.flatnonzero(is_in_pool), n_candidates)
+            found = self._read(rows.tolist(), words)
+            candidates += sorted(found, key=lambda candidate: -candidate.n_marks)
+            chosen = _first_distinct(candidates, self._n_documents)
+            if len(chosen) == self._n_documents:
+                break
+        return chosen
+
+    def _read(self, rows: list[int], words: set[str]) -> list[_Candidate]:
+        """Return these rows with an excerpt each, in which `words` are marked."""
+        if self._texts is None:
+            return [_Candidate(row, []) for row in rows]
+        texts = [clean_text(self._corpus.parts.vectorizer, self._texts[row]) for row in rows]
+        texts = remove_signatures(texts)
+        return [
+            _Candidate(row, cut_excerpt(text, words, self._find_forms, self._masks))
+            for row, text in zip(rows, texts, strict=True)
+        ]
+
+    def _read_opening(self, row: int) -> _Candidate:
+        """Return a row with the start of its text as its excerpt."""
+        if self._texts is None:
+            return _Candidate(row, [])
+        text = clean_text(self._corpus.parts.vectorizer, self._texts[row])
+        return _Candidate(row, cut_excerpt(text, set(), self._find_forms, self._masks))
+
+    def _describe(self, chosen: list[_Candidate], proportions: np.ndarray) -> list[dict[str, Any]]:
+        """Return what the page shows of one topic's examples, the largest proportion first."""
+        return [
+            {
+                "id": self._ids[candidate.row],
+                "proportion": round(float(proportions[candidate.row]), 3),
+                "pieces": candidate.excerpt,
+            }
+            for candidate in sorted(chosen, key=lambda candidate: -proportions[candidate.row])
+        ]
 
 
-def _distinct(candidates: list[tuple[int, int, list[str]]], n: int) -> list[tuple[int, list[str]]]:
-    """Return the first that repeat no other. One with no marked word shows only if all are so."""
-    least = any(marks for marks, _, _ in candidates)
-    chosen: list[tuple[int, list[str]]] = []
-    for marks, row, pieces in candidates:
-        if len(chosen) < n and marks >= least and not any(_repeats(pieces, p) for _, p in chosen):
-            chosen.append((row, pieces))
-    return chosen
+def _words_to_mark(probabilities: np.ndarray, vocabulary: np.ndarray, topic: int) -> set[str]:
+    """Return a topic's top words in lower case, with phrases taken apart."""
+    top = np.argsort(-probabilities[topic], kind="stable")[:_N_MARKED_WORDS]
+    mean_probabilities = probabilities[:, top].mean(axis=0)
+    own = top[probabilities[topic, top] > _MIN_RELATIVE_PROBABILITY * mean_probabilities]
+    return {word for term in vocabulary[own] for word in term.lower().split()}
 
 
-def unplaced_documents(
-    corpus: ModelledCorpus,
-    texts: Sequence[Any] | None,
-    ids: Sequence[Any],
-    n_documents: int,
-    masks: Masks,
-) -> list[dict[str, Any]]:
-    """Return a fair sample of the documents that have no topic, but for blank ones and repeats."""
-    chosen: list[dict[str, Any]] = []
-    for row in np.random.default_rng(0).permutation(np.flatnonzero(~corpus.has_topic))[:_TRIED]:
-        if len(chosen) == n_documents:
+def _first_distinct(candidates: list[_Candidate], n_wanted: int) -> list[_Candidate]:
+    """Return the first candidates that repeat no earlier one.
+
+    Those with no marked word are skipped, unless none has any.
+    """
+    marked = [candidate for candidate in candidates if candidate.n_marks > 0]
+    chosen: list[_Candidate] = []
+    for candidate in marked or candidates:
+        if len(chosen) == n_wanted:
             break
-        text = "" if texts is None else readable(corpus.parts.vectorizer, texts[row])
-        pieces = [] if texts is None else excerpt(text, set(), lambda _: set(), masks)
-        is_new = not any(_repeats(pieces, other["pieces"]) for other in chosen)
-        if is_new and (texts is None or pieces[0]):
-            chosen.append({"id": ids[row], "pieces": pieces})
+        if not _repeats_any(candidate, chosen):
+            chosen.append(candidate)
     return chosen
 
 
-def _repeats(pieces: list[str], earlier: list[str]) -> bool:
-    """Return whether two excerpts are mostly the same, as a reply and the post that it quotes."""
-    new, old = (set(pairwise(["", *"".join(each).split()])) for each in (pieces, earlier))
-    return len(new & old) > 0.6 * min(len(new), len(old))
+def _repeats_any(candidate: _Candidate, chosen: list[_Candidate]) -> bool:
+    """Return whether an excerpt is mostly the same as a chosen one, as a reply that quotes it."""
+    pairs = _word_pairs(candidate.excerpt)
+    for other in chosen:
+        other_pairs = _word_pairs(other.excerpt)
+        if len(pairs & other_pairs) > _MAX_OVERLAP * min(len(pairs), len(other_pairs)):
+            return True
+    return False
+
+
+def _word_pairs(excerpt: Excerpt) -> set[tuple[str, str]]:
+    """Return the pairs of adjacent words. The first follows "", so that a lone word has a pair."""
+    return set(pairwise(["", *"".join(excerpt).split()]))

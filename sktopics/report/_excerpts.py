@@ -1,75 +1,120 @@
-"""Find the passage of a document that is about a topic, and mark the topic's words in it."""
+"""Find the part of a document that is about a topic, and mark the topic's words in it."""
 
 import re
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
-from sktopics._words.messages import is_first_person, subject_words
+from sktopics._words.scripts import UNSPACED, word_pattern
+from sktopics._words.segments import word_pieces
 from sktopics.report._masks import Masks
-from sktopics.report._words import find_tokens
 
-_EXCERPT, _SEARCHED = 420, 30_000  # characters
-_LONGEST_DETAIL = 100  # characters of an address or a number
-_MOST_STARTS = 200
-_SIGNATURE_LINES = 12
-# The quoting marks of e-mail, and ruled lines.
+# An excerpt's text, cut into pieces. The second, the fourth and so on are marked words.
+Excerpt = list[str]
+
+# All lengths here are in characters.
+_EXCERPT_LENGTH = 420
+# An excerpt ends up to this much earlier, so that it ends between two words.
+_END_SLACK = 40
+# An excerpt starts between these two distances before a marked word, to give it some context.
+_MIN_LEAD_IN = 30
+_MAX_LEAD_IN = 90
+# Only the start of a longer text is searched.
+_SEARCHED_LENGTH = 30_000
+# The longest address or number that the masks must hide.
+_MAX_DETAIL_LENGTH = 100
+
+# About so many starts are tried at most, spread evenly over the marked words.
+_MAX_STARTS = 200
+# A text's opening is easier to follow, so its marked words count this many times.
+_OPENING_BONUS = 1.5
+
+# The quoting marks of e-mail at the start of a line, but not a smiley, and ruled lines.
 _CLUTTER = re.compile(r"^(?:[ \t]*(?:[|>]|:(?![-)(])))+|([-=_*~#^])\1{3,}", re.MULTILINE)
-_RULE = re.compile(r"\s*(--|[-=_*~#+]{8,})\s*")
 
 
-def without_signatures(texts: list[str]) -> list[str]:
-    """Cut off each text's last lines, if they lie below a rule or also end another text.
+class _Token(NamedTuple):
+    """A word as it is written, and its place in the text."""
 
-    The first line that says something stays, though many may have written the same.
+    text: str
+    start: int
+    end: int
+
+
+def cut_excerpt(
+    text: str, words: set[str], find_forms: Callable[[str], set[str]], masks: Masks
+) -> Excerpt:
+    """Return the masked part of `text` that holds the most of `words`, with those marked.
+
+    A token is marked if one of the forms that `find_forms` gives it is in `words`. An ellipsis
+    shows where the text goes on.
     """
-    documents = [text.strip().splitlines() for text in texts]
-    endings = Counter(line for lines in documents for line in {*lines[1:][-_SIGNATURE_LINES:]})
+    is_truncated = len(text) > _SEARCHED_LENGTH
+    # Lines are joined before masking, since a number may be wrapped over two.
+    text = " ".join(_CLUTTER.sub(" ", text[:_SEARCHED_LENGTH]).split())
+    text = masks.mask_text(text)
+    if is_truncated:
+        # The truncation may have left part of a personal detail, which no mask recognises.
+        text = text[:-_MAX_DETAIL_LENGTH]
 
-    def is_shared(line: str) -> bool:
-        return not line.strip() or (endings[line] > 1 and not is_first_person(line))
+    marks = []
+    if words:
+        marks = [token for token in _find_tokens(text) if find_forms(token.text) & words]
+    start = _choose_start(text, marks)
+    end = _choose_end(text, start)
 
-    bodies = []
-    for lines in documents:
-        end = len(lines)
-        message = next((n for n, line in enumerate(lines) if subject_words(line)), end)
-        first = max(end - _SIGNATURE_LINES, message + 1)
-        while end > first and is_shared(lines[end - 1]):
-            end -= 1
-        end = next((n for n in range(max(first, 2), end) if _RULE.fullmatch(lines[n])), end)
-        bodies.append("\n".join(lines[:end]) + " …" * (end < len(lines)))
-    return bodies
-
-
-def excerpt(
-    text: str, words: set[str], forms: Callable[[str], set[str]], masks: Masks
-) -> list[str]:
-    """Return a passage rich in `words`, cut into pieces of which every second one is marked."""
-    is_cut = len(text) > _SEARCHED
-    # Lines are joined first, since a number may be wrapped.
-    text = masks.text(" ".join(_CLUTTER.sub(" ", text[:_SEARCHED]).split()))
-    if is_cut:
-        text = text[:-_LONGEST_DETAIL]  # The cut may have left a part of one, which no mask fits.
-    hits = [match for match in find_tokens(text) if forms(match[0]) & words]
-    places = [hit.start() for hit in hits]
-
-    def richness(start: int) -> float:
-        inside = hits[bisect_left(places, start) : bisect_left(places, start + _EXCERPT - 40)]
-        # An opening is easier to follow.
-        return len({hit[0].lower() for hit in inside}) * (1.5 if start == 0 else 1)
-
-    some = places[:: len(places) // _MOST_STARTS + 1]
-    starts = [
-        text.rfind(" ", max(place - 90, 0), max(place - 30, 0)) + 1 or place for place in some
-    ]
-    start = max([0, *starts], key=richness) if len(text) > _EXCERPT else 0
-    end = start + _EXCERPT
-    if end < len(text) and (space := text.rfind(" ", end - 40, end)) > 0:
-        end = space
-    inside = [hit for hit in hits if start <= hit.start() and hit.end() <= end]
-    cuts = [start, *(edge for hit in inside for edge in hit.span()), end]
+    cuts = [start]
+    for mark in marks:
+        if start <= mark.start and mark.end <= end:
+            cuts += [mark.start, mark.end]
+    cuts.append(end)
     pieces = [text[left:right] for left, right in pairwise(cuts)]
-    pieces[0] = "… " * (start > 0) + pieces[0]
-    pieces[-1] += "\xa0…" * (is_cut or end < len(text))
+    if start > 0:
+        pieces[0] = "… " + pieces[0]
+    if is_truncated or end < len(text):
+        pieces[-1] += "\N{NO-BREAK SPACE}…"
     return pieces
+
+
+def _find_tokens(text: str) -> Iterator[_Token]:
+    """Yield the words of `text`, also in scripts without spaces."""
+    for run in re.finditer(word_pattern(1), text):
+        words = word_pieces(run[0]) if UNSPACED.search(run[0]) else [run[0]]
+        start = run.start()
+        for word in words:
+            end = start + len(word)
+            yield _Token(text[start:end], start, end)
+            start = end
+
+
+def _choose_start(text: str, marks: list[_Token]) -> int:
+    """Return the start of the excerpt that holds the most distinct marked words."""
+    if len(text) <= _EXCERPT_LENGTH:
+        return 0
+    places = [mark.start for mark in marks]
+
+    def count_distinct_marks(start: int) -> float:
+        first = bisect_left(places, start)
+        last = bisect_left(places, start + _EXCERPT_LENGTH - _END_SLACK)
+        n_distinct = len({mark.text.lower() for mark in marks[first:last]})
+        return _OPENING_BONUS * n_distinct if start == 0 else n_distinct
+
+    step = len(places) // _MAX_STARTS + 1
+    starts = [_start_before(text, place) for place in places[::step]]
+    return max([0, *starts], key=count_distinct_marks)
+
+
+def _start_before(text: str, place: int) -> int:
+    """Return the start of a word a little before `place`, or `place` if there is none."""
+    space = text.rfind(" ", max(place - _MAX_LEAD_IN, 0), max(place - _MIN_LEAD_IN, 0))
+    return space + 1 if space >= 0 else place
+
+
+def _choose_end(text: str, start: int) -> int:
+    """Return the end of the excerpt from `start`, which is at a space if one is near."""
+    end = start + _EXCERPT_LENGTH
+    if end >= len(text):
+        return end
+    space = text.rfind(" ", end - _END_SLACK, end)
+    return space if space > 0 else end

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,46 +10,59 @@ import numpy as np
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._words.masking import MASKED_NUMBER, mask_details
 
+# A word with so many digits in a row may be a part of a telephone or account number.
 _SEVERAL_DIGITS = re.compile(r"\d{3}")
-_CHECKED_DOCUMENTS = 5  # for each word with digits
+# To find out, so many of the documents that hold it are read.
+_N_CHECKED_DOCUMENTS = 5
 
 
 class Masks:
-    """Hides addresses and long numbers. With `is_on` false, it returns everything as it is."""
+    """Hides addresses and long numbers. Unless `is_on`, it returns everything as it is.
+
+    `texts` has the text of each row of `corpus`, if those are known.
+    """
 
     def __init__(self, corpus: ModelledCorpus, texts: Sequence[Any] | None, is_on: bool) -> None:
-        self.is_on = is_on
         self._corpus = corpus
         self._texts = texts
-        self.word = cache(self._word)
+        self._is_on = is_on
+        self._masked_words: dict[str, str] = {}
 
-    def text(self, text: str) -> str:
-        return mask_details(text) if self.is_on else text
+    def mask_text(self, text: str) -> str:
+        """Return `text` with dots in place of its personal details."""
+        return mask_details(text) if self._is_on else text
 
-    def labels(self, values: Iterable[Any]) -> list[str]:
-        """Mask ids or groups. Different ones that would look the same get a number each."""
+    def mask_labels(self, values: Iterable[Any]) -> list[str]:
+        """Return ids or groups as masked text. Those that would then look the same are numbered."""
         labels = [str(value) for value in values]
-        masked = {label: self.text(label) for label in labels}
-        totals = Counter(masked.values())
-        seen = Counter[str]()
+        masked = {label: self.mask_text(label) for label in labels}
+        n_alike = Counter(masked.values())
+        n_numbered = Counter[str]()
         for label, shown in masked.items():
-            if totals[shown] > 1:
-                seen[shown] += 1
-                masked[label] = f"{shown} ({seen[shown]})"
+            if n_alike[shown] > 1:
+                n_numbered[shown] += 1
+                masked[label] = f"{shown} ({n_numbered[shown]})"
         return [masked[label] for label in labels]
 
-    def _word(self, word: str) -> str:
-        shown = self.text(str(word))
-        if self.is_on and _SEVERAL_DIGITS.search(shown) and self._is_part_of_a_detail(word):
-            return MASKED_NUMBER
-        return shown
+    def mask_word(self, word: str) -> str:
+        """Return a word of the vocabulary, or dots if it is a personal detail or a part of one."""
+        if word not in self._masked_words:
+            shown = self.mask_text(str(word))
+            if self._is_on and _SEVERAL_DIGITS.search(shown) and self._is_part_of_a_detail(word):
+                shown = MASKED_NUMBER
+            self._masked_words[word] = shown
+        return self._masked_words[word]
 
     def _is_part_of_a_detail(self, word: str) -> bool:
-        """A vectorizer may cut "020 7946 0958" into words, none of which looks like a number."""
+        """Return whether masking removes the word from each of the first texts that hold it.
+
+        A vectorizer may cut "020 7946 0958" into three words, none of which looks like a detail.
+        """
         if self._texts is None:
             return False
         column = np.flatnonzero(self._corpus.parts.words == word)[:1]
-        rows = self._corpus.counts[:, column].nonzero()[0][:_CHECKED_DOCUMENTS]
-        texts = [str(self._texts[row]).lower() for row in rows]
-        holders = [text for text in texts if word.lower() in text]
-        return bool(holders) and not any(word.lower() in mask_details(text) for text in holders)
+        rows, _ = self._corpus.counts[:, column].nonzero()
+        texts = [str(self._texts[row]).lower() for row in rows[:_N_CHECKED_DOCUMENTS]]
+        word = word.lower()
+        holders = [text for text in texts if word in text]
+        return bool(holders) and not any(word in mask_details(text) for text in holders)

@@ -1,31 +1,31 @@
-"""The report object, and its rendering."""
+"""The report object, which gathers the page's data and renders it with `templates/report.html`."""
 
 import html
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jinja2
 
-from sktopics._analysis.arguments import one_each, told_apart
-from sktopics._analysis.corpus import read_corpus
+from sktopics._analysis.abbreviations import abbreviate
+from sktopics._analysis.arguments import as_list
+from sktopics._analysis.corpus import ModelledCorpus, read_corpus
+from sktopics._analysis.documents import text_ids
 from sktopics._analysis.refitted import with_refits
-from sktopics._analysis.shares import check_method
+from sktopics._analysis.shares import METHOD
 from sktopics._base.checks import WHOLE
 from sktopics._base.files import atomic_path
-from sktopics.inspection._documents import document_ids
-from sktopics.report._examples import example_documents, unplaced_documents
-from sktopics.report._left_out import describe_boilerplate
+from sktopics.report._boilerplate import describe_boilerplate
+from sktopics.report._examples import ExampleChooser
 from sktopics.report._masks import Masks
-from sktopics.report._summary import (
-    describe_groups,
-    describe_periods,
-    describe_quality,
-    describe_settings,
-    describe_topics,
-)
+from sktopics.report._settings import describe_settings
+from sktopics.report._shares import describe_groups, describe_periods
 from sktopics.report._themes import describe_themes
-from sktopics.report._words import other_spellings
+from sktopics.report._topics import describe_quality, describe_topics
+from sktopics.report._words import find_other_spellings
+
+# The characters of a document's id that the page has room for.
+_ID_LENGTH = 80
 
 
 class TopicReport:
@@ -33,6 +33,9 @@ class TopicReport:
 
     The page holds its own styles, scripts and data, and makes no request. In a notebook it shows
     as the cell's output. Its size follows the number of topics, not the number of documents.
+
+    If the model splits texts, the page counts and quotes their passages, and says so. `ids`,
+    `groups`, `dates`, `y` and `cluster` still take one value for each text.
 
     Parameters
     ----------
@@ -98,37 +101,37 @@ class TopicReport:
         cluster: Any = None,
     ) -> None:
         WHOLE.check(n_documents, "n_documents")
-        check_method(method)
+        METHOD.check(method, "method")
         corpus = read_corpus(model, X, vocabulary)
-        size = len(corpus.lengths)
-        texts = corpus.texts if texts is None else one_each(texts, size, "texts", "documents")
-        ids = document_ids(X, ids, size)
+        texts = _texts_to_quote(corpus, texts)
+        ids = corpus.row_ids(text_ids(X, ids, corpus.n_texts))
         corpus = with_refits(corpus.clustered_by(cluster), n_refits, y)
-        masks = Masks(corpus, texts, mask)
+        parts = corpus.parts
+        masks = Masks(corpus, texts, is_on=mask)
+
         topics = describe_topics(corpus, names, stability, method, masks)
-        examples = example_documents(corpus, texts, ids, n_documents, masks)
-        for topic, documents in zip(topics, examples, strict=True):
-            topic["examples"] = documents
-        unplaced = unplaced_documents(corpus, texts, ids, n_documents, masks)
-        quoted = [example for documents in (*examples, unplaced) for example in documents]
-        shown_ids = told_apart(masks.labels(example["id"] for example in quoted), 80)
-        for example, short in zip(quoted, shown_ids, strict=True):
-            example["id"] = short
+        chooser = ExampleChooser(corpus, texts, ids, n_documents, masks)
+        for topic, examples in zip(topics, chooser.choose_typical(), strict=True):
+            topic["examples"] = examples
+        unplaced = chooser.choose_unplaced()
+        typical = [example for topic in topics for example in topic["examples"]]
+        _mask_and_shorten_ids(typical + unplaced, masks)
+
         self._context: dict[str, Any] = {
             "title": title,
-            "note": note,
+            "notes": _gather_notes(corpus, note),
             "mask": mask,
-            "boilerplate": describe_boilerplate(corpus.parts, texts, n_documents > 0, masks),
+            "boilerplate": describe_boilerplate(parts, texts, masks, may_quote=n_documents > 0),
             "topics": topics,
-            "themes": describe_themes(corpus.parts, corpus.shares(method), masks),
-            "spellings": other_spellings(corpus.parts.vectorizer, texts or [], topics),
+            "themes": describe_themes(parts, corpus.shares(method), masks),
+            "spellings": find_other_spellings(parts.vectorizer, texts or [], topics),
             "method": method,
             "n_refits": len(corpus.refits),
             "unplaced": unplaced,
             "quality": describe_quality(corpus, topics),
             "groups": None if groups is None else describe_groups(corpus, groups, method, masks),
             "periods": None if dates is None else describe_periods(corpus, dates, method),
-            "settings": describe_settings(corpus.parts, settings, masks),
+            "settings": describe_settings(parts, settings, masks),
         }
 
     def html(self) -> str:
@@ -150,6 +153,7 @@ class TopicReport:
             scratch.write_text(self.html(), encoding="utf-8")
 
     def _repr_html_(self) -> str:
+        """Return the page for a notebook, in a frame that keeps its styles and scripts apart."""
         return (
             '<iframe title="Topic report" sandbox="allow-scripts" '
             f'style="width:100%;height:820px;border:0" srcdoc="{html.escape(self.html())}">'
@@ -158,3 +162,30 @@ class TopicReport:
 
     def __repr__(self) -> str:
         return f"<TopicReport of {len(self._context['topics'])} topics: call write_html(path)>"
+
+
+def _texts_to_quote(corpus: ModelledCorpus, texts: Any) -> Sequence[Any] | None:
+    """Return the text of each row: the caller's, unless there are none or the rows are passages."""
+    if texts is None:
+        return corpus.texts
+    texts = as_list(texts, corpus.n_texts, "texts")
+    return texts if corpus.sources is None else corpus.texts
+
+
+def _mask_and_shorten_ids(examples: list[dict[str, Any]], masks: Masks) -> None:
+    """Replace each example's id by the text to show. Different ids stay different."""
+    masked = masks.mask_labels(example["id"] for example in examples)
+    for example, shown in zip(examples, abbreviate(masked, _ID_LENGTH), strict=True):
+        example["id"] = shown
+
+
+def _gather_notes(corpus: ModelledCorpus, note: str | None) -> list[str]:
+    """Return the paragraphs below the heading: the caller's note, then any about passages."""
+    notes = [note] if note else []
+    if corpus.sources is not None:
+        notes.append(
+            f'Each "document" here is a passage of one of {corpus.n_texts:,} text(s), so a '
+            "long text weighs more than a short one. The intervals allow for the likeness of one "
+            "text's passages, and a group or period with only one text has none."
+        )
+    return notes

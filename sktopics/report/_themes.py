@@ -1,4 +1,4 @@
-"""Group many topics into a few themes."""
+"""Group many topics into a few themes, and find words that head each theme."""
 
 from typing import Any
 
@@ -6,45 +6,76 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
 from sktopics._analysis.arguments import shorten
-from sktopics._analysis.hierarchy import cut, n_themes, topic_hierarchy
+from sktopics._analysis.hierarchy import count_themes, cut, topic_hierarchy
 from sktopics._estimators.wrappers import ModelParts
 from sktopics.report._masks import Masks
+from sktopics.report._words import WORD_LENGTH
 
-_FEWEST_TOPICS, _N_WORDS = 10, 5
+# Fewer topics are easy enough to read without themes.
+_MIN_TOPICS = 10
+_N_HEADING_WORDS = 5
+# A finer cut of the hierarchy divides a theme into this many branches, on average.
+_BRANCHES_PER_THEME = 3
+# Added to shares, so that topics without documents still give their words.
+_MIN_SHARE = 1e-9
 
 
 def describe_themes(parts: ModelParts, shares: np.ndarray, masks: Masks) -> list[dict[str, Any]]:
-    """Return each theme's words, share and topics: the largest first, and alike topics together."""
-    if parts.n_topics < _FEWEST_TOPICS:
+    """Return each theme's `words`, `share` and `topics`, with the largest theme first.
+
+    A theme's topics are in the order of the dendrogram, so that alike ones stand together.
+    """
+    if parts.n_topics < _MIN_TOPICS:
         return []
-    tree, count = topic_hierarchy(parts), n_themes(parts.n_topics)
-    groups, order = cut(tree, count), leaves_list(tree)
-    # A broad theme's own top words would be those of its most uniform branch, so each has its say.
-    branches = cut(tree, min(3 * count, parts.n_topics))
-    sizes, words = np.bincount(branches, shares) + 1e-9, _top_words(parts, branches, shares)
+    tree = topic_hierarchy(parts)
+    order = leaves_list(tree)
+    n_themes = count_themes(parts.n_topics)
+    theme_of_topic = cut(tree, n_themes)
+    branch_of_topic = cut(tree, min(_BRANCHES_PER_THEME * n_themes, parts.n_topics))
+    branch_shares = np.bincount(branch_of_topic, weights=shares) + _MIN_SHARE
+    branch_words = _top_words_of_branches(parts, branch_of_topic, shares)
+
     themes = []
-    for theme in np.argsort(-np.bincount(groups, shares), kind="stable"):
-        own = np.unique(branches[groups == theme])
-        claims = sizes[own, None] / np.arange(1, 2 * words.shape[1], 2)
-        best = dict.fromkeys(words[own].ravel()[np.argsort(-claims, axis=None, kind="stable")])
-        shown = [shorten(masks.word(word), 40) for word in list(best)[:_N_WORDS]]
+    for theme in np.argsort(-np.bincount(theme_of_topic, weights=shares), kind="stable"):
+        is_member = theme_of_topic == theme
+        branches = np.unique(branch_of_topic[is_member])
+        words = _choose_heading_words(branch_words[branches], branch_shares[branches])
         themes.append(
             {
-                "words": ", ".join(shown),
-                "share": float(shares[groups == theme].sum()),
-                "topics": order[groups[order] == theme].tolist(),
+                "words": ", ".join(shorten(masks.mask_word(word), WORD_LENGTH) for word in words),
+                "share": float(shares[is_member].sum()),
+                "topics": order[is_member[order]].tolist(),
             }
         )
     return themes
 
 
-def _top_words(parts: ModelParts, groups: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Groups x words, for a cut through the hierarchy."""
-    count = groups.max() + 1
-    if hasattr(parts.topic_step, "edits_"):
-        from sktopics.editing import reduce_topics  # so that LDA and NMF do not wait for torch
+def _top_words_of_branches(
+    parts: ModelParts, branch_of_topic: np.ndarray, shares: np.ndarray
+) -> np.ndarray:
+    """Return branches x words: the top words that each branch would have as one topic.
 
-        weights = reduce_topics(parts.topic_step, count).components_
+    A model that can be edited merges the topics itself. For others, this mixes the topics' word
+    probabilities by their shares.
+    """
+    n_branches = branch_of_topic.max() + 1
+    if hasattr(parts.topic_step, "edits_"):
+        from sktopics.editing import reduce_topics  # Here, so that LDA and NMF need no torch.
+
+        weights = reduce_topics(parts.topic_step, n_branches).components_
     else:
-        weights = (np.equal.outer(range(count), groups) * (shares + 1e-9)) @ parts.topic_word()
-    return parts.words[np.argsort(-weights, axis=1, kind="stable")[:, :_N_WORDS]]
+        is_member = np.equal.outer(range(n_branches), branch_of_topic)
+        weights = np.where(is_member, shares + _MIN_SHARE, 0) @ parts.topic_word()
+    return parts.words[np.argsort(-weights, axis=1, kind="stable")[:, :_N_HEADING_WORDS]]
+
+
+def _choose_heading_words(branch_words: np.ndarray, branch_shares: np.ndarray) -> list[str]:
+    """Return the words that head a theme, taken from its branches in proportion to their shares.
+
+    A broad theme's own top words would all come from its most uniform branch. So a branch's words
+    score its share over 1, 3, 5 and so on (Sainte-Laguë's method), and the best scores are taken.
+    """
+    divisors = np.arange(1, 2 * branch_words.shape[1], 2)
+    scores = branch_shares[:, None] / divisors
+    ranked = branch_words.ravel()[np.argsort(-scores, axis=None, kind="stable")]
+    return list(dict.fromkeys(ranked))[:_N_HEADING_WORDS]

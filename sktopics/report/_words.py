@@ -1,9 +1,7 @@
-"""The words that the page lists, ranks and searches for each topic."""
+"""Choose the words that the page lists, ranks and searches for each topic."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import accumulate, pairwise
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,80 +10,115 @@ from sktopics._analysis.arguments import shorten
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._counts.matrix import MEMBER_POWER, sharpened
 from sktopics._words.scripts import UNSPACED, word_pattern
-from sktopics._words.segments import word_pieces
 from sktopics.report._masks import Masks
-from sktopics.text import TextAnalyzer
+from sktopics.report._vectorizers import make_form_finder
 
-_WHOLE = re.compile(".+")
+# The characters of a word that the page has room for.
+WORD_LENGTH = 40
+
+# The page shows so many of a topic's words at once.
+_N_SHOWN = 15
+# It holds so many of the model's best words for each topic, for the slider and the search.
+_N_BEST = 100
+# A word with less than this part of the probability of the topic's first is not among its best.
+_MIN_RELATIVE_PROBABILITY = 1e-4
+# A word is common in a topic only if more than so many of its documents, by weight, use it.
+_MIN_DOCUMENTS = 0.5
+
+# The slider's steps, from distinctive words at 0 to common ones at 1.
+_SLIDER_WEIGHTS = np.linspace(0, 1, 11)
+# This part of the topic's documents is added to a word's in its lift, or the rarest would lead.
+_LIFT_SMOOTHING = 0.1
+# Keeps sizes and shares above 0, for divisions and logarithms.
+_TINY = 1e-30
+
+# Other spellings are sought in the first characters of about so many texts, spread evenly.
+_MAX_SAMPLED_TEXTS = 3000
+_SAMPLED_LENGTH = 2000
 _DIGIT = re.compile(r"\d")
-_SHOWN, _SEARCHED = 15, 100
-_SLIDER_STEPS = np.linspace(0, 1, 11)
-_PRIOR_SHARE = 0.1  # of the topic's documents, added to a word's, or the rarest would lead
-_SAMPLED_TEXTS, _SAMPLED_LENGTH = 3000, 2000
-_CLEANED_LENGTH = 300_000
 
 
 def describe_words(corpus: ModelledCorpus, masks: Masks) -> list[dict[str, Any]]:
-    """Return each topic's words, the model's best first, and their order at every slider step.
+    """Return each topic's words, with their use and their order at every step of the slider.
 
-    The slider follows the documents, since `components_` is already tilted toward distinctive
-    words. Its choice is among the model's best and the commonest, which keeps out signatures.
+    `words` has the model's best first. `own` and `overall` are the shares of the topic's documents
+    and of all documents that use each. `rankings` lists, for each step, the places of those shown.
+
+    The slider ranks by the documents' use, since `components_` already favours distinctive words.
+    It chooses only among the model's best words and the commonest, which keeps out signatures.
     """
-    present = corpus.tidy_counts[corpus.illustrating] > 0
-    members = sharpened(corpus.proportions[corpus.illustrating], MEMBER_POWER)
-    sizes = np.maximum(members.sum(axis=0), 1e-30)
-    inside = (present.T @ members / sizes).T
-    documents, topics = present.sum(axis=0), []
-    for weights, used, size in zip(corpus.parts.topic_word(), inside, sizes, strict=True):
-        best = np.argsort(-weights, kind="stable")[:_SEARCHED]
-        best = best[weights[best] > 1e-4 * weights.max()]
-        common = np.argsort(-used, kind="stable")[:_SHOWN]
-        columns = np.array(list(dict.fromkeys([*best, *common[used[common] * size > 0.5]])))
-        own = np.maximum(used[columns].astype(float), 1e-30)
-        lifts = own / (documents[columns] + _PRIOR_SHARE * size + 1)
-        scores = np.outer(_SLIDER_STEPS, np.log(own)) + np.outer(1 - _SLIDER_STEPS, np.log(lifts))
+    is_present = corpus.tidy_counts[corpus.illustrating] > 0
+    memberships = sharpened(corpus.proportions[corpus.illustrating], MEMBER_POWER)
+    n_documents = len(memberships)
+    topic_sizes = np.maximum(memberships.sum(axis=0), _TINY)
+    shares_in_topics = (is_present.T @ memberships / topic_sizes).T
+    document_frequencies = is_present.sum(axis=0)
+    probabilities = corpus.parts.topic_word()
+
+    topics = []
+    for topic, size in enumerate(topic_sizes):
+        columns = _choose_columns(probabilities[topic], shares_in_topics[topic], size)
+        shares = np.maximum(shares_in_topics[topic, columns].astype(float), _TINY)
+        frequencies = document_frequencies[columns]
+        words = corpus.parts.words[columns]
         topics.append(
             {
-                "words": [shorten(masks.word(word), 40) for word in corpus.parts.words[columns]],
-                "own": [float(f"{value:.3g}") for value in own.round(6)],
-                "overall": [float(f"{n / len(members):.3g}") for n in documents[columns]],
-                "rankings": np.argsort(-scores, axis=1, kind="stable")[:, :_SHOWN].tolist(),
+                "words": [shorten(masks.mask_word(word), WORD_LENGTH) for word in words],
+                "own": _to_three_digits(shares.round(6)),
+                "overall": _to_three_digits(frequencies / n_documents),
+                "rankings": _rank_for_slider(shares, frequencies, size),
             }
         )
     return topics
 
 
-def find_tokens(text: str) -> Iterator[re.Match[str]]:
-    """Yield the words as they are written, also in scripts without spaces."""
-    for run in re.finditer(word_pattern(1), text):
-        if not UNSPACED.search(run[0]):
-            yield run
-            continue
-        for span in pairwise(accumulate(map(len, word_pieces(run[0])), initial=run.start())):
-            yield from _WHOLE.finditer(text, *span)
+def _choose_columns(probabilities: np.ndarray, shares: np.ndarray, size: float) -> np.ndarray:
+    """Return the columns of a topic's most probable words, and then of its commonest others.
+
+    `shares` gives, for each word, the part of the topic's `size` documents that use it.
+    """
+    best = np.argsort(-probabilities, kind="stable")[:_N_BEST]
+    best = best[probabilities[best] > _MIN_RELATIVE_PROBABILITY * probabilities.max()]
+    common = np.argsort(-shares, kind="stable")[:_N_SHOWN]
+    common = common[shares[common] * size > _MIN_DOCUMENTS]
+    return np.concatenate([best, common[~np.isin(common, best)]])
 
 
-def readable(vectorizer: Any, text: Any) -> str:
-    """Return the text as the model read it, without any markup and boilerplate."""
-    analyzer, text = getattr(vectorizer, "analyzer", None), str(text)[:_CLEANED_LENGTH]
-    return (analyzer.clean(text).strip() if isinstance(analyzer, TextAnalyzer) else "") or text
+def _rank_for_slider(shares: np.ndarray, frequencies: np.ndarray, size: float) -> list[list[int]]:
+    """Return the places of the best words at each of the slider's weights.
+
+    As in LDAvis, a word scores ``weight * log(share) + (1 - weight) * log(lift)``. Its lift is its
+    share of the topic's `size` documents, over the number of all documents that use it.
+    """
+    lifts = shares / (frequencies + _LIFT_SMOOTHING * size + 1)
+    weights = _SLIDER_WEIGHTS[:, None]
+    scores = weights * np.log(shares) + (1 - weights) * np.log(lifts)
+    return np.argsort(-scores, axis=1, kind="stable")[:, :_N_SHOWN].tolist()
 
 
-def word_forms(vectorizer: Any) -> Callable[[str], set[str]]:
-    """Return a function from a token to what the model may call it, such as its lemma."""
-    reads_text = getattr(vectorizer, "input", None) == "content"
-    analyze = vectorizer.build_analyzer() if reads_text else str.split
-    return cache(lambda token: {str(form).lower() for form in (token, *analyze(token))})
+def _to_three_digits(values: np.ndarray) -> list[float]:
+    """Return the values with three significant digits, which keeps the page small."""
+    return [float(f"{value:.3g}") for value in values]
 
 
-def other_spellings(
+def find_other_spellings(
     vectorizer: Any, texts: Sequence[Any], topics: list[dict[str, Any]]
 ) -> list[list[str]]:
-    """Return pairs of a token of the texts and the searched word that it is a form of."""
-    searched = {word.lower() for topic in topics for word in topic["words"]}
-    some = (str(text)[:_SAMPLED_LENGTH] for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1])
-    tokens, forms = set(re.findall(word_pattern(1), " ".join(some).lower())), word_forms(vectorizer)
-    tokens = {token for token in tokens if not UNSPACED.search(token)}  # found as they stand
-    tokens = {token for token in tokens if not _DIGIT.search(token)}  # such as "tel_555_0199"
-    pairs = ([token, word] for token in tokens for word in forms(token) & searched)
-    return sorted(pair for pair in pairs if pair[1] not in (pair[0], pair[0].removesuffix("s")))
+    """Return pairs of a token of the texts and a listed word that it is a form of.
+
+    With ["mice", "mouse"], the page's search finds either by the other.
+    """
+    listed = {word.lower() for topic in topics for word in topic["words"]}
+    step = len(texts) // _MAX_SAMPLED_TEXTS + 1
+    sample = " ".join(str(text)[:_SAMPLED_LENGTH] for text in texts[::step])
+    find_forms = make_form_finder(vectorizer)
+
+    pairs = []
+    for token in set(re.findall(word_pattern(1), sample.lower())):
+        # The search finds scripts without spaces as they are written. A token with digits may
+        # hold a personal detail, as "tel_555_0199" does.
+        if UNSPACED.search(token) or _DIGIT.search(token):
+            continue
+        obvious = {token, token.removesuffix("s")}  # The search knows a plural in "s" itself.
+        pairs += [[token, word] for word in (find_forms(token) & listed) - obvious]
+    return sorted(pairs)

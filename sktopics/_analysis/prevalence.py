@@ -1,0 +1,68 @@
+"""Tabulate the topics' shares of each group of documents, with confidence intervals."""
+
+import numpy as np
+import pandas as pd
+
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.intervals import student_quantile, widen_interval
+from sktopics._analysis.shares import Estimate
+
+
+def one_group(corpus: ModelledCorpus) -> pd.Series:
+    """Return the groups that put every row of `corpus` in one, called "all"."""
+    return pd.Series(["all"] * len(corpus.lengths))
+
+
+def tabulate_prevalence(
+    corpus: ModelledCorpus, groups: pd.Series, confidence: float, method: str
+) -> pd.DataFrame:
+    """Return the table of `inspection.prevalence`: a row for each group and topic.
+
+    `groups` has a value for each row of `corpus`. Rows whose value is missing are left out.
+    """
+    codes, labels = pd.factorize(groups, sort=True)
+    has_group = codes >= 0
+    n_rows = np.bincount(codes[has_group], minlength=len(labels))
+    counted_rows = np.flatnonzero(corpus.counted & has_group)
+    n_counted = np.bincount(codes[counted_rows], minlength=len(labels))
+
+    in_group_order = counted_rows[np.argsort(codes[counted_rows], kind="stable")]
+    rows_by_group = np.split(in_group_order, np.cumsum(n_counted)[:-1])
+    estimates = [_estimate_group(corpus, rows, method, confidence) for rows in rows_by_group]
+
+    n_topics = corpus.parts.n_topics
+    return pd.DataFrame(
+        {
+            "group": labels.repeat(n_topics),
+            "topic": np.tile(np.arange(n_topics), len(labels)),
+            "share": np.concatenate([estimate.share for estimate in estimates]),
+            "low": np.concatenate([estimate.low for estimate in estimates]),
+            "high": np.concatenate([estimate.high for estimate in estimates]),
+            "documents": n_counted.repeat(n_topics),
+            "method": method,
+            "interval": "sampling and refits" if corpus.refits else "sampling",
+            "no_topic": (n_rows - n_counted).repeat(n_topics),
+        }
+    )
+
+
+def _estimate_group(
+    corpus: ModelledCorpus, rows: np.ndarray, method: str, confidence: float
+) -> Estimate:
+    """Return the topics' shares of these rows, or NaN if there are none.
+
+    If the corpus has refits, the intervals also cover how far the refits' shares lie from these.
+    """
+    if len(rows) == 0:
+        unknown = np.full(corpus.parts.n_topics, np.nan)
+        return Estimate(unknown, unknown, unknown)
+    estimate = corpus.group(rows).estimate(method, corpus.clusters[rows], confidence)
+    if not corpus.refits:
+        return estimate
+
+    share, low, high = estimate
+    refit_shares = np.array([refit.group(rows).shares(method) for refit in corpus.refits])
+    spread = np.sqrt(np.mean(np.square(refit_shares - share), axis=0))
+    half_width = student_quantile(confidence, len(corpus.refits)) * spread
+    low, high = widen_interval(share, low, high, half_width, half_width)
+    return Estimate(share, np.maximum(low, 0), np.minimum(high, 1))

@@ -1,0 +1,44 @@
+"""Tabulate a corpus's topics: their words, shares, sizes and coherence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sktopics._analysis.arguments import by_topic
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.names import has_names, topic_labels
+from sktopics._estimators.wrappers import topic_words
+from sktopics.metrics import coherence
+
+# The top words by which a topic is scored, as is usual in papers.
+N_SCORED_WORDS = 10
+
+
+def tabulate_topics(
+    corpus: ModelledCorpus, *, n_words: int, names: Any, stability: Any, method: str
+) -> pd.DataFrame:
+    """Return the table of `inspection.topic_table`: a row for each topic."""
+    parts = corpus.parts
+    table = pd.DataFrame(
+        {
+            "words": topic_words(parts, n_words),
+            "share": corpus.shares(method),
+            "documents": np.bincount(corpus.topics[corpus.has_topic], minlength=parts.n_topics),
+            "coherence": _score_coherence(corpus),
+        }
+    )
+    if has_names(parts, names):
+        table.insert(0, "name", topic_labels(parts, names))
+    if stability is not None:
+        scores = by_topic(stability, parts.n_topics, "stability")
+        table["stability"] = np.array(scores, dtype=float)
+    return table.rename_axis("topic")
+
+
+def _score_coherence(corpus: ModelledCorpus) -> np.ndarray:
+    """Return the NPMI of each topic's top words, or NaN if the vocabulary has no pair of words."""
+    parts = corpus.parts
+    if len(parts.words) < 2:
+        return np.full(parts.n_topics, np.nan)
+    return coherence(parts.top_words(N_SCORED_WORDS), corpus.counts, vocabulary=parts.words)
