@@ -1,4 +1,4 @@
-"""Turn a table's cells into text, and tell what kind of thing a column holds."""
+"""Turn a table's cells into text, and tell whether one holds prose, a value or a question."""
 
 import re
 import unicodedata
@@ -8,68 +8,82 @@ from typing import Any
 
 from sktopics._readers.source import Row
 
+# How programs and people write that a value is missing, in lower case.
 MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n", "0000-00-00"}
-PROSE_WORDS = 3  # A cell with this many words is prose, and one with fewer a name or a category.
+# A cell with this many words is prose, and one with fewer a name or a category.
+PROSE_WORDS = 3
+# The characters, from its start, by which a cell is judged. A cell may hold a whole book.
+CELL_SAMPLE = 2000
 
-_WORD_SAMPLE = 2000  # the characters of a cell in which words are counted
-_LEAST_DIGITS = 0.3  # the share of digits in a date such as "September 3, 2024", rounded down
+# The share of digits in a date such as "September 3, 2024", rounded down.
+_MIN_DIGIT_SHARE = 0.3
 
+_COLOUR_CODE = re.compile("\x1b\\[[0-9;]*m")  # as in text that was copied from a terminal
+_SURROGATE = re.compile("[\ud800-\udfff]")  # half an emoji, which cannot be written as UTF-8
+_EXCEL_CARRIAGE_RETURN = "_x000D_"
 # A word, or a pair of characters of a script that is written without spaces.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{2}|(?<!\S)\W?[^\W\d_]\S*")
+_QUESTION_MARKS = "?\uff1f\u061f"  # Latin, full-width and Arabic
 _REQUEST = re.compile(
     r"(?i)(please,? )?(rate (the|y?our|us|how)|describe|tell us|select|indicate|specify)\b"
 )
 
 
-def as_text(cell: Any, joint: str = " ") -> str:
-    """Return a cell as text, without the invisible differences between systems."""
+def as_text(cell: Any, separator: str = " ") -> str:
+    """Return a cell as text. A missing value gives "", and `separator` joins a list's items."""
+    if isinstance(cell, str):
+        return _normalize(cell)
     if isinstance(cell, list):
-        return joint.join(filter(None, map(as_text, cell)))
-    if cell is None or cell != cell:
+        texts = [as_text(item) for item in cell]
+        return separator.join(text for text in texts if text)
+    if cell is None or cell != cell:  # NaN and NaT differ from themselves.
         return ""
-    cell = int(cell) if isinstance(cell, float) and cell.is_integer() else cell
-    cell = cell.isoformat() if hasattr(cell, "isoformat") else cell
-    text = cell.decode("utf-8", "replace") if isinstance(cell, bytes) else str(cell)
-    text = re.sub("\x1b\\[[0-9;]*m", "", text).replace("\0", "").replace("_x000D_", "\r")
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if hasattr(cell, "isoformat"):
+        return str(cell.isoformat())
+    if isinstance(cell, bytes):
+        return _normalize(cell.decode("utf-8", "replace"))
+    return _normalize(str(cell))
+
+
+def _normalize(text: str) -> str:
+    """Return the text without the invisible differences between systems."""
+    text = _COLOUR_CODE.sub("", text)
+    text = text.replace("\0", "").replace(_EXCEL_CARRIAGE_RETURN, "\r")
     if not text.isascii():
-        text = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "\ufffd", text))
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip()
-
-
-def flatten(value: Any, name: str = "") -> dict[str, Any]:
-    """Give each nested field a name such as "user.country". A list of records gives lists."""
-    fields: dict[str, Any] = {}
-    if isinstance(value, dict):
-        for key, item in value.items():
-            fields |= flatten(item, f"{name}.{key}" if name else key)
-    elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-        for item in value:
-            for key, cell in flatten(item, name).items():
-                fields.setdefault(key, []).append(cell)
-    else:
-        fields[name or "text"] = value
-    return fields
+        text = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def count_words(text: str) -> int:
-    return len(_WORD.findall(text[:_WORD_SAMPLE]))
+    """Return the number of words in the text's first `CELL_SAMPLE` characters, less numbers."""
+    return len(_WORD.findall(text[:CELL_SAMPLE]))
 
 
 def mean_words(rows: Sequence[Row], column: int) -> float:
-    """Return the mean number of words in the column's filled cells."""
-    cells = [row[column] for _, row in rows if column < len(row) and row[column] not in (None, "")]
-    return fmean([count_words(cell) if isinstance(cell, str) else 0 for cell in cells] or [0])
+    """Return the mean number of words in the column's filled cells, or 0 if it has none."""
+    counts = []
+    for row in rows:
+        cell = row.cells[column] if column < len(row.cells) else None
+        if cell not in (None, ""):
+            counts.append(count_words(cell) if isinstance(cell, str) else 0)
+    return fmean(counts) if counts else 0.0
 
 
 def is_value(text: str) -> bool:
     """Return whether the text is a number, a date or an id, as opposed to words."""
-    n_digits = len(re.findall(r"\d", text[:_WORD_SAMPLE]))
-    if n_digits and count_words(text) <= 1 and " " not in text:
+    sample = text[:CELL_SAMPLE]
+    n_digits = len(re.findall(r"\d", sample))
+    if n_digits == 0:
+        return False
+    if count_words(text) <= 1 and " " not in text:
         return True
-    return n_digits > _LEAST_DIGITS * len(re.findall(r"\w", text[:_WORD_SAMPLE]))
+    return n_digits > _MIN_DIGIT_SHARE * len(re.findall(r"\w", sample))
 
 
 def is_question(text: str) -> bool:
     """Return whether the text asks something, with a question mark or as a survey's request."""
-    has_mark = any(mark in text for mark in "?\uff1f\u061f")
-    return count_words(text) > 1 and (has_mark or bool(_REQUEST.match(text)))
+    has_mark = any(mark in text for mark in _QUESTION_MARKS)
+    return (has_mark or bool(_REQUEST.match(text))) and count_words(text) > 1

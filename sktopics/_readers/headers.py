@@ -1,147 +1,172 @@
-"""Find a table's header: below any title, of one row or several, or not there at all."""
+"""Find a table's header, which may lie below a title and have several rows, and read its names."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
 
-from sktopics._readers.cells import (
-    PROSE_WORDS,
-    as_text,
-    count_words,
-    is_question,
-    mean_words,
-)
-from sktopics._readers.columns import name_key, names_text
-from sktopics._readers.first_row import NAME_IT, SURVEY_CODE, Column, columns_below
+from sktopics._readers.cells import PROSE_WORDS, as_text, mean_words
+from sktopics._readers.first_row import NAME_THE_TEXT_COLUMN
+from sktopics._readers.names import SURVEY_CODE, has_text_name, is_text_name, name_key
 from sktopics._readers.source import Row, Source
+from sktopics._readers.survey_headers import (
+    has_description_row,
+    is_answer_type_row,
+    is_import_id_row,
+)
 
-TOP = 30  # the rows among which a header lies
-TWO_HEADERS = f"could be the header below a title, or a document. To settle it, {NAME_IT}"
+# A header is looked for in this many rows. Titles and notes above it are shorter than that.
+HEADER_SEARCH_ROWS = 30
+HEADER_OR_DOCUMENT = (
+    f"could be the header below a title, or a document. To settle it, {NAME_THE_TEXT_COLUMN}"
+)
 
-_LEAST_CELLS = 3  # Fewer do not show what a column holds.
-_QUALTRICS_IDS = re.compile(r"""\{\s*["']ImportId["']\s*:""")  # starts each cell of its third row
+# A row whose cells have more words than this holds documents, and not names.
+_MAX_NAME_WORDS = 4
+# The most rows of a title that are as wide as the table. More such rows are likely to be data.
+_MAX_FULL_TITLE_ROWS = 2
 
 
 def find_header(rows: Sequence[Row], source: Source) -> range:
-    """Return the positions of the header's rows. Survey tools write two or three."""
-    for r in range(1, min(TOP, len(rows))):
-        if _is_import_ids(rows[r]):
-            has_questions = r > 1 and len(rows[r - 2][1]) == len(rows[r][1])
-            return range(r - 2 if has_questions else r - 1, r + 1)
-        if _is_answer_types(rows[r], rows[r - 1]):
-            return range(r - 1, r + 1)
-    first = _first_full_row(rows)
-    # Two rows may also be a title and the header. That header then names the text's column.
-    below = rows[first + 1][1] if first + 1 < len(rows) else []
-    is_title = any(map(names_text, below)) and not _has_codes(rows[first][1])
-    if is_title or not _describes_columns(rows[first:]):
-        first = _row_of_names(rows, first, source)
-    return range(first, first + (2 if _describes_columns(rows[first:]) else 1))
+    """Return the positions of the header's rows among a table's first filled `rows`.
+
+    Qualtrics and SurveyMonkey mark their headers. Otherwise the header starts at the first row that
+    is as full as the table, unless another row names the text's column. It has a second row if
+    that describes the columns.
+    """
+    marked = _find_marked_header(rows)
+    if marked:
+        return marked
+    start = _first_full_row(rows)
+    if _may_be_title(rows, start) or not has_description_row(rows[start:]):
+        start = _find_row_of_names(rows, start, source)
+        if not has_description_row(rows[start:]):
+            return range(start, start + 1)
+    return range(start, start + 2)
 
 
 def column_names(header: Sequence[Row], source: Source) -> list[str]:
-    """Return the columns' names, and note in `source` what other header rows call them."""
-    rows = [row[1] for row in header if not _is_import_ids(row)] or [header[0][1]]
+    """Return the columns' names, and put what further header rows call them in `source.questions`.
+
+    A column without any name gets its number, from 1.
+    """
+    rows = [row for row in header if not is_import_id_row(row)] or header[:1]
     names = []
-    heading = ""  # A question with several columns stands above the first of them only.
-    for c in range(len(header[0][1])):
-        top, *below = (as_text(cells[c]) if c < len(cells) else "" for cells in rows)
-        heading = top or heading
-        others = [cell for cell in below if cell]
-        if others and heading and not top:
-            top = f"{heading} - {others[0]}"
-        names.append(top or next(iter(others), str(c + 1)))
-        if others:
-            source.questions[c] = others
+    heading = ""
+    for place in range(len(header[0].cells)):
+        top, *below = [as_text(row.cells[place]) if place < len(row.cells) else "" for row in rows]
+        questions = [text for text in below if text]
+        if questions:
+            source.questions[place] = questions
+        if top:
+            heading = top
+            names.append(top)
+        elif not questions:
+            names.append(str(place + 1))
+        elif heading:  # A question with several columns stands above the first of them only.
+            names.append(f"{heading} - {questions[0]}")
+        else:
+            names.append(questions[0])
     return names
 
 
-def _is_import_ids(row: Row) -> bool:
-    cells = [cell for cell in map(as_text, row[1]) if cell]
-    n_ids = sum(bool(_QUALTRICS_IDS.match(cell)) for cell in cells)
-    return n_ids > 0 and n_ids >= len(cells) / 2  # A user may have added columns.
-
-
-def _is_answer_types(row: Row, above: Row) -> bool:
-    """Return whether this is SurveyMonkey's second row, which is empty below the respondent."""
-    keys = [name_key(as_text(cell)[:100]) for cell in row[1]]
-    first_name = name_key(as_text(above[1][0])[:100])
-    is_below_id = first_name in ("respondent id", "respondentid") and not keys[0]
-    return "open ended response" in keys or (is_below_id and not any(keys[:4]) and any(keys))
-
-
-def _describes_columns(rows: Sequence[Row]) -> bool:
-    """Return whether the second row holds questions, labels or units, and no answers."""
-    if len(rows) < 3:
-        return False
-    names = [as_text(cell) for cell in rows[0][1]]
-    columns = columns_below(rows[1], rows[2:])
-    if [column.top for column in columns] == names:
-        return False
-    signs = [_signs_of_label(name, column) for name, column in zip(names, columns, strict=False)]
-    if len(names) == 1:
-        return bool(SURVEY_CODE.fullmatch(names[0])) and signs[0] > 0
-    return sum(signs) >= 2  # One odd cell, such as "unknown" among ages, makes no header.
-
-
-def _signs_of_label(name: str, column: Column) -> int:
-    """Count the signs that the cell on top describes its column. Subtract any against that."""
-    if column.top_is_like_cells:
-        return -2
-    is_respelled = bool(name) and _letters(name) == _letters(column.top)
-    is_asked = is_question(column.top) and bool(SURVEY_CODE.fullmatch(name))
-    n_signs = sum([is_respelled, is_asked])
-    if len(column.cells) < _LEAST_CELLS:
-        return n_signs
-    if column.has_question_above_short_answers:
-        return n_signs + 2
-    if column.has_words_above_values:
-        return n_signs + (2 if column.top_ends_in_usual_name else 1)
-    is_prose = count_words(column.top) >= PROSE_WORDS and not is_question(column.top)
-    is_category = count_words(column.top) == 1 and column.holds_categories
-    is_like_answers = is_category or (is_prose and column.mean_words >= PROSE_WORDS)
-    return -1 if is_like_answers and not n_signs else n_signs
-
-
-def _letters(name: str) -> str:
-    return name_key(name[:1000]).replace(" ", "")
+def _find_marked_header(rows: Sequence[Row]) -> range | None:
+    """Return the positions of a header that ends in a row which only a survey tool writes."""
+    for last in range(1, min(HEADER_SEARCH_ROWS, len(rows))):
+        if is_import_id_row(rows[last]):
+            has_three_rows = last >= 2 and len(rows[last - 2].cells) == len(rows[last].cells)
+            first = last - 2 if has_three_rows else last - 1
+            return range(first, last + 1)
+        if is_answer_type_row(rows[last], above=rows[last - 1]):
+            return range(last - 1, last + 1)
+    return None
 
 
 def _first_full_row(rows: Sequence[Row]) -> int:
-    """Return the first row that fills the columns which most later rows fill."""
-    filled = [{c for c, cell in enumerate(cells) if str(cell).strip()} for _, cells in rows]
-    later = filled[len(rows) // 2 :]
-    usual = {c for c in set().union(*later) if sum(c in row for row in later) > len(later) / 2}
-    needed = usual - {0} or usual  # a data frame's index has no name
-    return next((r for r, row in enumerate(filled[:TOP]) if row >= needed), 0)
+    """Return the position of the first row that fills the columns which most later rows fill."""
+    later_half = rows[len(rows) // 2 :]
+    n_filled = Counter(place for row in later_half for place in _filled_columns(row))
+    usual = {place for place, count in n_filled.items() if count > len(later_half) / 2}
+    if len(usual) > 1:
+        usual.discard(0)  # A data frame's index has no name.
+    for position, row in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        if _filled_columns(row) >= usual:
+            return position
+    return 0
 
 
-def _row_of_names(rows: Sequence[Row], first: int, source: Source) -> int:
-    """Return `first`, the first full row, unless another row names the text's column."""
-    # Whether a blank line follows each row.
-    apart = [b[0] > a[0] + 1 + "".join(map(str, a[1])).count("\n") for a, b in pairwise(rows)]
-    for r, (number, cells) in enumerate(rows[:TOP]):
-        for c in (c for c, cell in enumerate(cells) if names_text(cell, source.wanted)):
-            is_sure = name_key(str(cells[c])) == "text" or (r > first and apart[r - 1])
-            heads_text = source.wanted or is_sure or mean_words(rows[r + 1 :], c) >= PROSE_WORDS
-            if r == first or (r < first and heads_text):
-                return r
-            # A document may read "comment" too, but it has its like above it or beside it.
-            signs = (mean_words(rows[first + 1 : r], c) < PROSE_WORDS, _has_names(cells, 4))
-            if heads_text and (any if source.wanted else all)(signs):
-                is_titled = is_sure or not _has_names(rows[first][1], 1)
-                if source.wanted or (is_titled and r <= first + 2):
-                    return r
-                raise source.error(TWO_HEADERS, number)
-    if apart[first : first + 2] == [True, False] and _has_names(rows[first + 1][1], 1):
-        raise source.error(TWO_HEADERS, rows[first + 1][0])
-    return first
+def _filled_columns(row: Row) -> set[int]:
+    return {place for place, cell in enumerate(row.cells) if str(cell).strip()}
 
 
-def _has_codes(cells: Sequence[Any]) -> bool:
-    return any(SURVEY_CODE.fullmatch(as_text(cell)) for cell in cells)
+def _may_be_title(rows: Sequence[Row], position: int) -> bool:
+    """Return whether the row holds no survey codes, and the next one names the text's column."""
+    if position + 1 >= len(rows) or not has_text_name(rows[position + 1].cells):
+        return False
+    return not any(SURVEY_CODE.fullmatch(as_text(cell)) for cell in rows[position].cells)
 
 
-def _has_names(cells: Sequence[Any], most_words: int) -> bool:
-    return not any(re.search(r"\d", c) or len(c.split()) > most_words for c in map(str, cells))
+def _find_row_of_names(rows: Sequence[Row], first_full: int, source: Source) -> int:
+    """Return the position of the row that names the text's column, or else `first_full`."""
+    for position, row in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        for place, cell in enumerate(row.cells):
+            if not is_text_name(cell, source.text_columns):
+                continue
+            if _is_header_cell(rows, position, place, first_full, source):
+                return position
+
+    # A row that a blank line sets apart from single words may be a title above the header.
+    second = first_full + 1
+    is_set_apart = (
+        second + 1 < len(rows)
+        and _follows_blank_line(rows, second)
+        and not _follows_blank_line(rows, second + 1)
+    )
+    if is_set_apart and _could_be_names(rows[second], max_words=1):
+        raise source.error(HEADER_OR_DOCUMENT, rows[second].number)
+    return first_full
+
+
+def _is_header_cell(
+    rows: Sequence[Row], position: int, place: int, first_full: int, source: Source
+) -> bool:
+    """Return whether a cell that reads like the text column's name, such as "comment", is that.
+
+    The cell is in the row at `position` and the column at `place`. Below the first full row, it
+    could also be a document of one word. If both are plausible, this raises an error.
+    """
+    if position == first_full:
+        return True
+    row = rows[position]
+    is_below = position > first_full
+    is_called_text = name_key(str(row.cells[place])) == "text"
+    is_clear = is_called_text or (is_below and _follows_blank_line(rows, position))
+    is_given = bool(source.text_columns)
+    if not (is_given or is_clear or mean_words(rows[position + 1 :], place) >= PROSE_WORDS):
+        return False
+    if not is_below:
+        return True
+
+    # A document would have other documents above it, and values or prose beside it.
+    has_no_prose_above = mean_words(rows[first_full + 1 : position], place) < PROSE_WORDS
+    is_among_names = _could_be_names(row, _MAX_NAME_WORDS)
+    if is_given:
+        return has_no_prose_above or is_among_names
+    if not (has_no_prose_above and is_among_names):
+        return False
+    is_below_title = is_clear or not _could_be_names(rows[first_full], max_words=1)
+    if is_below_title and position - first_full <= _MAX_FULL_TITLE_ROWS:
+        return True
+    raise source.error(HEADER_OR_DOCUMENT, row.number)
+
+
+def _follows_blank_line(rows: Sequence[Row], position: int) -> bool:
+    """Return whether the file has a blank line between this row and the one before it."""
+    previous = rows[position - 1]
+    n_line_breaks = sum(str(cell).count("\n") for cell in previous.cells)
+    return rows[position].number > previous.number + n_line_breaks + 1
+
+
+def _could_be_names(row: Row, max_words: int) -> bool:
+    """Return whether no cell of the row has a digit, or more than `max_words` words."""
+    texts = [str(cell) for cell in row.cells]
+    return not any(re.search(r"\d", text) or len(text.split()) > max_words for text in texts)

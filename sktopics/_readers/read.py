@@ -1,4 +1,4 @@
-"""The public readers."""
+"""Read a file's documents: open it as a table, choose its columns, and convert their cells."""
 
 import os
 import re
@@ -7,26 +7,22 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
+from sktopics._base.checks import COUNT
 from sktopics._readers.cells import as_text
-from sktopics._readers.columns import (
-    called,
-    choose_column,
-    guess_text_column,
-    name_key,
-    names_text,
-)
+from sktopics._readers.columns import choose_column, guess_text_column
 from sktopics._readers.dates import parse_dates
 from sktopics._readers.formats import open_table
+from sktopics._readers.names import find_name, is_text_name, name_key
 from sktopics._readers.source import MAX_CHARACTERS, SAMPLE_ROWS, TOO_LARGE, Row, Source
 
-_NAME_TEXT = "Name another with text_column (--text-column)"
-_CODE = re.compile(r"(?=.*\d)[\w-]{8,}")  # In an id such as 0015g00000aB, letter case can matter.
+# An id such as 0015g00000aB, in which letter case can matter.
+_CASE_SENSITIVE_ID = re.compile(r"(?=.*\d)[\w-]{8,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,13 +103,22 @@ def read_documents(
     --------
     >>> from tempfile import TemporaryDirectory
     >>> with TemporaryDirectory() as folder:
-    ...     _ = (path := Path(folder, "notes.csv")).write_text("Day;Text\\n31.01.2024;Rain\\n")
+    ...     path = Path(folder, "notes.csv")
+    ...     _ = path.write_text("Day;Text\\n31.01.2024;Rain\\n")
     ...     read_documents(path).texts
     ['Rain']
     """
-    source = _source(path, text_column, file_format, encoding, header, sheet, quoted)
-    others = [id_column, group_column, label_column, date_column]
-    (documents,) = _chunks(source, None, others, date_format)
+    source = Source(
+        Path(path).expanduser(),
+        _as_names(text_column),
+        file_format=file_format,
+        encoding=encoding,
+        header=header,
+        sheet=sheet,
+        quoted=quoted,
+    )
+    request = _Request(id_column, group_column, label_column, date_column, date_format)
+    (documents,) = _read_chunks(source, request, chunk_size=None)
     return documents
 
 
@@ -129,11 +134,22 @@ def iter_documents(
     sheet: str | None = None,
     quoted: bool | None = None,
 ) -> Generator[Documents]:
-    """Yield the texts and ids that :func:`read_documents` gives, `chunk_size` at a time."""
-    if chunk_size < 1:
-        raise ValueError(f"chunk_size must be at least 1, got {chunk_size}.")
-    source = _source(path, text_column, file_format, encoding, header, sheet, quoted)
-    return _chunks(source, chunk_size, [id_column, None, None, None], None)
+    """Yield the texts and ids that :func:`read_documents` gives, `chunk_size` at a time.
+
+    The file may be larger than memory, unless it is a workbook or one JSON value. The other
+    parameters are those of :func:`read_documents`.
+    """
+    COUNT.check(chunk_size, "chunk_size")
+    source = Source(
+        Path(path).expanduser(),
+        _as_names(text_column),
+        file_format=file_format,
+        encoding=encoding,
+        header=header,
+        sheet=sheet,
+        quoted=quoted,
+    )
+    return _read_chunks(source, _Request(id_column), chunk_size)
 
 
 def read_column_names(
@@ -150,84 +166,187 @@ def read_column_names(
     `text_columns` are names that the header is expected to hold. They help to find it below a
     title. The other parameters are those of `read_documents`.
     """
-    source = _source(path, text_columns, file_format, encoding, True, sheet, quoted)
+    source = Source(
+        Path(path).expanduser(),
+        _as_names(text_columns),
+        file_format=file_format,
+        encoding=encoding,
+        sheet=sheet,
+        quoted=quoted,
+    )
     with closing(open_table(source)) as table:
-        return {name_key(name) for name in next(table)[1]}
+        return {name_key(name) for name in next(table).cells}
 
 
-def _source(path: Any, text_column: str | Sequence[str] | None, *options: Any) -> Source:
-    wanted = [text_column] if isinstance(text_column, str) else text_column
-    return Source(Path(path).expanduser(), () if wanted is None else list(wanted), *options)
+def _as_names(names: str | Sequence[str] | None) -> list[str]:
+    """Return one name, several or none as a list."""
+    if names is None:
+        return []
+    return [names] if isinstance(names, str) else list(names)
 
 
-def _chunks(source: Source, size: int | None, others: list, layout: Any) -> Generator[Documents]:
+class _Request(NamedTuple):
+    """What the caller of `read_documents` asked for beside the text."""
+
+    id_column: str | None = None
+    group_column: str | None = None
+    label_column: str | None = None
+    date_column: str | None = None
+    date_format: str | None = None
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """A table's column names, and the positions of those that give each part of a document."""
+
+    names: Sequence[str]
+    text: list[int]
+    id: int | None
+    group: int | None
+    label: int | None
+    date: int | None
+
+    def in_use(self) -> set[int]:
+        """Return the positions of all the columns that are read."""
+        places = [*self.text, self.id, self.group, self.label, self.date]
+        return {place for place in places if place is not None}
+
+
+def _read_chunks(source: Source, request: _Request, chunk_size: int | None) -> Generator[Documents]:
+    """Yield the documents, `chunk_size` at a time, or all at once if that is None."""
     with ExitStack() as stack:
         table = stack.enter_context(closing(open_table(source)))
-        columns = next(table)[1]
-        source.in_use = _text_candidates(columns, source)
+        names = next(table).cells
+        source.columns_in_use = _text_candidates(names, source)
         sample = list(islice(table, SAMPLE_ROWS))
-        if not (sample and columns):
+        if not sample or not names:
             raise source.error("holds no documents")
-        text = [choose_column(columns, name, source) for name in source.wanted]
-        text = text or [guess_text_column(columns, sample, source)]
-        key, group, label, day = (
-            choose_column(columns, name, source) if name else None for name in others
-        )
-        key = next(iter(called(columns, "id")), None) if key is None else key
-        if label in text:
-            raise source.error(
-                f"would give {columns[label]!r} as both text and label. {_NAME_TEXT}"
-            )
-        rest = [key, group, label, day]
+        columns = _choose_columns(names, sample, request, source)
+
         rows: Iterator[Row] = chain(sample, table)
-        if source.file_format == "parquet":  # Start again, with the columns that were chosen.
+        if source.file_format == "parquet":  # The sample lacks some of the columns now chosen.
             table.close()
-            in_use = {c for c in [*text, *rest] if c is not None}
-            table = stack.enter_context(closing(open_table(replace(source, in_use=in_use))))
-            rows = islice(table, 1, None)
-        counter = count(1)
-        while picked := [_pick(row, text, rest, source) for row in islice(rows, size)]:
-            numbers, texts, ids, groups, cells, days = map(list, zip(*picked, strict=True))
-            yield Documents(
-                texts=texts,
-                ids=[str(next(counter)) for _ in ids] if key is None else ids,
-                groups=None if group is None else _groups(groups),
-                dates=None if day is None else parse_dates(days, layout, numbers, source),
-                text_columns=tuple(columns[c] for c in text),
-                encoding=source.encoding,
-                skipped=source.skipped,
-                labels=None if label is None else [cell or None for cell in cells],
-            )
+            narrowed = replace(source, columns_in_use=columns.in_use())
+            rows = stack.enter_context(closing(open_table(narrowed)))
+            next(rows)  # the names
+
+        n_read = 0
+        while True:
+            chunk = islice(rows, chunk_size)
+            documents = _make_documents(chunk, n_read, columns, request.date_format, source)
+            if len(documents) == 0:
+                return
+            n_read += len(documents)
+            yield documents
 
 
-def _text_candidates(columns: Sequence[str], source: Source) -> set[int] | None:
-    """Return the columns whose cells are needed to choose the text's. None stands for any."""
-    if source.wanted:
+def _text_candidates(names: Sequence[str], source: Source) -> set[int] | None:
+    """Return the columns whose cells are needed to guess the text's. None stands for any."""
+    if source.text_columns:
         return set()
-    if called(columns, "text"):
-        return {c for c, name in enumerate(columns) if names_text(name)}
+    if find_name(names, "text"):
+        return {place for place, name in enumerate(names) if is_text_name(name)}
     return None
 
 
-def _pick(row: Row, text: list[int], others: list[int | None], source: Source) -> tuple[Any, ...]:
-    number, cells = row
-    if len(cells) <= max(text):
-        raise source.error("ends before its text. Put quotes around any line break", number)
-    if len(joined := "\n".join(filter(None, (as_text(cells[c]) for c in text)))) > MAX_CHARACTERS:
-        raise source.error(TOO_LARGE, number)
-    rest = ("" if c is None or c >= len(cells) else as_text(cells[c], ", ") for c in others)
-    return number, joined, *rest
+def _choose_columns(
+    names: Sequence[str], sample: Sequence[Row], request: _Request, source: Source
+) -> _Columns:
+    """Return the columns that the caller named, with defaults for the text and the id."""
+
+    def choose(name: str | None) -> int | None:
+        return choose_column(names, name, source) if name else None
+
+    if source.text_columns:
+        text = [choose_column(names, name, source) for name in source.text_columns]
+    else:
+        text = [guess_text_column(names, sample, source)]
+    called_id = find_name(names, "id")
+    default_id = called_id[0] if called_id else None
+    columns = _Columns(
+        names,
+        text,
+        id=choose(request.id_column) if request.id_column else default_id,
+        group=choose(request.group_column),
+        label=choose(request.label_column),
+        date=choose(request.date_column),
+    )
+    if columns.label is not None and columns.label in text:
+        problem = f"would give {names[columns.label]!r} as both text and label"
+        raise source.error(f"{problem}. Name another with text_column (--text-column)")
+    return columns
 
 
-def _groups(groups: list[str]) -> list[str | None]:
-    """Give each group its commonest spelling, so that "North" and "NORTH." are one."""
-    spellings: dict[str, str] = {}
-    for group, _ in Counter(filter(None, groups)).most_common():
-        spellings.setdefault(_group_key(group), group)
-    return [spellings[_group_key(group)] if group else None for group in groups]
+def _make_documents(
+    rows: Iterator[Row], n_earlier: int, columns: _Columns, date_format: str | None, source: Source
+) -> Documents:
+    """Return the documents of these rows, which follow `n_earlier` others in the file."""
+    # Only the cells in use are kept, since the rest of a wide table may not fit in memory.
+    others = {columns.id, columns.group, columns.label, columns.date}
+    cells: dict[int, list[str]] = {place: [] for place in others if place is not None}
+    texts = []
+    numbers = []
+    for row in rows:
+        texts.append(_join_text(row, columns.text, source))
+        numbers.append(row.number)
+        for place, column in cells.items():
+            column.append(as_text(row.cells[place], ", ") if place < len(row.cells) else "")
+
+    if columns.id is None:
+        ids = [str(n_earlier + number) for number in range(1, len(texts) + 1)]
+    else:
+        ids = cells[columns.id]
+    groups = None
+    if columns.group is not None:
+        groups = _unify_spellings(cells[columns.group])
+    labels = None
+    if columns.label is not None:
+        labels = [cell or None for cell in cells[columns.label]]
+    dates = None
+    if columns.date is not None:
+        dates = parse_dates(cells[columns.date], date_format, numbers, source)
+
+    return Documents(
+        texts=texts,
+        ids=ids,
+        groups=groups,
+        dates=dates,
+        text_columns=tuple(columns.names[place] for place in columns.text),
+        encoding=source.encoding,
+        skipped=source.skipped,
+        labels=labels,
+    )
+
+
+def _join_text(row: Row, places: list[int], source: Source) -> str:
+    """Return the row's cells in these columns, with a line break between the filled ones."""
+    parts = []
+    for place in places:
+        if place >= len(row.cells):
+            problem = "ends before its text. Put quotes around any line break"
+            raise source.error(problem, row.number)
+        part = as_text(row.cells[place])
+        if part:
+            parts.append(part)
+    text = "\n".join(parts)
+    if len(text) > MAX_CHARACTERS:
+        raise source.error(TOO_LARGE, row.number)
+    return text
+
+
+def _unify_spellings(groups: list[str]) -> list[str | None]:
+    """Return each group in its commonest spelling, so that "North" and "NORTH." are one."""
+    commonest: dict[str, str] = {}
+    respelled: dict[str, str | None] = {"": None}
+    for group, _ in Counter(groups).most_common():
+        if group:
+            respelled[group] = commonest.setdefault(_group_key(group), group)
+    return [respelled[group] for group in groups]
 
 
 def _group_key(group: str) -> str:
-    if _CODE.fullmatch(group):
+    """Return a group without its letter case, spacing and final full stop, unless it is an id."""
+    if _CASE_SENSITIVE_ID.fullmatch(group):
         return group
-    return " ".join(unicodedata.normalize("NFKC", group).casefold().split()).removesuffix(".")
+    words = unicodedata.normalize("NFKC", group).casefold().split()
+    return " ".join(words).removesuffix(".")

@@ -1,90 +1,135 @@
-"""A file, how the caller wants it read, and its lines of text."""
+"""Hold a file's path and the caller's options, and give the file's lines of text."""
 
-import codecs
 import io
 import warnings
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-from charset_normalizer import from_bytes
+from typing import Any, NamedTuple
 
 from sktopics._base.files import open_bytes
+from sktopics._readers.encoding import detect_encoding
 
-Row = tuple[int, Sequence[Any]]  # Its place and its cells. Every format yields the names first.
+# The longest text. Reading stops there, so that a quote that is never closed cannot fill memory.
 MAX_CHARACTERS = 20_000_000
 TOO_LARGE = f"has a text of more than {MAX_CHARACTERS:,} characters. Split it, or close its quote"
+# The rows, from the start of a file, by which its layout and its columns are judged.
 SAMPLE_ROWS = 1000
-_SAMPLE_BYTES = 1 << 20
-# Given every code page, the library misreads French and German.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_ADVICE = "Name its encoding with encoding (--encoding), or save it as UTF-8"
+
+# Files that were joined end to end have one at the start of later lines too.
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class Row(NamedTuple):
+    """A row of a table, and its place in the file, from 1. A row with no such place has 0."""
+
+    number: int
+    cells: Sequence[Any]
 
 
 def suffix_of(path: str | Path) -> str:
     """Return the suffix that tells the format, such as ".csv" for "Notes.CSV.gz"."""
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    name = Path(path).name.lower().removesuffix(".gz")
+    return Path(name).suffix
 
 
 @dataclass
 class Source:
+    """A file or folder that is being read: the caller's options, and what the readers find out.
+
+    Attributes
+    ----------
+    path : Path
+    text_columns : sequence of str
+        The names that the caller gave for the text. They also help to find the header.
+    file_format, encoding, header, sheet, quoted
+        As in `read_documents`. A reader fills in a format, encoding or quoting that is None.
+    encoding_advice : str
+        What a message tells the user to do about an unknown or doubtful encoding.
+    unit : str
+        What a message calls a place in the file, such as "line" or "record".
+    skipped : Counter
+        How many rows gave no document, for each reason.
+    guessed_encodings : set of str
+        Those that a warning has named. A folder's files share the set, and so one warning.
+    questions : dict of int to list of str
+        For a column's position, what the further rows of a survey's header call it.
+    columns_in_use : set of int or None
+        The only columns that a format which stores them apart must read. None means any of text.
+    """
+
     path: Path
-    wanted: Sequence[str] = ()  # the text columns, which help to find the header
+    text_columns: Sequence[str] = ()
     file_format: str | None = None
     encoding: str | None = None
     header: bool = True
     sheet: str | None = None
     quoted: bool | None = None
+    encoding_advice: str = "Name its encoding with encoding (--encoding), or save it as UTF-8"
     unit: str = "line"
     skipped: Counter[str] = field(default_factory=Counter)
-    guesses: set[str] = field(default_factory=set)  # a folder's files share one warning
-    questions: dict[int, list[str]] = field(default_factory=dict)  # from further header rows
-    in_use: set[int] | None = None  # the columns that a format which stores them apart must read
+    guessed_encodings: set[str] = field(default_factory=set)
+    questions: dict[int, list[str]] = field(default_factory=dict)
+    columns_in_use: set[int] | None = None
 
-    def error(self, problem: str, number: int = 0, what: str = "") -> ValueError:
-        """Return the error that `what`, at a place, or else the file, has a problem."""
-        unit = f"{what} at {self.unit}" if what else self.unit.title()
-        return ValueError(f"{f'{unit} {number} of ' * bool(number)}{self.path} {problem}.")
+    def error(self, problem: str, number: int = 0, subject: str = "") -> ValueError:
+        """Return an error whose message names the file, and any place and subject in it.
 
-    def check_size(self, size: int) -> int:
-        """Return the length of a text that is being put together, unless it passes the limit."""
-        if size > MAX_CHARACTERS:
+        Examples
+        --------
+        >>> source = Source(Path("a.csv"))
+        >>> print(source.error("is empty"))
+        a.csv is empty.
+        >>> print(source.error("is too short", 3))
+        Line 3 of a.csv is too short.
+        >>> print(source.error("is unclear", 3, "The date"))
+        The date at line 3 of a.csv is unclear.
+        """
+        if not number:
+            return ValueError(f"{self.path} {problem}.")
+        place = f"{subject} at {self.unit}" if subject else self.unit.title()
+        return ValueError(f"{place} {number} of {self.path} {problem}.")
+
+    def check_size(self, n_characters: int) -> None:
+        """Refuse a text that has grown past `MAX_CHARACTERS`."""
+        if n_characters > MAX_CHARACTERS:
             raise self.error(TOO_LARGE)
-        return size
 
-    def lines(self, unbounded: tuple[str, ...] = ()) -> Generator[str]:
-        """Yield the lines. Only those that start with one of `unbounded` may pass the limit."""
-        self.encoding = self.encoding or self._find_encoding()
+    def lines(self, unlimited_starts: tuple[str, ...] = ()) -> Generator[str]:
+        """Yield the decoded lines from the start of the file, with their line ends.
+
+        A line may be longer than `MAX_CHARACTERS` only if it starts with one of
+        `unlimited_starts`, as a whole JSON table on one line does.
+        """
+        if not self.encoding:
+            self.encoding = self._detect_encoding()
+        limit = MAX_CHARACTERS + len(_BYTE_ORDER_MARK) + len("\n")
         try:
             with open_bytes(self.path) as file, io.TextIOWrapper(file, self.encoding) as text:
-                while line := text.readline(MAX_CHARACTERS + 2):
-                    if len(line) > MAX_CHARACTERS + 1 and line[-1] != "\n":
-                        if not line.lstrip("\ufeff \t").startswith(unbounded):
+                while line := text.readline(limit):
+                    if len(line) == limit and not line.endswith("\n"):
+                        if not line.lstrip(f"{_BYTE_ORDER_MARK} \t").startswith(unlimited_starts):
                             raise self.error(TOO_LARGE)
                         line += text.readline()
-                    yield line.lstrip("\ufeff")
+                    yield line.lstrip(_BYTE_ORDER_MARK)
         except LookupError:
             raise ValueError(f"Unknown encoding {self.encoding!r}. Try utf-8 or cp1252.") from None
         except UnicodeError:
-            raise self.error(f"is cut short, or is not all {self.encoding}. {_ADVICE}") from None
+            problem = f"is cut short, or is not all {self.encoding}"
+            raise self.error(f"{problem}. {self.encoding_advice}") from None
 
-    def _find_encoding(self) -> str:
-        with open_bytes(self.path) as file:  # Plain ASCII tells nothing, so the sample follows it.
-            sample = b""
-            while sample.isascii() and b"\0" not in sample and file.peek(1):
-                sample = file.read(_SAMPLE_BYTES) + file.readline(MAX_CHARACTERS)
-            sample += bytes(-len(sample) % 4 if file.peek(1) else 0)  # ends a wide line break
-        # The library takes valid UTF-8 for another encoding if it holds many symbols, such as "±µ".
-        if b"\0" not in sample and sample.decode(errors="ignore").encode() == sample:
-            return "utf-8"
-        match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
-            raise self.error(f"is cut short, or not a text file in a usual encoding. {_ADVICE}")
-        name = codecs.lookup(match.encoding.replace("ascii", "utf_8")).name
-        if not (name == "utf-8" or match.bom or name in self.guesses):
-            self.guesses.add(name)
-            guess = f"{self.path} was read as {name}, which is a guess. Do letters look wrong?"
-            warnings.warn(f"{guess} {_ADVICE}.", stacklevel=1)
-        return name
+    def _detect_encoding(self) -> str:
+        """Return the name of the file's encoding, and warn if it is a guess."""
+        encoding = detect_encoding(self.path)
+        if encoding is None:
+            problem = "is cut short, or not a text file in a usual encoding"
+            raise self.error(f"{problem}. {self.encoding_advice}")
+        if encoding.is_guess and encoding.name not in self.guessed_encodings:
+            self.guessed_encodings.add(encoding.name)
+            warnings.warn(
+                f"{self.path} was read as {encoding.name}, which is a guess. Do letters look "
+                f"wrong? {self.encoding_advice}.",
+                stacklevel=1,
+            )
+        return encoding.name

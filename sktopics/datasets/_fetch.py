@@ -8,8 +8,12 @@ from sklearn.utils import Bunch
 
 from sktopics._base.files import atomic_path
 from sktopics.datasets import _registry
-from sktopics.datasets._formats import read_mat, read_octis
-from sktopics.datasets._registry import Source
+from sktopics.datasets._matlab import read_mat
+from sktopics.datasets._octis import read_octis
+from sktopics.datasets._registry import CorpusFile
+
+# The seconds for which a server may stay silent before a download is given up.
+_TIMEOUT_SECONDS = 30
 
 
 def list_corpora() -> list[str]:
@@ -76,41 +80,38 @@ def fetch_corpus(
     >>> corpus.vocabulary.tolist(), corpus.counts.toarray().tolist()
     (['cat', 'dog', 'law', 'tax'], [[2, 1, 0, 0], [0, 0, 1, 1]])
     """
-    home = _data_home(data_home)
+    home = _find_data_home(data_home)
     if isinstance(name, str) and name in _registry.CORPORA:
-        source = _registry.CORPORA[name]
-        file, url = home / name / Path(source.path).name, _registry.HOST + source.path
-        if file.exists():
-            if problem := _problem(file, source):
-                raise ValueError(
-                    f"{file} {problem}. Delete it to download it again, or pass its path in place "
-                    f"of {name!r} to load it as it is."
-                )
-        elif download_if_missing:
-            _download(url, file, source, progress)
-        else:
-            raise FileNotFoundError(f"{name!r} is not in the cache. {_by_hand(url, file)}")
-        about = f"{source.about}.\nCredit: {source.credit}.\nTerms: {source.terms}.\nSource: {url}"
+        known = _registry.CORPORA[name]
+        file = _ensure_cached(name, home, download_if_missing, progress)
+        about = (
+            f"{known.about}.\nCredit: {known.credit}.\nTerms: {known.terms}.\nSource: {_url(known)}"
+        )
     else:
-        file = _find(Path(name).expanduser(), home)
+        file = _find_own_file(Path(name).expanduser(), home)
         name = file.resolve().parent.name if file.stem in ("corpus", "data") else file.stem
         about = f"Read from {file}. Credit and terms are those of its source."
+
     corpus = read_mat(file) if file.suffix.lower() == ".mat" else read_octis(file)
     n_documents, n_words = corpus.counts.shape
-    size = f"{n_documents:,} documents, {n_words:,} words, {len(corpus.target_names or ())} labels"
+    n_labels = len(corpus.target_names or ())
+    size = f"{n_documents:,} documents, {n_words:,} words, {n_labels} labels"
     corpus.update(name=name, DESCR=f"{name}: {size}.\n{about}")
     return corpus
 
 
-def _data_home(given: str | os.PathLike[str] | None) -> Path:
-    if chosen := given or os.environ.get("SKTOPICS_DATA"):
-        return Path(chosen).expanduser()
+def _find_data_home(data_home: str | os.PathLike[str] | None) -> Path:
+    """Return the given folder, or else that in SKTOPICS_DATA, or else one in the user's cache."""
+    folder = data_home or os.environ.get("SKTOPICS_DATA")
+    if folder:
+        return Path(folder).expanduser()
     import pooch
 
     return pooch.os_cache("sktopics")
 
 
-def _find(path: Path, home: Path) -> Path:
+def _find_own_file(path: Path, home: Path) -> Path:
+    """Return the corpus file that is `path` or is in it, looking here first and then in `home`."""
     for place in (path, home / path):
         for file in (place, place / "corpus.tsv", place / "data.mat"):
             if file.is_file():
@@ -121,39 +122,71 @@ def _find(path: Path, home: Path) -> Path:
     )
 
 
-def _problem(file: Path, source: Source) -> str | None:
-    """How `file` differs from the pinned one, if it does."""
-    content = file.read_bytes()
-    if source.size is not None and len(content) < source.size:
-        return f"is cut short: it has {len(content):,} of {source.size:,} bytes"
-    kind, _, expected = source.checksum.partition(":")
-    if kind == "git":
-        digest = hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False)
+def _ensure_cached(name: str, home: Path, download_if_missing: bool, progress: bool) -> Path:
+    """Return the verified file of a known corpus in the cache, after any download.
+
+    `pooch.retrieve` is not used, since it would overwrite a file that the user has changed, and
+    does not know Git's checksums.
+    """
+    known = _registry.CORPORA[name]
+    file = home / name / Path(known.path).name
+    if file.exists():
+        damage = _describe_damage(file, known)
+        if damage:
+            raise ValueError(
+                f"{file} {damage}. Delete it to download it again, or pass its path in place "
+                f"of {name!r} to load it as it is."
+            )
+    elif download_if_missing:
+        _download(known, file, progress)
     else:
-        digest = hashlib.sha256(content)
-    if digest.hexdigest() == expected:
-        return None
-    fault = "altered" if source.size else "altered or cut short"
-    return f"is {fault}: its checksum is {digest.hexdigest()}, not {expected}"
+        raise FileNotFoundError(f"{name!r} is not in the cache. {_manual_steps(known, file)}")
+    return file
 
 
-def _by_hand(url: str, file: Path) -> str:
-    return f"Get {url} on any machine, and save it as {file}"
-
-
-def _download(url: str, file: Path, source: Source, progress: bool) -> None:
+def _download(known: CorpusFile, file: Path, progress: bool) -> None:
+    """Download a corpus to `file`, which appears only if it is whole and its checksum is right."""
     import pooch
     from requests.exceptions import ChunkedEncodingError
 
+    download = pooch.HTTPDownloader(progressbar=progress, timeout=_TIMEOUT_SECONDS)
+    manual_steps = _manual_steps(known, file)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with atomic_path(file) as scratch:
-            pooch.HTTPDownloader(progressbar=progress, timeout=30)(url, str(scratch), None)
-            if problem := _problem(scratch, source):
-                raise ValueError(f"The download {problem}. Try again. Or: {_by_hand(url, file)}")
+            download(_url(known), str(scratch), None)
+            damage = _describe_damage(scratch, known)
+            if damage:
+                raise ValueError(f"The download {damage}. Try again. Or: {manual_steps}")
     except OSError as error:
         fault = "was cut short" if isinstance(error, ChunkedEncodingError) else "failed"
         raise OSError(
-            f"The download {fault} ({error}).\n{_by_hand(url, file)}\n"
+            f"The download {fault} ({error}).\n{manual_steps}\n"
             "To keep corpora in another folder, set SKTOPICS_DATA."
         ) from error
+
+
+def _describe_damage(file: Path, known: CorpusFile) -> str | None:
+    """Return a phrase that says how `file` differs from the known one, or None if it does not."""
+    content = file.read_bytes()
+    if known.size is not None and len(content) < known.size:
+        return f"is cut short: it has {len(content):,} of {known.size:,} bytes"
+    algorithm, expected = known.checksum.split(":")
+    if algorithm == "git":
+        blob = b"blob %d\0" % len(content) + content
+        checksum = hashlib.sha1(blob, usedforsecurity=False).hexdigest()
+    else:
+        checksum = hashlib.sha256(content).hexdigest()
+    if checksum == expected:
+        return None
+    fault = "altered" if known.size else "altered or cut short"
+    return f"is {fault}: its checksum is {checksum}, not {expected}"
+
+
+def _url(known: CorpusFile) -> str:
+    return _registry.HOST + known.path
+
+
+def _manual_steps(known: CorpusFile, file: Path) -> str:
+    """Return the sentence that tells how to put a corpus into the cache without this function."""
+    return f"Get {_url(known)} on any machine, and save it as {file}"

@@ -1,13 +1,23 @@
-"""The S2WTM paper's preprocessing, as an analyzer for scikit-learn's vectorizers."""
+"""Preprocess texts as the S2WTM paper does, in an analyzer for scikit-learn's vectorizers."""
 
 import unicodedata
-from collections.abc import Collection
-from functools import lru_cache
-from numbers import Integral
+from collections.abc import Collection, Iterable
+from functools import cache, lru_cache
 
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-from sklearn.utils import check_scalar
+
+from sktopics._base.checks import COUNT, NONE, Rule, one_of
+
+# More than the distinct words of most corpora, so that each is lemmatised once.
+_CACHED_LEMMAS = 1 << 17
+# Enough for the stop lists of a parameter search.
+_CACHED_STOP_LISTS = 16
+
+_WORD_LIST = Rule(
+    "a list of words", lambda value: isinstance(value, Iterable) and not isinstance(value, str)
+)
+_STOP_WORDS = one_of("english") | _WORD_LIST | NONE
 
 
 class LemmaAnalyzer(BaseEstimator):
@@ -52,60 +62,90 @@ class LemmaAnalyzer(BaseEstimator):
         """Return the lemmas of `text`, in order."""
         if not isinstance(text, str):
             raise TypeError(f"A document must be a string; got {text!r}. Use '' for a missing one.")
-        check_scalar(self.min_length, "min_length", Integral, min_val=1)
-        if not isinstance(self.language, str):
-            raise TypeError(f"language must be one code, such as 'en'; got {self.language!r}.")
-        if isinstance(self.stop_words, str) and self.stop_words != "english":
-            raise ValueError(
-                f"stop_words must be 'english', a list of words or None; got {self.stop_words!r}."
-            )
-        listed = ENGLISH_STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
-        stop = _stop_words(frozenset(() if listed is None else listed), self.language)
+        COUNT.check(self.min_length, "min_length")
+        _language_rule().check(self.language, "language")
+        stop_words = self._normalized_stop_words()
         lemmas = []
-        for word in _words(text, self.language):
-            lemma, letters = _lemma(word, self.language)
-            if letters >= self.min_length and word not in stop and lemma not in stop:
+        for word in _split_words(text, self.language):
+            lemma, n_letters = _lemmatize(word, self.language)
+            if n_letters >= self.min_length and word not in stop_words and lemma not in stop_words:
                 lemmas.append(lemma)
         return lemmas
 
+    def _normalized_stop_words(self) -> frozenset[str]:
+        """Return the stop words, spelled as `_split_words` spells a text's words."""
+        _STOP_WORDS.check(self.stop_words, "stop_words")
+        if self.stop_words is None:
+            return frozenset()
+        words = ENGLISH_STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
+        return _normalize_words(frozenset(words), self.language)
+
+
+@cache
+def _language_rule() -> Rule:
+    """Return the rule that accepts the codes of simplemma's languages."""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return Rule(
+        f"one of {', '.join(sorted(SUPPORTED_LANGUAGES))}",
+        lambda value: isinstance(value, str) and value in SUPPORTED_LANGUAGES,
+    )
+
 
 class _WordCharacters(dict[int, str]):
-    r"""A table for `str.translate` that blanks punctuation. Unlike ``\w``, it keeps vowel signs."""
+    r"""A table for `str.translate` that turns all but letters, marks and numbers into spaces.
+
+    Unlike ``\w``, it keeps vowel signs. It is filled as characters are met.
+    """
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        self[code] = character if unicodedata.category(character)[0] in "LMN" else " "
+        is_kept = unicodedata.category(character).startswith(("L", "M", "N"))
+        self[code] = character if is_kept else " "
         return self[code]
 
 
-# Apostrophes stay for the lemmatiser, a soft hyphen goes, and Persian's non-joiner is spelling.
-_CHARACTERS = _WordCharacters({0x27: "'", 0x2019: "'", 0xAD: "", 0x200C: "\u200c"})
+_WORD_CHARACTERS = _WordCharacters(
+    {
+        # The lemmatiser needs apostrophes.
+        ord("'"): "'",
+        ord("\N{RIGHT SINGLE QUOTATION MARK}"): "'",
+        # This only marks where a line may break within a word.
+        ord("\N{SOFT HYPHEN}"): "",
+        # This is part of the spelling of Persian.
+        ord("\N{ZERO WIDTH NON-JOINER}"): "\N{ZERO WIDTH NON-JOINER}",
+    }
+)
 
 
-def _words(text: str, language: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text).replace("\u0130", "i")
+def _split_words(text: str, language: str) -> list[str]:
+    """Return the text's words in lower case, without punctuation."""
+    text = unicodedata.normalize("NFKC", text)
+    # `str.lower` would leave a combining dot on this letter, and does not know Turkish.
+    text = text.replace("\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "i")
     if language == "tr":
-        text = text.replace("I", "\u0131")
-    return [word.strip("'") for word in text.lower().translate(_CHARACTERS).split()]
+        text = text.replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
+    return [word.strip("'") for word in text.lower().translate(_WORD_CHARACTERS).split()]
 
 
-@lru_cache(maxsize=16)
-def _stop_words(listed: frozenset[str], language: str) -> frozenset[str]:
-    return frozenset(" ".join(_words(word, language)) for word in listed)
+@lru_cache(maxsize=_CACHED_STOP_LISTS)
+def _normalize_words(words: frozenset[str], language: str) -> frozenset[str]:
+    return frozenset(" ".join(_split_words(word, language)) for word in words)
 
 
-@lru_cache(maxsize=1 << 17)
-def _lemma(word: str, language: str) -> tuple[str, int]:
-    """A word's lemma and its number of letters."""
+@lru_cache(maxsize=_CACHED_LEMMAS)
+def _lemmatize(word: str, language: str) -> tuple[str, int]:
+    """Return a word's lemma, and the number of its characters that are not digits.
+
+    A word stays as it is if it has a digit, or if the dictionary gives several words for it.
+    """
     from simplemma import lemmatize
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    if language not in SUPPORTED_LANGUAGES:
-        choices = ", ".join(sorted(SUPPORTED_LANGUAGES))
-        raise ValueError(f"language must be one of {choices}; got {language!r}.")
     lemma = word
-    if word and not any(map(str.isdigit, word)):
-        found = _words(lemmatize(word, lang=language), language)
-        lemma = found[0] if len(found) == 1 else word
-    lemma = max(lemma.split("'"), key=len)  # a clitic that the dictionary left on
-    return lemma, sum(not character.isdigit() for character in lemma)
+    if word and not any(character.isdigit() for character in word):
+        lemma_words = _split_words(lemmatize(word, lang=language), language)
+        if len(lemma_words) == 1:
+            lemma = lemma_words[0]
+    lemma = max(lemma.split("'"), key=len)  # This drops a clitic that the dictionary left on.
+    letters = [character for character in lemma if not character.isdigit()]
+    return lemma, len(letters)

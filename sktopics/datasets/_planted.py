@@ -1,13 +1,17 @@
 """Generate corpora whose topics are known."""
 
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import Bunch, check_random_state, check_scalar
+from sklearn.utils import Bunch, check_random_state
 
+from sktopics._base.checks import COUNT, POSITIVE, SHARE, Rule, is_number, whole_number
+
+# Documents are drawn in chunks of about this many tokens, or proportions, to bound the memory.
 _CHUNK_CELLS = 1 << 21
+
+_LENGTH = Rule("a number of 1 or more", lambda value: is_number(value) and value >= 1)
 
 
 def make_topics(
@@ -59,41 +63,67 @@ def make_topics(
     >>> corpus.counts.shape, corpus.components.shape
     ((200, 60), (3, 60))
     """
-    check_scalar(n_documents, "n_documents", Integral, min_val=1)
-    check_scalar(n_topics, "n_topics", Integral, min_val=1)
-    check_scalar(n_words, "n_words", Integral, min_val=n_topics)
-    check_scalar(document_length, "document_length", Real, min_val=1)
-    check_scalar(doc_topic_prior, "doc_topic_prior", Real, min_val=0, include_boundaries="neither")
-    check_scalar(noise, "noise", Real, min_val=0, max_val=1)
-    if not np.isfinite([document_length, doc_topic_prior, noise]).all():
-        raise ValueError("document_length, doc_topic_prior and noise must be finite.")
-    seed = None if random_state is None else check_random_state(random_state).randint(2**31 - 1)
+    COUNT.check(n_documents, "n_documents")
+    COUNT.check(n_topics, "n_topics")
+    whole_number(n_topics).check(n_words, "n_words")
+    _LENGTH.check(document_length, "document_length")
+    POSITIVE.check(doc_topic_prior, "doc_topic_prior")
+    SHARE.check(noise, "noise")
+    seed = None
+    if random_state is not None:
+        seed = check_random_state(random_state).randint(np.iinfo(np.int32).max)
     rng = np.random.default_rng(seed)
 
-    components = np.full((n_topics, n_words), noise / n_words)
-    for topic, own in enumerate(np.array_split(rng.permutation(n_words), n_topics)):
-        weights = 1 / np.arange(2, len(own) + 2)
-        components[topic, own] += (1 - noise) * weights / weights.sum()
-
+    components = _draw_topics(n_topics, n_words, noise, rng)
     doc_topics = np.empty((n_documents, n_topics), dtype=np.float32)
     chunks = []
-    size = max(int(_CHUNK_CELLS / max(document_length, n_topics)), 1)
-    for start in range(0, n_documents, size):
-        n = min(size, n_documents - start)
-        proportions = rng.dirichlet(np.full(n_topics, doc_topic_prior), n)
-        doc_topics[start : start + n] = proportions
-        draws = rng.multinomial(1 + rng.poisson(document_length - 1, n), proportions).T
-        rows = np.tile(np.arange(n, dtype=np.int32), n_topics).repeat(draws.ravel())
-        words = [rng.choice(n_words, d.sum(), p=p) for d, p in zip(draws, components, strict=True)]
-        ones = np.ones(len(rows), dtype=np.int32)
-        chunks.append(sparse.csr_matrix((ones, (rows, np.concatenate(words))), (n, n_words)))
+    chunk_size = max(int(_CHUNK_CELLS / max(document_length, n_topics)), 1)
+    for start in range(0, n_documents, chunk_size):
+        stop = min(start + chunk_size, n_documents)
+        proportions = rng.dirichlet(np.full(n_topics, doc_topic_prior), stop - start)
+        doc_topics[start:stop] = proportions
+        chunks.append(_draw_counts(proportions, components, document_length, rng))
     counts = sparse.vstack(chunks, format="csr")
-    digits = len(str(n_words - 1))
+
+    n_digits = len(str(n_words - 1))
+    words = [f"word{column:0{n_digits}}" for column in range(n_words)]
     return Bunch(
         data=counts,
         counts=counts,
-        vocabulary=np.array([f"word{i:0{digits}}" for i in range(n_words)], dtype=object),
+        vocabulary=np.array(words, dtype=object),
         target=doc_topics.argmax(axis=1),
         components=components,
         doc_topics=doc_topics,
     )
+
+
+def _draw_topics(n_topics: int, n_words: int, noise: float, rng: np.random.Generator) -> np.ndarray:
+    """Return topics by words. Each topic owns a random part of the words, with Zipf's weights."""
+    components = np.full((n_topics, n_words), noise / n_words)
+    for topic, own_words in enumerate(np.array_split(rng.permutation(n_words), n_topics)):
+        weights = 1 / np.arange(2, len(own_words) + 2)
+        components[topic, own_words] += (1 - noise) * weights / weights.sum()
+    return components
+
+
+def _draw_counts(
+    proportions: np.ndarray, components: np.ndarray, mean_length: float, rng: np.random.Generator
+) -> sparse.csr_matrix:
+    """Return the word counts of documents that mix the topics in these proportions.
+
+    Each document's tokens are first divided among the topics. Then each topic draws the words for
+    all its tokens at once, so no array of documents by words is needed.
+    """
+    n_documents = len(proportions)
+    n_topics, n_words = components.shape
+    lengths = 1 + rng.poisson(mean_length - 1, n_documents)
+    n_tokens = rng.multinomial(lengths, proportions).T  # topics by documents
+
+    # Each token's document and word, with the tokens in the order of their topics.
+    rows = np.tile(np.arange(n_documents, dtype=np.int32), n_topics).repeat(n_tokens.ravel())
+    words_by_topic = [
+        rng.choice(n_words, n_tokens[topic].sum(), p=components[topic]) for topic in range(n_topics)
+    ]
+    columns = np.concatenate(words_by_topic)
+    ones = np.ones(len(rows), dtype=np.int32)
+    return sparse.csr_matrix((ones, (rows, columns)), shape=(n_documents, n_words))

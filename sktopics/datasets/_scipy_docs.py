@@ -1,10 +1,11 @@
-"""A real labelled corpus that needs no download: the installed SciPy's docstrings."""
+"""Build a labelled corpus that needs no download, from the installed SciPy's docstrings."""
 
 import inspect
 import re
 import warnings
 from collections.abc import Iterator
 from importlib import import_module
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -25,9 +26,10 @@ _SUBPACKAGES = {
     "special": ("special",),
     "stats": ("stats", "stats.contingency", "stats.mstats", "stats.qmc"),
 }
+# A section's heading in numpydoc's style, with its line of dashes.
 _HEADING = re.compile(r"^ *([A-Z][A-Za-z ]+?):? *\n *-{3,} *$", re.MULTILINE)
 # SciPy's decorators paste these notes into many docstrings, where they would make topics.
-_PASTED = re.compile(
+_STOCK_NOTES = re.compile(
     r"\*\*Array API Standard Support\*\*.*"
     r"|The documentation is written assuming array arguments.*?(?:\n\n|\Z)"
     r"|Beginning in SciPy 1\.9, ``np\.matrix``.*?(?:\n\n|\Z)"
@@ -35,6 +37,13 @@ _PASTED = re.compile(
     r".*?(?=^\S|\Z)",
     re.DOTALL | re.MULTILINE,
 )
+
+
+class _Function(NamedTuple):
+    """A function's full name, and the position of its subpackage in `_SUBPACKAGES`."""
+
+    name: str
+    label: int
 
 
 def load_scipy_docs() -> Bunch:
@@ -61,43 +70,56 @@ def load_scipy_docs() -> Bunch:
     >>> docs.target_names[docs.target[docs.ids.index("scipy.linalg.svd")]]
     'linalg'
     """
-    documents: dict[str, tuple[str, int]] = {}  # by text, since an alias repeats its original's
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # deprecated names warn when they are touched
-        for label, modules in enumerate(_SUBPACKAGES.values()):
-            for module in modules:
-                for name, docstring in _docstrings(f"scipy.{module}"):
-                    if text := _prose(docstring):
-                        documents.setdefault(text, (name, label))
-    if len({label for _, label in documents.values()}) < len(_SUBPACKAGES):
+    functions = _functions_by_text()
+    labels = [function.label for function in functions.values()]
+    if len(set(labels)) < len(_SUBPACKAGES):
         raise RuntimeError("SciPy's docstrings are missing. Run Python without the -OO option.")
     return Bunch(
-        data=list(documents),
-        target=np.array([label for _, label in documents.values()]),
+        data=list(functions),
+        target=np.array(labels),
         target_names=list(_SUBPACKAGES),
-        ids=[name for name, _ in documents.values()],
+        ids=[function.name for function in functions.values()],
         name="scipy_docs",
         DESCR=(
-            f"The docstrings of {len(documents):,} public functions of SciPy {scipy.__version__}, "
+            f"The docstrings of {len(functions):,} public functions of SciPy {scipy.__version__}, "
             f"without References and Examples, labelled by their {len(_SUBPACKAGES)} subpackages.\n"
             "Credit: the SciPy developers.\nTerms: SciPy's BSD 3-clause licence."
         ),
     )
 
 
-def _docstrings(module_name: str) -> Iterator[tuple[str, str]]:
+def _functions_by_text() -> dict[str, _Function]:
+    """Return the first function that has each text. An alias repeats its original's docstring."""
+    functions: dict[str, _Function] = {}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Deprecated names warn when they are looked up.
+        for label, modules in enumerate(_SUBPACKAGES.values()):
+            for module in modules:
+                for name, docstring in _public_docstrings(f"scipy.{module}"):
+                    text = _extract_prose(docstring)
+                    if text:
+                        functions.setdefault(text, _Function(name, label))
+    return functions
+
+
+def _public_docstrings(module_name: str) -> Iterator[tuple[str, str]]:
+    """Yield the full name and the docstring of each public function of a module."""
     module = import_module(module_name)
     for name in sorted(module.__all__):
         member = getattr(module, name, None)
-        if not name.startswith("_") and (inspect.isroutine(member) or isinstance(member, np.ufunc)):
+        is_function = inspect.isroutine(member) or isinstance(member, np.ufunc)
+        if is_function and not name.startswith("_"):
             yield f"{module_name}.{name}", inspect.getdoc(member) or ""
 
 
-def _prose(docstring: str) -> str:
-    summary, *sections = _HEADING.split(docstring)
-    kept = [summary] + [
-        body
-        for heading, body in zip(sections[::2], sections[1::2], strict=True)
-        if not heading.startswith(("Reference", "Example"))
-    ]
-    return "\n\n".join(filter(None, (_PASTED.sub("", part).strip() for part in kept)))
+def _extract_prose(docstring: str) -> str:
+    """Return a docstring without its headings, References, Examples and stock notes."""
+    summary, *headings_and_bodies = _HEADING.split(docstring)
+    headings = headings_and_bodies[::2]
+    bodies = headings_and_bodies[1::2]
+    sections = [summary]
+    for heading, body in zip(headings, bodies, strict=True):
+        if not heading.startswith(("Reference", "Example")):
+            sections.append(body)
+    cleaned = [_STOCK_NOTES.sub("", section).strip() for section in sections]
+    return "\n\n".join(section for section in cleaned if section)

@@ -5,6 +5,7 @@ import os
 import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -21,26 +22,38 @@ def arguments(tmp_path):
 
 
 def test_a_second_run_into_the_folder_is_refused(run, arguments, tmp_path, monkeypatch):
-    write, others = TopicReport.write_html, []
+    write, refusals = TopicReport.write_html, []
 
     def write_beside_another(report, path):
-        command = [sys.executable, "-m", "sktopics", *arguments]
-        others.append(subprocess.run(command, capture_output=True, text=True, check=False))
+        monkeypatch.undo()
+        with ThreadPoolExecutor() as other:
+            refusals.append(other.submit(run, *arguments, status=1).result().err)
         write(report, path)
 
     monkeypatch.setattr(TopicReport, "write_html", write_beside_another)
     run(*arguments)
-    assert others[0].returncode == 1 and "Another run is writing" in others[0].stderr
+    assert "Another run is writing" in refusals[0]
     assert sorted(os.listdir(tmp_path / "out")) == RESULTS
 
 
+KILLED_WHILE_WRITING = """
+import argparse, contextlib, os, pathlib, sys
+from sktopics._base.files import atomic_paths
+from sktopics._cli.claims import claim_outputs
+
+paths = [pathlib.Path(name) for name in sys.argv[1:]]
+options = argparse.Namespace(cleanup=contextlib.ExitStack(), overwrite=False)
+claim_outputs(paths, options)
+with atomic_paths(paths):
+    os._exit(9)
+"""
+
+
 def test_the_next_run_clears_what_a_killed_one_left(run, arguments, tmp_path):
-    code = (
-        "import os, sys, sktopics._cli as cli, sktopics.report as report;"
-        "report.TopicReport.write_html = lambda *_: os._exit(9); cli.main(sys.argv[1:])"
-    )
-    assert subprocess.run([sys.executable, "-c", code, *arguments], check=False).returncode == 9
-    assert sum(name.endswith(".part") for name in os.listdir(tmp_path / "out")) == 4
+    names = sorted(RESULTS, key=lambda name: name != "model.sktopics")  # The first takes the lock.
+    paths = [tmp_path / "out" / name for name in names]
+    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, *paths]).returncode == 9
+    assert sum(name.endswith(".part") for name in os.listdir(tmp_path / "out")) == len(RESULTS)
     (tmp_path / "out" / ".topics.csv.mine.part").touch()
     run(*arguments)
     assert sorted(os.listdir(tmp_path / "out")) == [".topics.csv.mine.part", *RESULTS]

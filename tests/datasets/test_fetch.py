@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import io
 import os
@@ -44,7 +45,7 @@ def server(offline, monkeypatch):
         def log_message(self, *args):
             pass
 
-    source = _registry.Source("pin/corpus.tsv", SHA256, len(BODY), "Tests", "A. Credit", "free")
+    source = _registry.CorpusFile("pin/corpus.tsv", SHA256, len(BODY), "Tests", "A. Credit", "free")
     monkeypatch.setitem(_registry.CORPORA, "tiny", source)
     with HTTPServer(("127.0.0.1", 0), Handler) as http:
         monkeypatch.setattr(_registry, "HOST", f"http://127.0.0.1:{http.server_port}/")
@@ -135,6 +136,8 @@ def test_an_unknown_name_lists_the_known(tmp_path):
         BODY,
         TSV.replace("\n", "\r\n").encode("utf-8-sig"),
         TSV.encode("utf-16"),
+        gzip.compress(BODY, mtime=0),
+        BODY + b"\x1a",
         TSV.replace("\n", "\t\n\n").encode(),
         TSV.replace("cat dog cat\ttrain", '"cat  dog cat"\t Train ').encode(),
         f"Text\tSplit\tLabel\n{TSV}".encode(),
@@ -145,6 +148,12 @@ def test_any_octis_folder_by_name_or_path(tmp_path, content):
     (tmp_path / "mine" / "corpus.tsv").write_bytes(content)
     check(fetch_corpus("mine", data_home=tmp_path))
     assert fetch_corpus(tmp_path / "mine").name == "mine"
+
+
+def test_an_octis_file_that_windows_saved(tmp_path):
+    (tmp_path / "corpus.tsv").write_bytes(TSV.encode("cp1252"))
+    with pytest.warns(UserWarning, match="read as cp1252.*Save it as UTF-8"):
+        check(fetch_corpus(tmp_path))
 
 
 @pytest.mark.parametrize(("text", "split"), [("a b\nc\n", None), ("a b\ttest\nc\ttest\n", 2)])
@@ -162,7 +171,7 @@ def test_splits_and_labels_are_optional(tmp_path, text, split):
         (BODY + b"a\ttrain\t1\t2", "4 field.* on line 4"),
         (b"cat\tpets\n", "'pets' on line 1"),
         (TSV.replace("\t", ";").encode(), "tabs"),
-        (TSV.encode("cp1252"), "not UTF-8 on line 2"),
+        (bytes(range(256)), "not a text file.*Save it as UTF-8"),
         (b"pets\ttrain\tcat dog\npets\ttest\tvet\n", "labels before its texts"),
         (b"\n", "empty"),
         (b"\ttrain\n", "no words"),

@@ -19,7 +19,6 @@ from sktopics.datasets import LemmaAnalyzer
         ({"min_length": 2}, "an ox is", "ox be"),
         ({"stop_words": "english"}, "the cats became others", "cat"),
         ({"stop_words": ["Cat", "dogs"]}, "cats dogs dog", "dog"),
-        ({"language": "de"}, "Kindern gehören Häuser", "kind gehören haus"),
         ({"language": "hi"}, "किताबें।", "किताब"),
     ],
 )

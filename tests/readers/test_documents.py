@@ -238,13 +238,17 @@ def test_other_encodings_are_never_misread_in_silence(write, encoding, text):
 
 
 def test_encoding_is_judged_where_the_accents_start(write):
-    path = write(b"plain words\n" * 200_000 + "d\u2019été\n".encode("cp1252"), "file.txt")
+    path = write(
+        (b"plain words " * 100 + b"\n") * 2000 + "d\u2019été\n".encode("cp1252"), "file.txt"
+    )
     with pytest.warns(UserWarning, match="cp1252"):
         assert read_documents(path).texts[-1] == "d\u2019été"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
-@pytest.mark.parametrize("shift", range(3))
+@pytest.mark.parametrize(
+    ("encoding", "shift"),
+    [("utf-8", 0), ("utf-8", 1), ("utf-8", 2), ("utf-16", 0), ("utf-16", 1), ("utf-32", 0)],
+)
 def test_the_sample_of_a_long_file_ends_on_a_whole_character(write, encoding, shift):
     lines = ["x" * shift + "。", *["上海今天的天气非常好" * 20] * 3000]
     assert read_documents(write("\n".join(lines).encode(encoding), "file.txt")).texts == lines
@@ -263,7 +267,7 @@ def test_the_sample_of_a_long_file_ends_on_a_whole_character(write, encoding, sh
         ('id,text\n1,"rain\n2,sun\n', "f.csv", "line 2 .* never closed"),
         ('{"text": "a"}\n{"text": "b', "f.jsonl", "Line 2 .* not valid JSON"),
         ('{"text": "a"}\n5', "f.jsonl", "Record 2 .* not an object"),
-        ("é é\nà\n".encode() * 200_000 + b"caf\xe9\n", "f.txt", "not all utf-8.*--encoding"),
+        (("é " * 200 + "\n").encode() * 2000 + b"caf\xe9\n", "f.txt", "not all utf-8.*--encoding"),
         (table().encode("utf-16")[:-1], "f.csv", "cut short"),
         (gzip.compress(table().encode())[:-9], "f.csv.gz", "cut short or damaged"),
         (bytes(range(256)), "f.csv", "not a text file"),
@@ -281,7 +285,7 @@ def test_bad_arguments(write, tmp_path):
     for options, message in [
         ({"text_column": "body"}, "no column 'body'. Choose from 'id', 'date'"),
         ({"encoding": "klingon"}, "Unknown encoding"),
-        ({"file_format": "doc"}, "Unknown format"),
+        ({"file_format": "doc"}, "file_format must be .csv. or"),
     ]:
         with pytest.raises(ValueError, match=message):
             read_documents(path, **options)

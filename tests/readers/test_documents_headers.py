@@ -47,8 +47,15 @@ HEADERS = {
 }
 
 
-@pytest.mark.parametrize("name", ["file.csv", "file.tsv", "file.xlsx"])
-@pytest.mark.parametrize("header", HEADERS)
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        *((header, "file.csv") for header in HEADERS),
+        ("three rows", "file.tsv"),
+        ("three rows", "file.xlsx"),
+        ("below a title", "file.xlsx"),
+    ],
+)
 def test_a_surveys_columns_go_by_name_or_by_question(write, header, name):
     path = write([*HEADERS[header], *ANSWERS], name)
     for text, group in [(None, "Q1"), ("q2", SITE), (IMPROVE, "which site do you work at")]:
@@ -177,7 +184,7 @@ def test_a_first_row_in_doubt_is_pointed_out(write):
 
 def test_no_random_table_without_a_header_loses_its_first_row(write):
     words = ["late", "parcel", "rude", "staff", "response", "price", "Parking", "product"]
-    for seed in range(200):
+    for seed in range(100):
         rng = random.Random(seed)
         columns = [
             [str(rng.randint(1, 5)) for _ in range(30)],

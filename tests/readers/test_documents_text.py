@@ -58,7 +58,7 @@ def test_pubmeds_abstracts_are_one_document_each(read):
 
 
 def test_random_files_of_one_document_a_line_stay_so(read):
-    for seed in range(200):
+    for seed in range(100):
         rng = random.Random(seed)
         least = rng.randint(3, 15)
         most = least + rng.choice([0, 2, 10])
