@@ -160,7 +160,7 @@ def write_workbook(frame, path, rng):
 WRITERS = {
     "csv": (write_delimited, 250),
     "json": (write_json, 60),
-    "jsonl": (lambda frame, path, _: frame.to_json(path, orient="records", lines=True), 20),
+    "jsonl": (lambda frame, path, _: frame.to_json(path, orient="records", lines=True), 50),
     "xlsx": (write_workbook, 15),
     "parquet": (lambda frame, path, _: frame.to_parquet(path), 15),
 }
