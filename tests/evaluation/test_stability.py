@@ -50,7 +50,7 @@ def check_planted_and_shuffled(model, ceiling=0.35):
 
 
 def test_planted_topics_are_stable_and_shuffled_words_are_not(make):
-    check_planted_and_shuffled(make(3, max_iter="auto"))
+    check_planted_and_shuffled(make(3, max_iter=15))
 
 
 def test_the_same_holds_for_lda():
@@ -82,6 +82,16 @@ class Blocks(BaseEstimator):
 
 def test_scores_are_shares_of_words_in_the_models_own_order():
     assert_array_equal(stability(Blocks().fit(X)), [1, 0.6, 0, 0])
+
+
+class Copies(Blocks):
+    def fit(self, X, y=None):
+        self.components_ = np.tile(np.random.default_rng(0).random(X.shape[1]), (3, 1))
+        return self
+
+
+def test_copies_of_one_topic_earn_nothing_from_rounding_errors():
+    assert_array_equal(stability(Copies().fit(X)), [0, 0, 0])
 
 
 def test_without_resampling_only_the_seed_changes():

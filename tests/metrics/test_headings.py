@@ -46,3 +46,9 @@ def test_tokens_and_counts_follow_the_definition(seed):
 def test_errors_name_the_cause(labels, options, message):
     with pytest.raises(ValueError, match=message):
         heading_accuracy([["cat", "dog"]], [["cat"], ["dog"]], labels, **options)
+
+
+def test_rounding_errors_do_not_break_a_tie_between_classes():
+    topics = [["x", f"w{k}"] for k in range(10)]
+    train = {"train_texts": [["x"]] * 10 + [["w0"]], "train_labels": ["a"] * 10 + ["b"]}
+    assert heading_accuracy(topics, [["w0"]], ["a"], **train) == 1  # Ten tenths against one whole.
