@@ -166,7 +166,7 @@ def _records_from_lists(main: list[Any], siblings: dict[str, Any], source: Sourc
     """Return the records of an object whose `main` part is a list, as its `siblings` are."""
     # Rows and their names: {"columns": ["id", "text"], "data": [[1, ...], [2, ...]]}
     if "columns" in siblings and isinstance(main[0], list):
-        return pd.DataFrame(main, columns=siblings["columns"], dtype=object).to_dict("records")
+        return _records_from_rows(siblings["columns"], main, source)
 
     # Columns: {"id": [1, 2], "text": [..., ...]}
     lengths = {len(part) for part in siblings.values()}
@@ -176,6 +176,17 @@ def _records_from_lists(main: list[Any], siblings: dict[str, Any], source: Sourc
     # A wrapper: {"results": [{"text": ...}, {"text": ...}], "tags": ["a"]}
     names = [name for name, part in siblings.items() if type(part[0]) is type(main[0])]
     return siblings[names[choose_sheet(names, None, source, "list")]]
+
+
+def _records_from_rows(columns: list[Any], rows: list[Any], source: Source) -> list[_Record]:
+    """Return a record for each list of cells. The columns of a data frame may be numbers."""
+    names = [str(name) for name in columns]
+    records = []
+    for number, cells in enumerate(rows, 1):
+        if not isinstance(cells, list) or len(cells) > len(names):
+            raise source.error(f"is not a list of {len(names)} cell(s), one a column", number)
+        records.append(dict(zip(names, cells, strict=False)))
+    return records
 
 
 def _records_from_columns(columns: dict[str, Any]) -> list[Any]:

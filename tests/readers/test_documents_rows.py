@@ -89,6 +89,14 @@ def test_one_json_object_can_be_one_document(read, record, column):
     assert read(json.dumps(record), "file.json", text_column=column).texts == [LATE]
 
 
+def test_a_data_frame_whose_columns_are_numbers(read):
+    content = pd.DataFrame([["a", LATE], ["b", LATE]]).to_json(orient="split")
+    documents = read(content, "file.json", id_column="0")
+    assert (documents.ids, documents.texts) == (["a", "b"], [LATE, LATE])
+    with pytest.raises(ValueError, match=r"Record 2 .* not a list of 1 cell"):
+        read('{"columns": ["text"], "data": [["late"], null]}', "file.json")
+
+
 @pytest.mark.parametrize(("id_column", "ids"), [("id", "01"), ("_id", "ab"), (None, "01")])
 def test_an_exact_name_wins(read, id_column, ids):
     lines = "".join(f'{{"_id": "{key}", "id": {n}, "text": "x"}}\n' for n, key in enumerate("ab"))
