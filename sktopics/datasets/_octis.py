@@ -87,7 +87,9 @@ def _read_rows(file: Path) -> list[Row]:
     for number, line in enumerate(source.lines(), 1):
         if "\0" in line:
             raise ValueError(f"{file} is not UTF-8 text. Unpack it, or save it as UTF-8.")
-        fields = [_unquote(field.strip()) for field in line.rstrip(_END_OF_FILE).split("\t")]
+        fields = [field.strip() for field in line.rstrip(_END_OF_FILE).split("\t")]
+        if '"' in line:
+            fields = [_unquote(field) for field in fields]
         while fields and not fields[-1]:
             fields.pop()
         if fields:
