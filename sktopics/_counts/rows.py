@@ -1,4 +1,4 @@
-"""The tensors that pass between the start, the training loop, the networks and the solvers."""
+"""Sparse rows and dense tables as tensors, which a fit's steps and the solvers pass around."""
 
 import math
 from collections.abc import Callable
@@ -14,141 +14,208 @@ from torch.nn.functional import embedding_bag
 from sktopics._base.jit import AHEAD, fetch_row, kernel, spread
 
 CPU = torch.device("cpu")
-AllReduce = Callable[[Tensor], Tensor]  # adds a tensor up over the training processes, in place
 
+# A function that sums a tensor over the training processes, in place, and returns it.
+AllReduce = Callable[[Tensor], Tensor]
+
+# A further thread pays for its start only if it gets this many multiplications.
 _WORK_PER_THREAD = 2_000_000
+
+# The boundary, in bytes, on which torch starts a tensor.
+_ALIGNMENT = 64
+
+_FLOAT32_BYTES = 4
 
 
 @dataclass(frozen=True)
 class SparseRows:
-    """Rows of a sparse matrix as flat tensors on one device, with no padding."""
+    """A sparse matrix as flat tensors on one device, with its entries sorted by row.
+
+    It has both the `offsets` of the CSR format and the `rows` of the COO format, and no padding.
+    """
 
     offsets: Tensor  # row i holds the entries from offsets[i] up to offsets[i + 1]
-    rows: Tensor
-    columns: Tensor
-    values: Tensor
+    rows: Tensor  # each entry's row
+    columns: Tensor  # each entry's column
+    values: Tensor  # each entry's value
+
+    @classmethod
+    def from_csr(cls, X: csr_array, device: torch.device = CPU) -> Self:
+        """Copy a SciPy matrix to a device, with its values as float32."""
+        rows = np.repeat(np.arange(X.shape[0], dtype=np.int64), np.diff(X.indptr))
+        on_cpu = cls(
+            offsets=torch.from_numpy(X.indptr.astype(np.int64)),
+            rows=torch.from_numpy(rows),
+            columns=torch.from_numpy(X.indices.astype(np.int64)),
+            values=torch.from_numpy(X.data.astype(np.float32)),
+        )
+        return on_cpu.to(device)
+
+    @classmethod
+    def from_entries(cls, n_rows: int, rows: Tensor, columns: Tensor, values: Tensor) -> Self:
+        """Build a matrix from entries that are sorted by row."""
+        offsets = torch.searchsorted(rows, torch.arange(n_rows + 1, device=rows.device))
+        return cls(offsets, rows, columns, values)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def __matmul__(self, table: Tensor) -> Tensor:
+        """Return the product with a dense table that has a row for each column."""
         return embedding_bag(
             self.columns, table, self.offsets[:-1], mode="sum", per_sample_weights=self.values
         )
 
+    def to(self, device: torch.device) -> Self:
+        """Return the matrix on that device."""
+        return type(self)(
+            offsets=self.offsets.to(device),
+            rows=self.rows.to(device),
+            columns=self.columns.to(device),
+            values=self.values.to(device),
+        )
+
     def with_values(self, values: Tensor) -> Self:
+        """Return a matrix with the same pattern of entries and these values."""
         return replace(self, values=values)
 
     def sum_rows(self, entries: Tensor) -> Tensor:
-        """Add up, row by row, a tensor that has one item for each entry."""
-        return entries.new_zeros(len(self), *entries.shape[1:]).index_add_(0, self.rows, entries)
+        """Return each row's sum of `entries`, a tensor with one item for each entry."""
+        sums = entries.new_zeros(len(self), *entries.shape[1:])
+        return sums.index_add_(0, self.rows, entries)
 
     def max_rows(self, entries: Tensor) -> Tensor:
-        """Like `sum_rows`, for the largest item. An empty row gives 0."""
-        index = self.rows.view(-1, *[1] * (entries.ndim - 1)).expand_as(entries)
-        result = entries.new_zeros(len(self), *entries.shape[1:])
-        return result.scatter_reduce_(0, index, entries, "amax", include_self=False)
+        """Return each row's largest of `entries`, a tensor with one item for each entry.
+
+        An empty row gives 0.
+        """
+        further_axes = [1] * (entries.ndim - 1)
+        index = self.rows.view(-1, *further_axes).expand_as(entries)
+        maxima = entries.new_zeros(len(self), *entries.shape[1:])
+        return maxima.scatter_reduce_(0, index, entries, "amax", include_self=False)
 
     def transposed(self, n_columns: int) -> Self:
-        """A row for each column, with its entries in the order of the rows."""
-        if self.values.is_cpu:
-            parts = (self.rows.numpy(), self.columns.numpy(), self.values.numpy())
-            result = (np.zeros(n_columns + 1, np.int64), *map(np.empty_like, parts))
-            _transpose(*parts, *result)
-            return type(self)(*map(torch.from_numpy, result))
-        rows, order = self.columns.sort(stable=True)
-        return self.from_entries(n_columns, rows, self.rows[order], self.values[order])
+        """Return the transpose: a row for each column, with its entries sorted by old row."""
+        if not self.values.is_cpu:
+            new_rows, order = self.columns.sort(stable=True)
+            return self.from_entries(n_columns, new_rows, self.rows[order], self.values[order])
+
+        rows = self.rows.numpy()
+        columns = self.columns.numpy()
+        values = self.values.numpy()
+        offsets = np.zeros(n_columns + 1, np.int64)
+        sorted_columns = np.empty_like(rows)
+        sorted_rows = np.empty_like(columns)
+        sorted_values = np.empty_like(values)
+        _sort_by_column(rows, columns, values, offsets, sorted_columns, sorted_rows, sorted_values)
+        return type(self)(
+            offsets=torch.from_numpy(offsets),
+            rows=torch.from_numpy(sorted_columns),
+            columns=torch.from_numpy(sorted_rows),
+            values=torch.from_numpy(sorted_values),
+        )
 
     def products(self, left: Tensor, table: Tensor) -> Tensor:
-        """On the CPU: for each entry, its row of `left` times its column's row of `table`."""
+        """Return ``left[row] @ table[column]`` for each entry, on the CPU and with no gradient."""
         result = left.new_empty(len(self.rows))
-        arrays = [t.detach().contiguous().numpy() for t in (self.rows, self.columns, left, table)]
-        n_threads = min(torch.get_num_threads(), len(result) * left.shape[1] // _WORK_PER_THREAD)
-        spread(lambda *span: _products(*arrays, result.numpy(), *span), len(result), n_threads)
+        rows = _as_array(self.rows)
+        columns = _as_array(self.columns)
+        left_array = _as_array(left)
+        table_array = _as_array(table)
+
+        def multiply(start: int, stop: int) -> None:
+            _multiply_rows(rows, columns, left_array, table_array, result.numpy(), start, stop)
+
+        work = len(result) * left.shape[1]
+        n_threads = min(torch.get_num_threads(), work // _WORK_PER_THREAD)
+        spread(multiply, len(result), n_threads)
         return result
-
-    def to(self, device: torch.device) -> Self:
-        parts = (self.offsets, self.rows, self.columns, self.values)
-        return type(self)(*(part.to(device) for part in parts))
-
-    @classmethod
-    def from_csr(cls, X: csr_array, device: torch.device = CPU) -> Self:
-        rows = np.repeat(np.arange(X.shape[0], dtype=np.int64), np.diff(X.indptr))
-        parts = X.indptr.astype(np.int64), rows, X.indices.astype(np.int64), X.data.astype("f4")
-        return cls(*map(torch.from_numpy, parts)).to(device)
-
-    @classmethod
-    def from_entries(cls, n_rows: int, rows: Tensor, columns: Tensor, values: Tensor) -> Self:
-        """Build from entries that are sorted by row."""
-        offsets = torch.searchsorted(rows, torch.arange(n_rows + 1, device=rows.device))
-        return cls(offsets, rows, columns, values)
 
 
 @dataclass(frozen=True)
 class Batch:
     """What a network needs for one training step."""
 
-    words: SparseRows
+    words: SparseRows  # documents x words, weighted
     labels: Tensor | None  # class numbers, with -1 for an unlabelled document
     generator: torch.Generator | None  # the step's only source of randomness
-    sparse_gradients: bool = False  # whether word tables may get sparse gradients
-    scores: Tensor | None = None  # the teacher's, documents x topics. Zeros mean no opinion
+    sparse_gradients: bool = False  # whether tables of words may get sparse gradients
+    scores: Tensor | None = None  # documents x topics: the targets. A row of zeros has no target
 
     def __len__(self) -> int:
         return len(self.words)
 
 
 def is_word_table(name: str) -> bool:
-    """Whether the parameter of this name has one row a word."""
-    return name.rpartition(".")[2].startswith("word_")
+    """Return whether a network's parameter of this dotted name has a row for each word."""
+    last_name = name.rpartition(".")[2]
+    return last_name.startswith("word_")
 
 
 def empty_table(*shape: int, device: torch.device = CPU) -> Tensor:
-    """Room for float32 values. NumPy asks for large pages, in which rows are found far sooner."""
+    """Return an uninitialised float32 tensor, in which scattered rows are quick to read.
+
+    On the CPU the memory is NumPy's, since NumPy asks for huge pages and torch does not. It is
+    aligned as torch would align it, or vectorised sums would vary between runs.
+    """
     if device != CPU:
         return torch.empty(shape, dtype=torch.float32, device=device)
     size = math.prod(shape)
-    room = np.empty(size + 16, np.float32)
-    first = -room.ctypes.data % 64 // 4  # as torch aligns them, or sums would vary between runs
-    return torch.from_numpy(room[first : first + size].reshape(shape))
+    buffer = np.empty(size + _ALIGNMENT // _FLOAT32_BYTES, np.float32)
+    bytes_to_boundary = -buffer.ctypes.data % _ALIGNMENT
+    first = bytes_to_boundary // _FLOAT32_BYTES
+    return torch.from_numpy(buffer[first : first + size].reshape(shape))
 
 
 def moved(table: Tensor, device: torch.device, rows: Tensor | None = None) -> Tensor:
-    """A copy on that device: of the whole, or of these rows."""
+    """Return a copy of the table, or of these rows of it, on that device and with no gradient.
+
+    A float32 table that stays on its device is copied into an `empty_table`.
+    """
+    table = table.detach()
     if table.dtype != torch.float32 or table.device != device:
-        return table.detach()[... if rows is None else rows].to(device, copy=True)
+        selected = table if rows is None else table[rows]
+        return selected.to(device, copy=True)
     if rows is None:
-        return empty_table(*table.shape, device=device).copy_(table.detach())
-    room = empty_table(len(rows), *table.shape[1:], device=device)
-    return torch.index_select(table.detach(), 0, rows, out=room)
+        return empty_table(*table.shape, device=device).copy_(table)
+    copy = empty_table(len(rows), *table.shape[1:], device=device)
+    return torch.index_select(table, 0, rows, out=copy)
+
+
+def _as_array(tensor: Tensor) -> np.ndarray:
+    return tensor.detach().contiguous().numpy()
 
 
 @kernel
-def _transpose(
+def _sort_by_column(
     rows: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
     offsets: np.ndarray,
-    new_rows: np.ndarray,
-    new_columns: np.ndarray,
-    new_values: np.ndarray,
+    sorted_columns: np.ndarray,
+    sorted_rows: np.ndarray,
+    sorted_values: np.ndarray,
 ) -> None:
+    """Fill the last four arrays by a stable counting sort. `offsets` must begin as zeros."""
     for column in columns:
         offsets[column + 1] += 1
-    places = np.empty_like(offsets)
+
+    next_places = np.empty_like(offsets)
     for column in range(len(offsets) - 1):
-        places[column] = offsets[column]
+        next_places[column] = offsets[column]
         offsets[column + 1] += offsets[column]
         for j in range(offsets[column], offsets[column + 1]):
-            new_rows[j] = column
+            sorted_columns[j] = column
+
     for j in range(len(rows)):
-        place = places[columns[j]]
-        places[columns[j]] += 1
-        new_columns[place], new_values[place] = rows[j], values[j]
+        place = next_places[columns[j]]
+        next_places[columns[j]] += 1
+        sorted_rows[place] = rows[j]
+        sorted_values[place] = values[j]
 
 
 @kernel
-def _products(
+def _multiply_rows(
     rows: np.ndarray,
     columns: np.ndarray,
     left: np.ndarray,
@@ -157,9 +224,12 @@ def _products(
     start: int,
     stop: int,
 ) -> None:
+    """Set ``result[j] = left[rows[j]] @ table[columns[j]]`` for j from `start` up to `stop`."""
     for j in range(start, stop):
         fetch_row(table, columns[min(j + AHEAD, stop - 1)])
-        a, b, total = left[rows[j]], table[columns[j]], left.dtype.type(0)
-        for h in range(len(a)):
-            total += a[h] * b[h]
+        left_row = left[rows[j]]
+        table_row = table[columns[j]]
+        total = left.dtype.type(0)
+        for h in range(len(left_row)):
+            total += left_row[h] * table_row[h]
         result[j] = total

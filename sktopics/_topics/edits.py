@@ -1,8 +1,9 @@
-"""How an edited model's topics follow from its network's.
+"""The record of a model's edits, from which its topics follow.
 
-An edit never touches the network. Its outputs are the first parts of a document, and each split or
-addition is a gate that makes more. Each part then belongs to a topic, or has been dropped or
-divided. Running sums are kept for every part, so that a merge loses nothing and can undo a split.
+An edit never touches the network. The network's topics are the first *parts*, and each split or
+addition is an `EditRule` that makes more. Each part belongs to a topic, or has been dropped, or has
+been divided by a split. A merge only gives several parts the same topic. Running sums are kept for
+every part, so that a merge loses nothing and can undo a split.
 """
 
 from collections.abc import Collection, Iterator
@@ -14,22 +15,33 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sktopics._topics.edit_rules import EditRule
-from sktopics._topics.placement import DIVIDED, Lineage, Placement, Split
+from sktopics._topics.placement import DIVIDED, DROPPED, Lineage, Placement, Split
+
+# A merged topic's name has at most this many items. The last counts any names that are left out.
+_MAX_JOINED_NAMES = 3
 
 
 @dataclass(frozen=True)
 class Edits:
-    rules: list[EditRule]
+    """All that has been done to a model's topics since it was fitted.
+
+    An entry of `history` is ``{"edit": kind, "became": lists}``, where ``lists[k]`` has the
+    numbers, after that edit, of what was topic k before it.
+    """
+
+    rules: list[EditRule]  # the splits and additions, in the order in which they were made
     owners: list[int]  # each part's topic, or DROPPED or DIVIDED
-    names: list[str | None]  # for each topic
-    history: list[dict[str, Any]]  # each edit, and what it made of each topic
+    names: list[str | None]  # each topic's name
+    history: list[dict[str, Any]]  # an entry for each merge, drop, split and addition
 
     @classmethod
     def none(cls, n_topics: int) -> Self:
-        return cls([], list(range(n_topics)), [None] * n_topics, [])
+        """Return the record of a model that has not been edited."""
+        return cls(rules=[], owners=list(range(n_topics)), names=[None] * n_topics, history=[])
 
     @property
     def is_edited(self) -> bool:
+        """Whether any topic has been changed or named."""
         return bool(self.history) or any(self.names)
 
     @property
@@ -39,126 +51,202 @@ class Edits:
 
     @cached_property
     def lineage(self) -> Lineage:
-        splits = [Split(rule.replaced, parts) for rule, parts in self.made() if rule.replaced]
+        """How the parts descend from each other, and which topic each belongs to."""
+        splits = []
+        for rule, parts in self.rules_with_parts():
+            if rule.is_split:
+                splits.append(Split(rule.replaced, parts))
         return Lineage(self.owners, splits)
 
-    def made(self) -> Iterator[tuple[EditRule, list[int]]]:
-        """Each gate, with the parts that it makes."""
+    def rules_with_parts(self) -> Iterator[tuple[EditRule, list[int]]]:
+        """Yield each rule, with the numbers of the parts that it makes."""
         first = self.n_fitted
         for rule in self.rules:
             yield rule, list(range(first, first + rule.n_new))
             first += rule.n_new
 
     def origins(self) -> list[list[int]]:
-        """For each topic, the fit's own topics that it comes from."""
+        """Return, for each topic, the network's topics that it comes from."""
         origins: list[list[int]] = [[] for _ in self.names]
-        for first in range(self.n_fitted):
-            for topic in heirs_of(first, self.history):
-                origins[topic].append(first)
+        for fitted_topic in range(self.n_fitted):
+            for topic in heirs_of(fitted_topic, self.history):
+                origins[topic].append(fitted_topic)
         return origins
 
     def place(self, fitted: np.ndarray, tfidf: csr_array, centroids: np.ndarray) -> Placement:
-        """Pass the network's proportions through the gates. `centroids` is words x parts."""
+        """Apply the rules to some documents, and return where they lie among the parts.
+
+        `fitted` holds their proportions of the network's topics, and `tfidf` their log-tf-idf rows.
+        `centroids` is the model's, words x parts.
+        """
         base = fitted
         divisions = []
         for rule in self.rules:
-            if rule.replaced:
+            if rule.is_split:
                 divisions.append(rule.divide(tfidf))
             else:
-                earlier = self.lineage.base[: base.shape[1]]
-                base = rule.extend(base, tfidf, centroids[:, earlier])
+                earlier_topics = self.lineage.base[: base.shape[1]]
+                base = rule.extend(base, tfidf, centroids[:, earlier_topics])
         return Placement(self.lineage, base, divisions)
 
-    def regrouped(self, edit: str, targets: list[int]) -> Self:
-        """Give each topic a new number, which others may share, or DROPPED."""
+    def renumber_topics(self, edit: str, targets: list[int]) -> Self:
+        """Return the record after a merge or a drop, whose kind `edit` names.
+
+        Topic k gets the number ``targets[k]``, which others may share, or is DROPPED.
+        """
         owners = [owner if owner < 0 else targets[owner] for owner in self.owners]
-        names = [
-            _joined([name for name, to in zip(self.names, targets, strict=True) if to == topic])
-            for topic in range(max(targets) + 1)
-        ]
-        step = {"edit": edit, "became": [[to] if to >= 0 else [] for to in targets]}
-        return replace(self, owners=owners, names=names, history=[*self.history, step])
+        members_names: list[list[str | None]] = [[] for _ in range(max(targets) + 1)]
+        became: list[list[int]] = []
+        for name, target in zip(self.names, targets, strict=True):
+            if target == DROPPED:
+                became.append([])
+            else:
+                became.append([target])
+                members_names[target].append(name)
+        return replace(
+            self,
+            owners=owners,
+            names=[_join_names(names) for names in members_names],
+            history=[*self.history, {"edit": edit, "became": became}],
+        )
 
-    def including(self, rule: EditRule) -> Self:
-        """Give the gate's new parts topics at the end. A split's first keeps the old number."""
+    def add_rule(self, rule: EditRule) -> Self:
+        """Return the record after a split or an addition.
+
+        Each new part is a new topic at the end, but a split's first keeps the old topic's number.
+        """
         n_topics = len(self.names)
-        kept = [self.owners[part] for part in rule.replaced[:1]]
-        new = list(range(n_topics, n_topics + rule.n_new - len(kept)))
-        became = [[topic, *new] if topic in kept else [topic] for topic in range(n_topics)]
-        step = {"edit": "split" if kept else "add", "became": became}
-        owners = [DIVIDED if owner in kept else owner for owner in self.owners]
-        names = self.names + [None] * len(new)
-        return type(self)([*self.rules, rule], owners + kept + new, names, [*self.history, step])
+        became = [[topic] for topic in range(n_topics)]
+        if rule.is_split:
+            edit = "split"
+            old_topic = self.owners[rule.replaced[0]]
+            new_topics = list(range(n_topics, n_topics + rule.n_new - 1))
+            became[old_topic] += new_topics
+            owners = [DIVIDED if owner == old_topic else owner for owner in self.owners]
+            owners += [old_topic, *new_topics]
+        else:
+            edit = "add"
+            new_topics = list(range(n_topics, n_topics + rule.n_new))
+            owners = self.owners + new_topics
+        return type(self)(
+            rules=[*self.rules, rule],
+            owners=owners,
+            names=self.names + [None] * len(new_topics),
+            history=[*self.history, {"edit": edit, "became": became}],
+        )
 
-    def without(self, parts: Collection[int]) -> Self:
-        """Remove parts that gates made, and number the rest anew. A gate left with none goes."""
+    def remove_parts(self, parts: Collection[int]) -> Self:
+        """Return the record without these parts, which rules made, and with the rest renumbered.
+
+        A rule that is left with no part is removed too.
+        """
         kept = [part for part in range(len(self.owners)) if part not in parts]
         rules = []
-        for rule, made in self.made():
-            columns = [column for column, part in enumerate(made) if part not in parts]
-            if columns:
-                replaced = [kept.index(part) for part in rule.replaced if part not in parts]
-                profiles = rule.profiles if len(columns) == len(made) else rule.profiles[:, columns]
-                rules.append(EditRule(profiles, len(columns), replaced))
+        for rule, own_parts in self.rules_with_parts():
+            columns = [column for column, part in enumerate(own_parts) if part not in parts]
+            if not columns:
+                continue
+            profiles = rule.profiles
+            if len(columns) < len(own_parts):
+                profiles = profiles[:, columns]
+            replaced = [kept.index(part) for part in rule.replaced if part not in parts]
+            rules.append(EditRule(profiles, len(columns), replaced))
         return replace(self, rules=rules, owners=[self.owners[part] for part in kept])
 
     def pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        rules = [{"n_new": rule.n_new, "replaced": rule.replaced} for rule in self.rules]
-        values = {"owners": self.owners, "names": self.names, "history": self.history}
-        arrays = {f"gates.{i}": rule.profiles for i, rule in enumerate(self.rules)}
-        return {"gates": rules, **values}, arrays
+        """Return the values and the arrays for a model file, which calls the rules "gates"."""
+        values = {
+            "gates": [{"n_new": rule.n_new, "replaced": rule.replaced} for rule in self.rules],
+            "owners": self.owners,
+            "names": self.names,
+            "history": self.history,
+        }
+        arrays = {f"gates.{number}": rule.profiles for number, rule in enumerate(self.rules)}
+        return values, arrays
 
     @classmethod
     def unpack(cls, values: dict[str, Any], arrays: dict[str, Any], sizes: dict[str, Any]) -> Self:
-        """A file may be a stranger's, so all that later code relies on is checked."""
+        """Rebuild the record from what `pack` returned, for a network of these `sizes`.
+
+        The file may be a stranger's, so all that later code relies on is checked.
+        """
         rules = []
-        divided = []
         n_parts = sizes["n_topics"]
-        for i, item in enumerate(values["gates"]):
-            rule = EditRule(
-                arrays[f"gates.{i}"].astype(np.float32), item["n_new"], item["replaced"]
-            )
-            _require(rule.profiles.ndim == 2 and len(rule.profiles) == sizes["n_words"])
-            _require(bool((rule.profiles >= 0).all()))
-            _require(_are_numbers([rule.n_new], 1, rule.profiles.shape[1] + 1))
-            _require(_are_numbers(rule.replaced, 0, n_parts))
-            _require(not (rule.replaced and rule.has_rivals))
+        for number, item in enumerate(values["gates"]):
+            profiles = arrays[f"gates.{number}"].astype(np.float32)
+            rule = EditRule(profiles, item["n_new"], item["replaced"])
+            _check_rule(rule, sizes["n_words"], n_parts)
             rules.append(rule)
-            divided += rule.replaced
             n_parts += rule.n_new
         edits = cls(rules, values["owners"], values["names"], values["history"])
-        n_topics = len(edits.names)
-        _require(isinstance(edits.names, list) and n_topics > 0)
-        _require(all(name is None or isinstance(name, str) for name in edits.names))
-        _require(len(edits.owners) == n_parts and _are_numbers(edits.owners, DIVIDED, n_topics))
-        _require(sorted(divided) == np.flatnonzero(np.equal(edits.owners, DIVIDED)).tolist())
-        _require(set(range(n_topics)) <= set(edits.owners))
-        _require(bool(edits.history) or (not rules and edits.owners == list(range(n_parts))))
-        for edit in reversed(edits.history):
-            _require(all(_are_numbers(heirs, 0, n_topics) for heirs in edit["became"]))
-            n_topics = len(edit["became"])
-        _require(n_topics == sizes["n_topics"])
+        _check_topics(edits, n_parts)
+        _check_history(edits, sizes["n_topics"])
         return edits
 
 
 def heirs_of(topic: int, history: list[dict[str, Any]]) -> list[int]:
-    """What these edits made of a topic. One that kept its place comes first."""
-    heirs = [topic]
+    """Return the topics that `topic` has become after these edits, each an entry of a history.
+
+    The one that took its place comes first. A dropped topic has become none.
+    """
+    topics = [topic]
     for edit in history:
-        heirs = list(dict.fromkeys(new for old in heirs for new in edit["became"][old]))
-    return heirs
+        successors = []
+        for old_topic in topics:
+            successors += edit["became"][old_topic]
+        topics = list(dict.fromkeys(successors))
+    return topics
 
 
-def _joined(names: list[str | None]) -> str | None:
-    """A merged topic's name. One of its members' would hide the others."""
-    given = list(dict.fromkeys(name for name in names if name))
-    return " + ".join(given if len(given) <= 3 else [*given[:2], f"{len(given) - 2} more"]) or None
+def _join_names(names: list[str | None]) -> str | None:
+    """Return a merged topic's name, such as "a + b". One member's name would hide the others."""
+    items = list(dict.fromkeys(name for name in names if name))
+    if len(items) > _MAX_JOINED_NAMES:
+        n_shown = _MAX_JOINED_NAMES - 1
+        items = [*items[:n_shown], f"{len(items) - n_shown} more"]
+    return " + ".join(items) or None
 
 
-def _are_numbers(values: Any, least: int, end: int) -> bool:
-    return isinstance(values, list) and all(type(v) is int and least <= v < end for v in values)
+def _check_rule(rule: EditRule, n_words: int, n_earlier_parts: int) -> None:
+    """Refuse a rule from a file unless its table and its parts fit the model."""
+    _require(rule.profiles.ndim == 2 and len(rule.profiles) == n_words)
+    _require(bool((rule.profiles >= 0).all()))
+    _require(_are_in_range([rule.n_new], 1, rule.profiles.shape[1] + 1))
+    _require(_are_in_range(rule.replaced, 0, n_earlier_parts))
+    _require(not (rule.is_split and rule.holds_earlier_topics))
 
 
-def _require(holds: bool) -> None:
-    if not holds:
+def _check_topics(edits: Edits, n_parts: int) -> None:
+    """Refuse a record from a file unless each part has an owner, and each topic has a part."""
+    n_topics = len(edits.names)
+    _require(isinstance(edits.names, list) and n_topics > 0)
+    _require(all(name is None or isinstance(name, str) for name in edits.names))
+    _require(len(edits.owners) == n_parts and _are_in_range(edits.owners, DIVIDED, n_topics))
+    _require(set(range(n_topics)) <= set(edits.owners))
+
+    replaced = [part for rule in edits.rules for part in rule.replaced]
+    divided = [part for part, owner in enumerate(edits.owners) if owner == DIVIDED]
+    _require(sorted(replaced) == divided)
+
+
+def _check_history(edits: Edits, n_fitted: int) -> None:
+    """Refuse a record from a file unless its history leads from `n_fitted` topics to its own."""
+    if not edits.history:
+        _require(not edits.rules and edits.owners == list(range(n_fitted)))
+    n_topics = len(edits.names)
+    for edit in reversed(edits.history):
+        _require(all(_are_in_range(topics, 0, n_topics) for topics in edit["became"]))
+        n_topics = len(edit["became"])
+    _require(n_topics == n_fitted)
+
+
+def _are_in_range(values: Any, start: int, stop: int) -> bool:
+    """Return whether `values` is a list of plain integers from `start` up to `stop`."""
+    if not isinstance(values, list):
+        return False
+    return all(type(value) is int and start <= value < stop for value in values)
+
+
+def _require(condition: bool) -> None:
+    if not condition:
         raise ValueError("The record of edits does not match the network.")

@@ -1,7 +1,8 @@
-"""What each topic's documents look like, and how well another document fits them.
+"""Running sums that describe each topic's documents, and the fit scores that follow from them.
 
-Proportions always sum to 1, so they cannot say that a document is about none of the topics.
-doc/models.md gives the formula that can.
+Proportions always sum to 1, so they cannot say that a document is about none of the topics. Its
+*fit* can: the weighted mean worth of its words to the topic that suits it best. `word_worth.py`
+computes that, and doc/models.md gives the formula.
 """
 
 from collections.abc import Sequence
@@ -12,54 +13,78 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
-from torch.linalg import vector_norm
 
-from sktopics._counts.matrix import MEMBER_POWER, SHARE_POWER, row_blocks, sharpened, with_data
+from sktopics._counts.matrix import MEMBER_POWER, SHARE_POWER, sharpened
 from sktopics._counts.rows import CPU, AllReduce, SparseRows, empty_table
 from sktopics._counts.statistics import Total, WordStatistics
+from sktopics._topics.word_worth import MAX_WORTH, WordWorth, total_weights
 
-# A word's worth is the cube root of its share of the topic, and is linear below this part of a
-# typical share. A steeper rule, or more weight on purity, lets a few rare words of one topic carry
-# an unrelated text. A flatter one tells a related subject from the topic less well.
-_SLIGHT, _PURITY_POWER = 0.2, 0.2
-_EVENING = 0.75  # how far broad topics' words are raised to the worth of narrow topics'
-_BEST_WORD = 1.8  # times a typical word, so that one telling word cannot outweigh unknown ones
-_TWO_TOPICS = 0.75  # what words are worth if it takes two topics to explain them
-_GOOD_FIT = 0.6  # of the median training document's fit: always enough for a topic
-_TAIL = 0.8  # real vocabularies have about this much of the tail that Zipf's law gives them
-_BINS = 600
-_PASSAGE = 300  # tokens
+# A fit of this share of the median training document's is always enough for a topic.
+_SUFFICIENT_FIT = 0.6
+
+# Real vocabularies have about this share of the rare words' uses that Zipf's law gives them.
+_ZIPF_TAIL_SHARE = 0.8
+
+# The histograms of fits have this many bins, from 0 to MAX_WORTH. Model files depend on it.
+_N_BINS = 600
+
+# The row of `Profiles.fits` for fits from counts alone.
+_FROM_COUNTS = 0
+
+# The row for fits in which a text's unknown words count against it. Only texts add to it.
+_FROM_TEXTS = 1
 
 
 @dataclass(frozen=True)
 class Profiles:
-    """Running sums over the training documents."""
+    """Running sums over the training documents. Model files hold the fields under their names."""
 
-    centroids: Tensor  # words x topics: log-tf-idf
+    centroids: Tensor  # words x topics: the summed log-tf-idf of each topic's documents
     sizes: np.ndarray  # documents in each topic, which `inspection.prevalence` starts from
-    fits: np.ndarray  # two histograms: from counts alone, and with a text's unknown words
+    fits: np.ndarray  # two histograms of the documents' fits: _FROM_COUNTS and _FROM_TEXTS
 
     @classmethod
     def empty(cls, n_words: int, n_topics: int, device: torch.device = CPU) -> Self:
-        centroids = empty_table(n_words, n_topics, device=device).zero_()
-        return cls(centroids, np.zeros(n_topics), np.zeros((2, _BINS)))
+        """Return the sums of no documents."""
+        return cls(
+            centroids=empty_table(n_words, n_topics, device=device).zero_(),
+            sizes=np.zeros(n_topics),
+            fits=np.zeros((2, _N_BINS)),
+        )
 
-    def including(self, tfidf: SparseRows, theta: Tensor, keep: float, add: AllReduce) -> Self:
-        """Add documents, after multiplying the old sums by `keep`."""
-        new = tfidf.transposed(len(self.centroids)) @ sharpened(theta, MEMBER_POWER)
-        sizes = add(sharpened(theta, SHARE_POWER).sum(dim=0, dtype=torch.float64))
-        centroids = add(new).add_(self.centroids, alpha=keep)
-        return type(self)(centroids, sizes.numpy(force=True) + keep * self.sizes, keep * self.fits)
+    def add_documents(
+        self, tfidf: SparseRows, theta: Tensor, keep: float, all_reduce: AllReduce
+    ) -> Self:
+        """Return these sums times `keep`, plus those of documents with the proportions `theta`.
+
+        The documents' fits are added later, by `including_fits`, for they need the new centroids.
+        """
+        n_words = len(self.centroids)
+        new_centroids = tfidf.transposed(n_words) @ sharpened(theta, MEMBER_POWER)
+        new_sizes = all_reduce(sharpened(theta, SHARE_POWER).sum(dim=0, dtype=torch.float64))
+        return type(self)(
+            centroids=all_reduce(new_centroids).add_(self.centroids, alpha=keep),
+            sizes=new_sizes.numpy(force=True) + keep * self.sizes,
+            fits=keep * self.fits,
+        )
 
     def including_fits(
         self, X: csr_array, n_unknown: np.ndarray | None, statistics: WordStatistics, total: Total
     ) -> Self:
-        """Note how documents that are in the sums would fit if they were not, as new ones do."""
-        evidence, fits = self._evidence(X, statistics, (), leave_out=True), np.zeros_like(self.fits)
-        for row, unknown in enumerate([None] if n_unknown is None else [None, n_unknown]):
-            scores = (evidence / _weights(X, unknown, statistics))[np.diff(X.indptr) > 0]
-            fits[row] = np.histogram(scores.clip(0, _BEST_WORD), _BINS, (0, _BEST_WORD))[0]
-        return replace(self, fits=self.fits + total(fits))
+        """Return these sums with the fits of the training documents `X` added to the histograms.
+
+        Each document is scored with its own words taken out of the centroid, so that it fits as a
+        new document would. Empty documents are left out.
+        """
+        summed_worth = WordWorth(self.centroids).sum_by_document(X, statistics, leave_out=True)
+        has_words = np.diff(X.indptr) > 0
+        histograms = np.zeros_like(self.fits)
+        fits = summed_worth / total_weights(X, None, statistics)
+        histograms[_FROM_COUNTS] = _histogram(fits[has_words])
+        if n_unknown is not None:
+            fits = summed_worth / total_weights(X, n_unknown, statistics)
+            histograms[_FROM_TEXTS] = _histogram(fits[has_words])
+        return replace(self, fits=self.fits + total(histograms))
 
     def scores(
         self,
@@ -68,97 +93,63 @@ class Profiles:
         statistics: WordStatistics,
         ignored: Sequence[int] = (),
     ) -> np.ndarray:
-        """Each document's fit: 0 without a known word, and about 1 for a topic's own documents."""
-        weights = _weights(X, n_unknown, statistics)
-        return self._evidence(X, statistics, ignored, leave_out=False) / weights
+        """Return each document's fit: 0 with no known word, and about 1 for a typical document.
+
+        `n_unknown` counts each text's words that have no column, if that is known. No word has any
+        worth to the `ignored` topics.
+        """
+        worth = WordWorth(self.centroids, ignored)
+        summed_worth = worth.sum_by_document(X, statistics, leave_out=False)
+        return summed_worth / total_weights(X, n_unknown, statistics)
 
     def threshold(self, outlier_share: float, statistics: WordStatistics, cut: int | None) -> float:
-        """The least fit that earns a topic.
+        """Return the least fit that earns a topic.
 
-        `cut` is None for counts. For texts it is the fewest documents that a word needed to get a
-        column. If the fit was shown only counts, that tells how many unknown words are usual.
+        At most `outlier_share` of the training documents lie below it, and fewer if they fit well.
+
+        `cut` is None when counts are judged. For texts it is the fewest documents that a word
+        needed to get a column. If the model was fitted on counts alone, that tells how many unknown
+        words are usual, and the threshold is lowered to allow for them.
         """
-        has_texts = cut is not None and self.fits[1].any()
-        below = np.cumsum(self.fits[int(has_texts)])
-        if not (outlier_share and below[-1]):
+        if cut is None:
+            return _threshold_of(self.fits[_FROM_COUNTS], outlier_share)
+        if self.fits[_FROM_TEXTS].any():
+            return _threshold_of(self.fits[_FROM_TEXTS], outlier_share)
+        threshold = _threshold_of(self.fits[_FROM_COUNTS], outlier_share)
+        if not threshold:
             return 0.0
-        least, median = np.searchsorted(below, below[-1] * np.array([outlier_share, 0.5]), "right")
-        threshold = min(least, _GOOD_FIT * median) * _BEST_WORD / _BINS
-        return threshold if cut is None or has_texts else threshold * _known_share(statistics, cut)
-
-    def _evidence(
-        self, X: csr_array, statistics: WordStatistics, ignored: Sequence[int], *, leave_out: bool
-    ) -> np.ndarray:
-        """The sum, over a document's words, of their weights times their worth where it is best."""
-        device, n_topics = self.centroids.device, self.centroids.shape[1]
-        totals = self.centroids.sum(dim=0).clamp_min(1e-30)
-        shares, worth = empty_table(2, *self.centroids.shape, device=device)
-        torch.div(self.centroids, totals, out=shares)
-        purity = vector_norm(shares, dim=1) / shares.sum(dim=1).clamp_min(1e-30)
-        purity **= 2 * _PURITY_POWER
-        slight = _SLIGHT * float(torch.square(shares, out=worth).sum(dim=0).quantile(0.5))
-
-        def raw_worth(shares: Tensor, purity: Tensor) -> Tensor:
-            return (
-                shares.add_(slight).pow_(1 / 3).sub_(slight ** (1 / 3)).clamp_min_(0).mul_(purity)
-            )
-
-        raw_worth(worth.copy_(shares), purity[:, None])
-        typical = shares.mul_(worth).sum(dim=0).clamp_min(1e-12)
-        scale = typical**-_EVENING * typical.quantile(0.5) ** (_EVENING - 1)
-        for topic in ignored:
-            scale[topic] = 0
-        worth.mul_(scale).clamp_max_(_BEST_WORD)
-        evidence = np.zeros(X.shape[0])
-        for rows, block in row_blocks(X):
-            weights = np.log1p(per_passage(block)[0]) * statistics.idf[block.indices]
-            x = SparseRows.from_csr(with_data(block, weights), device)
-            parts: list[Tensor] = []
-            for best in (x @ worth).topk(min(2, n_topics)).indices.T:  # the best, and the next
-                topics = best.index_select(0, x.rows)
-                places = x.columns * n_topics + topics
-                if leave_out and not parts:
-                    own = torch.from_numpy(statistics.weigh(block, "log-tfidf").data).to(device)
-                    others = (self.centroids.take(places) - own).clamp_min_(0) / totals.take(topics)
-                    entries = raw_worth(others, purity.take(x.columns)).mul_(scale.take(topics))
-                else:
-                    entries = worth.take(places)
-                parts.append(entries.clamp_max_(_BEST_WORD).mul_(x.values))
-            parts.append(_TWO_TOPICS * parts[0].maximum(parts[-1]))
-            sums = torch.stack([x.sum_rows(part) for part in parts])
-            evidence[rows] = sums.amax(dim=0).numpy(force=True)
-        return evidence
+        return threshold * _estimate_known_share(statistics, cut)
 
 
-def per_passage(X: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """The entries that a passage of each document would have, and each row's factor for that.
-
-    A long text uses nearly any word once, and is about those that it uses often.
-    """
-    rates = np.minimum(_PASSAGE / np.maximum(X.sum(axis=1), 1), 1)
-    return X.data * rates.repeat(np.diff(X.indptr)), rates
+def _histogram(fits: np.ndarray) -> np.ndarray:
+    counts, _ = np.histogram(fits.clip(0, MAX_WORTH), _N_BINS, range=(0, MAX_WORTH))
+    return counts
 
 
-def _weights(X: csr_array, n_unknown: np.ndarray | None, statistics: WordStatistics) -> np.ndarray:
-    """Each document's total weight, with each unknown word as one use of the rarest known one."""
-    rarest = statistics.idf.max()
-    counts, rates = per_passage(X)
-    logs = with_data(X, np.log1p(counts))
-    weights = (logs @ np.where(statistics.seen, statistics.idf, rarest)).astype(float)
-    if n_unknown is not None:  # a count of 1, or the usual entry of a row of small weights
-        one_use = np.minimum(logs.sum(axis=1) / np.maximum(np.diff(X.indptr), 1), np.log1p(rates))
-        weights += n_unknown * one_use * rarest
-    return np.maximum(weights, 1e-30)
+def _threshold_of(histogram: np.ndarray, outlier_share: float) -> float:
+    """Return the `outlier_share` quantile of a histogram of fits, or a sufficient fit if less."""
+    cumulative = np.cumsum(histogram)
+    n_documents = cumulative[-1]
+    if not outlier_share or not n_documents:
+        return 0.0
+    ranks = n_documents * np.array([outlier_share, 0.5])
+    quantile_bin, median_bin = np.searchsorted(cumulative, ranks, side="right")
+    return min(quantile_bin, _SUFFICIENT_FIT * median_bin) * MAX_WORTH / _N_BINS
 
 
-def _known_share(statistics: WordStatistics, cut: int) -> float:
-    """Estimate how much of a training text's weight lay in words that got a column.
+def _estimate_known_share(statistics: WordStatistics, min_df: int) -> float:
+    """Estimate the share of the training texts' weight that lay in words which got a column.
 
-    By Zipf's law, the words of f documents are used about 1 / f as often in all as those of one.
-    The words just above the cut give the scale.
+    Words in fewer than `min_df` documents got none. By Zipf's law, the words that are in f
+    documents have, together, about 1 / f times the uses of the words that are in one. The words
+    from `min_df` up to twice that give the scale.
     """
     documents = statistics.documents
-    just_above = documents[documents < 2 * cut].sum()
-    missing = just_above * (1 / np.arange(1, cut)).sum() / (1 / np.arange(cut, 2 * cut)).sum()
-    known = documents @ statistics.idf
-    return float(known / (known + _TAIL * missing * statistics.idf.max()))
+    uses_just_above = documents[documents < 2 * min_df].sum()
+    zipf_below = (1 / np.arange(1, min_df)).sum()
+    zipf_just_above = (1 / np.arange(min_df, 2 * min_df)).sum()
+    missing_uses = uses_just_above * zipf_below / zipf_just_above
+
+    known_weight = documents @ statistics.idf
+    missing_weight = _ZIPF_TAIL_SHARE * missing_uses * statistics.idf.max()
+    return float(known_weight / (known_weight + missing_weight))

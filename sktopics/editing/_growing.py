@@ -1,4 +1,4 @@
-"""Edits that make new topics from documents."""
+"""The edits that make new topics from documents: splitting a topic, and adding topics."""
 
 import warnings
 from dataclasses import replace
@@ -14,7 +14,6 @@ from sktopics._base.torch_modes import plain_torch
 from sktopics._counts.copies import without_floods
 from sktopics._counts.matrix import sample_rows
 from sktopics._counts.rows import CPU
-from sktopics._counts.statistics import WordStatistics
 from sktopics._estimators.inputs import check_counts
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit.process_group import ProcessGroup
@@ -24,15 +23,26 @@ from sktopics._topics.edit_rules import EditRule
 from sktopics._topics.profiles import Profiles
 from sktopics._topics.readout.documents import TopicSums
 from sktopics._topics.state import FittedState
-from sktopics.editing._new_rules import adding_rule, splitting_rule
-from sktopics.editing._pruning import with_additions_fused
-from sktopics.editing._wrapping import check_topics, state_of, with_state
+from sktopics.editing._new_rules import MIN_DOCUMENTS_PER_TOPIC, learn_addition, learn_split
+from sktopics.editing._pruning import fuse_spare_additions
+from sktopics.editing._wrapping import check_topics, copy_with_state, get_editable_state
 
 Model = TypeVar("Model")
 
-_MOST_ROWS, _MOST_ENTRIES = 60_000, 4_000_000
-_MUCH_UNKNOWN = 0.4  # of the distinct words of the new topics' texts
-_WELL = 0.8  # of a document's new fit: an old one as high as this shows no new subject
+# New topics are learned from a sample of at most this many documents, which bounds the time.
+_MAX_SAMPLE_ROWS = 60_000
+
+# The sample also has at most this many entries, in case the documents are long.
+_MAX_SAMPLE_ENTRIES = 4_000_000
+
+# `add_topics` warns if the vocabulary lacks more than this share of the new texts' distinct words.
+_MAX_UNKNOWN_SHARE = 0.4
+
+# It also warns if the new topics' documents had more than this share of their fit before the edit.
+_MAX_EARLIER_FIT = 0.8
+
+# The least size of a new part, in documents, so that it can be divided by.
+_LEAST_SIZE = 1e-9
 
 
 def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
@@ -66,21 +76,27 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
     >>> split_topic(model, 0, texts).predict(["cat naps", "ship sails"]).tolist()
     [0, 1]
     """
-    state = state_of(model)
+    state = get_editable_state(model)
     (topic,) = check_topics([topic], len(state.edits.names))
     whole_number(2).check(n_topics, "n_topics")
-    counts = state.columns.narrowed(_read(model, X)[0])
-    counts = counts[np.flatnonzero(counts @ state.statistics.seen)]
-    counts = _sample(counts[state.place(counts).topics() == topic], model)
-    if counts.shape[0] < 2 * n_topics:
+
+    counts, _ = _count_words(model, X)
+    counts = state.columns.narrowed(counts)
+    has_known_word = counts @ state.statistics.seen > 0
+    counts = counts[has_known_word]
+    is_in_topic = state.place(counts).topics() == topic
+    sample = _sample_documents(counts[is_in_topic], model)
+    if sample.shape[0] < MIN_DOCUMENTS_PER_TOPIC * n_topics:
         raise ValueError(
-            f"Topic {topic} leads {counts.shape[0]} of these documents, too few to split it in "
+            f"Topic {topic} leads {sample.shape[0]} of these documents, too few to split it in "
             f"{n_topics}. Pass the documents that the model was fitted on, or lower n_topics."
         )
-    replaced = [part for part, owner in enumerate(state.edits.owners) if owner == topic]
+
+    topic_parts = [part for part, owner in enumerate(state.edits.owners) if owner == topic]
     with plain_torch():
-        state = _grown(state, splitting_rule(state, counts, n_topics, replaced), counts)
-    return with_state(model, state)
+        rule = learn_split(state, sample, n_topics, topic_parts)
+        state = _add_rule(state, rule, sample)
+    return copy_with_state(model, state)
 
 
 def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
@@ -118,97 +134,156 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     >>> add_topics(model, old + new).predict(["cat naps", "ship sinks"]).tolist()
     [0, 1]
     """
-    before = state_of(model)
+    before = get_editable_state(model)
     COUNT.check(n_topics, "n_topics")
-    everything, n_unknown = _read(model, X)
+
+    counts, n_unknown = _count_words(model, X)
     with plain_torch():
-        before = with_additions_fused(before)
-        if before.columns.used is not None:  # the new subject's words need rows
-            before = before.copy(
-                before.columns.including(everything, ProcessGroup(CPU, False)), CPU
-            )
-            everything = before.columns.narrowed(everything)
-    counts = _sample(everything[np.flatnonzero(np.diff(everything.indptr))], model)
-    if counts.shape[0] < 2 * n_topics:
+        before = fuse_spare_additions(before)
+        before = _add_word_rows(before, counts)
+    counts = before.columns.narrowed(counts)
+    sample = _sample_documents(counts[np.flatnonzero(np.diff(counts.indptr))], model)
+    if sample.shape[0] < MIN_DOCUMENTS_PER_TOPIC * n_topics:
         raise ValueError(
-            f"{counts.shape[0]} of these documents hold a word that the model knows, too few for "
+            f"{sample.shape[0]} of these documents hold a word that the model knows, too few for "
             f"{n_topics} new topic(s). Pass more, or fit a new model if their words are all new."
         )
-    state = replace(before, statistics=_meeting(before, counts))
+
+    after = _count_unseen_words(before, sample)
     with plain_torch():
-        state = _grown(state, adding_rule(state, counts, n_topics), counts)
-    is_new = state.place(everything).topics() >= len(before.edits.names)
-    if n_unknown is not None:  # a text with no known word may well be on the new subject
-        is_lost = is_new | (np.diff(everything.indptr) == 0)
-        lacking = n_unknown[is_lost].sum()
-        if (share := lacking / max(lacking + everything[is_lost].nnz, 1)) > _MUCH_UNKNOWN:
-            warnings.warn(
-                f"The vocabulary lacks {share:.0%} of the words of the new texts, and an edit "
-                "cannot add any. The new topics use the rest. For better ones, fit a new model on "
-                "the old and new texts together.",
-                stacklevel=2,
-            )
-    old, new = (_base_fits(each, everything[is_new]) for each in (before, state))
-    if not is_new.any() or np.median(old) > _WELL * np.median(new):
+        rule = learn_addition(after, sample, n_topics)
+        after = _add_rule(after, rule, sample)
+
+    is_in_new_topic = after.place(counts).topics() >= len(before.edits.names)
+    if n_unknown is not None:
+        _warn_of_unknown_words(counts, n_unknown, is_in_new_topic)
+    if not _is_new_subject(counts[is_in_new_topic], before, after):
         warnings.warn(
             "These documents seem to hold no new subject: those of the new topics fit the old ones "
             "about as well. To divide a topic, use split_topic.",
             stacklevel=2,
         )
-    return with_state(model, state)
+    return copy_with_state(model, after)
 
 
-def _read(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
-    """What the topic step receives, and the texts' numbers of unknown words."""
+def _count_words(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
+    """Return the matrix that the topic step receives for `X`, and each row's unknown words.
+
+    The second is None unless `X` holds texts. If the model was fitted on passages of its texts,
+    there is a row for each passage.
+    """
     parts = split_model(model)
-    X = X if hasattr(X, "shape") or isinstance(X, str) else list(X)
+    if not hasattr(X, "shape") and not isinstance(X, str):
+        X = list(X)  # an iterator could be read only once
     parts.check_takes(X)
-    output, n_unknown = parts.vectorize(X)
-    return check_counts(parts.topic_step, parts.features(output), reset=False), n_unknown
+    X, _ = parts.passages(X)
+    vectorized, n_unknown = parts.vectorize(X)
+    counts = check_counts(parts.topic_step, parts.features(vectorized), reset=False)
+    return counts, n_unknown
 
 
-def _sample(X: csr_array, model: Any) -> csr_array:
+def _sample_documents(X: csr_array, model: Any) -> csr_array:
+    """Return the rows to learn from: a bounded sample, with copies limited as in a fit."""
     step = split_model(model).topic_step
     if X.shape[0] and step.max_copies:
         X = X[without_floods(X, None, step.max_copies, step.n_components)]
-    return X[sample_rows(X, np.random.default_rng(0), _MOST_ROWS, _MOST_ENTRIES)]
+    rng = np.random.default_rng(0)
+    return X[sample_rows(X, rng, _MAX_SAMPLE_ROWS, _MAX_SAMPLE_ENTRIES)]
 
 
-def _meeting(state: FittedState, X: csr_array) -> WordStatistics:
-    """Totals that know the words of `X`. Known words keep theirs, or old topics would shift."""
+def _add_word_rows(state: FittedState, X: csr_array) -> FittedState:
+    """Return a state whose tables have a row for every column that `X` uses.
+
+    Only a model that keeps rows for just the columns in use, as after hashing, can lack any.
+    """
+    if state.columns.used is None:
+        return state
+    columns = state.columns.including(X, ProcessGroup(CPU, together=False))
+    return state.copy(columns, CPU)
+
+
+def _count_unseen_words(state: FittedState, X: csr_array) -> FittedState:
+    """Return a state whose word totals also cover the words that first occur in `X`.
+
+    Words that were seen keep their totals, or the old topics would shift. So the number of
+    documents stays too, and the new words' totals are scaled down to it.
+    """
     old = state.statistics
     new, _ = old.including(X, state.fixed["weighting"], lambda sums: sums)
-    scale, names = old.n_documents / new.n_documents, ("documents", "counts", "weights")
-    totals = {n: np.where(old.seen, getattr(old, n), scale * getattr(new, n)) for n in names}
-    return replace(old, **totals)
+    scale = old.n_documents / new.n_documents
+    statistics = replace(
+        old,
+        documents=np.where(old.seen, old.documents, scale * new.documents),
+        counts=np.where(old.seen, old.counts, scale * new.counts),
+        weights=np.where(old.seen, old.weights, scale * new.weights),
+    )
+    return replace(state, statistics=statistics)
+
+
+def _add_rule(state: FittedState, rule: EditRule, X: csr_array) -> FittedState:
+    """Return the state after a split or an addition. The new parts' running sums come from `X`."""
+    edits = state.edits.add_rule(rule)
+    placement = replace(state, edits=edits).place(X)
+
+    # The new parts come last, and are read out beside the parts that they compete with.
+    parts = edits.lineage.leaves if rule.is_split else edits.lineage.base
+    theta = placement.parts(placement.base)[:, parts]
+    blank = replace(state, profiles=Profiles.empty(X.shape[1], len(edits.owners)), sums=None)
+    from_sample = read_out(blank, parts, X, theta, keep=0.0, all_reduce=lambda sums: sums)
+    scale = torch.as_tensor(_scale_of_new_parts(state, rule, from_sample.profiles))
+
+    def append_new_parts(table: Tensor, sample_table: Tensor) -> Tensor:
+        new_columns = scale * sample_table[..., -rule.n_new :]
+        return torch.cat([table, new_columns.to(table)], dim=-1)
+
+    profiles = by_part.map_tables(state.profiles, append_new_parts, from_sample.profiles)
+    sums = by_part.map_tables(state.sums, append_new_parts, from_sample.sums)
+    if isinstance(sums, TopicSums) and not rule.is_split:
+        # An addition's documents are new to the corpus, so they join its totals too.
+        assert isinstance(from_sample.sums, TopicSums)
+        sums = replace(sums, overall=sums.overall + from_sample.sums.overall)
+    return replace(state, edits=edits, profiles=profiles, sums=sums)
+
+
+def _scale_of_new_parts(state: FittedState, rule: EditRule, from_sample: Profiles) -> np.ndarray:
+    """Return the factors that bring the new parts' sums from the sample's size to the model's.
+
+    A split's pieces together become as large as the topic was, however many documents were given.
+    An added topic becomes at least as large as the mean base topic. Its rule does not presume that
+    it is small, so estimates of its share must not be raised as if the rule did.
+    """
+    sizes = np.maximum(from_sample.sizes[-rule.n_new :], _LEAST_SIZE)
+    if rule.is_split:
+        return state.profiles.sizes[rule.replaced].sum() / sizes.sum()
+    return np.maximum(state.base_profiles().sizes.mean() / sizes, 1)
+
+
+def _warn_of_unknown_words(
+    counts: csr_array, n_unknown: np.ndarray, is_in_new_topic: np.ndarray
+) -> None:
+    """Warn the caller of `add_topics` if the vocabulary lacks many of the new subject's words."""
+    # A text with no known word may well be on the new subject.
+    is_relevant = is_in_new_topic | (np.diff(counts.indptr) == 0)
+    n_lacking = n_unknown[is_relevant].sum()
+    n_known = counts[is_relevant].nnz
+    share = n_lacking / max(n_lacking + n_known, 1)
+    if share > _MAX_UNKNOWN_SHARE:
+        warnings.warn(
+            f"The vocabulary lacks {share:.0%} of the words of the new texts, and an edit "
+            "cannot add any. The new topics use the rest. For better ones, fit a new model on "
+            "the old and new texts together.",
+            stacklevel=3,
+        )
 
 
 @plain_torch()
-def _base_fits(state: FittedState, X: csr_array) -> np.ndarray:
-    """The documents' fits to all base topics, dropped or not."""
-    return state.base_profiles().scores(X, None, state.statistics)
+def _is_new_subject(X: csr_array, before: FittedState, after: FittedState) -> bool:
+    """Return whether the added topics' documents `X` fit clearly better than before the edit.
 
-
-def _grown(state: FittedState, rule: EditRule, X: csr_array) -> FittedState:
-    """Pass the state through the gate. The new parts' sums come from `X`."""
-    edits = state.edits.including(rule)
-    placement = replace(state, edits=edits).place(X)
-    parts = edits.lineage.leaves if rule.replaced else edits.lineage.base
-    theta = placement.parts(placement.base)[:, parts]
-    blank = Profiles.empty(X.shape[1], len(edits.owners))
-    read = read_out(replace(state, profiles=blank, sums=None), parts, X, theta, 0.0, lambda x: x)
-    sizes = np.maximum(read.profiles.sizes[-rule.n_new :], 1e-9)
-    if rule.replaced:  # the parts together are as large as the topic was, however many are in `X`
-        scale = state.profiles.sizes[rule.replaced].sum() / sizes.sum()
-    else:  # the gate presumes no small topic, so shares must not be raised as if it did
-        scale = np.maximum(state.base_profiles().sizes.mean() / sizes, 1)
-
-    def joined(old: Tensor, new: Tensor) -> Tensor:
-        scaled = torch.as_tensor(scale) * new[..., -rule.n_new :]
-        return torch.cat([old, scaled.to(old)], dim=-1)
-
-    profiles = by_part.changed(state.profiles, joined, read.profiles)
-    sums = by_part.changed(state.sums, joined, read.sums)
-    if isinstance(sums, TopicSums) and isinstance(read.sums, TopicSums) and not rule.replaced:
-        sums = replace(sums, overall=sums.overall + read.sums.overall)
-    return replace(state, edits=edits, profiles=profiles, sums=sums)
+    Their fits are to all base topics, so a subject that was dropped is not new.
+    """
+    if not X.shape[0]:
+        return False
+    old_fits = before.base_profiles().scores(X, None, before.statistics)
+    new_fits = after.base_profiles().scores(X, None, after.statistics)
+    return bool(np.median(old_fits) <= _MAX_EARLIER_FIT * np.median(new_fits))

@@ -1,4 +1,8 @@
-"""Remove the parts that merges have made needless, so that a model does not grow with its edits."""
+"""Remove the parts that merges have made needless, so that a model does not grow with its edits.
+
+A *part* is a topic of the network, an added topic, or a piece that a split made. A model keeps
+running sums for each part, even when several have been merged into one topic.
+"""
 
 from dataclasses import replace
 from itertools import combinations
@@ -14,88 +18,118 @@ from sktopics._topics.placement import DIVIDED
 from sktopics._topics.state import FittedState
 
 # Fusing two added parts can move a few documents, so a model keeps this many more than it needs.
-_SPARE_ADDITIONS = 4
+_MAX_SPARE_ADDITIONS = 4
 
 
 @plain_torch()
-def with_splits_undone(state: FittedState) -> FittedState:
-    """Undo each split whose pieces are all in one topic again. No document's topic changes."""
+def undo_merged_splits(state: FittedState) -> FittedState:
+    """Return the state without the splits whose pieces are all in one topic again.
+
+    The parts that such a split replaced take the pieces' place. No document's topic changes.
+    """
     owners = list(state.edits.owners)
-    needless: list[int] = []
+    needless_parts: list[int] = []
+    # The latest comes first, since undoing it may bring an earlier split's pieces together.
     for split in reversed(state.edits.lineage.splits):
-        topics = {owners[piece] for piece in split.pieces}
-        if len(topics) == 1 and (topic := topics.pop()) >= 0:
-            needless += split.pieces
+        topic = owners[split.pieces[0]]
+        if topic >= 0 and all(owners[piece] == topic for piece in split.pieces):
+            needless_parts += split.pieces
             for part in split.replaced:
                 owners[part] = topic
-    return _without(replace(state, edits=replace(state.edits, owners=owners)), needless)
+    state = replace(state, edits=replace(state.edits, owners=owners))
+    return _remove_parts(state, needless_parts)
 
 
-def with_additions_fused(state: FittedState) -> FittedState:
-    """Fuse the most alike of the added parts that share a topic, until only a few are spare."""
+def fuse_spare_additions(state: FittedState) -> FittedState:
+    """Return a state in which few added parts share a topic with another added part.
+
+    While there are too many, the two most alike of those that share a topic become one part.
+    """
     while True:
-        shares = _added_shares(state.edits)
-        groups = _grouped(state.edits, list(shares))
-        if len(shares) - len(groups) <= _SPARE_ADDITIONS:
+        word_shares = _added_word_shares(state.edits)
+        groups = _group_by_topic(state.edits, list(word_shares))
+        n_spare = len(word_shares) - len(groups)
+        if n_spare <= _MAX_SPARE_ADDITIONS:
             return state
-        roots = {part: np.sqrt(column_shares(column)) for part, column in shares.items()}
-        pairs = [pair for group in groups for pair in combinations(group, 2)]
-        overlaps = [roots[first] @ roots[second] for first, second in pairs]
-        state = _fused(state, *pairs[np.argmax(overlaps)])
+        kept, removed = _most_alike_pair(groups, word_shares)
+        state = _fuse_parts(state, kept, removed)
 
 
-def _added_shares(edits: Edits) -> dict[int, np.ndarray]:
-    """Each added part's column of its gate, where that holds weighted word shares."""
-    return {
-        part: rule.profiles[:, column]
-        for rule, parts in edits.made()
-        if not (rule.replaced or rule.has_rivals)
-        for column, part in enumerate(parts)
-    }
+def _added_word_shares(edits: Edits) -> dict[int, np.ndarray]:
+    """Map each added part to its column in its rule: word shares, times the part's strength.
+
+    Parts whose rule holds the earlier topics too have no such column, and are never fused.
+    """
+    word_shares = {}
+    for rule, parts in edits.rules_with_parts():
+        if rule.is_split or rule.holds_earlier_topics:
+            continue
+        for column, part in enumerate(parts):
+            word_shares[part] = rule.profiles[:, column]
+    return word_shares
 
 
-def _grouped(edits: Edits, parts: list[int]) -> list[list[int]]:
+def _group_by_topic(edits: Edits, parts: list[int]) -> list[list[int]]:
     """Group the parts that are in the same topic, or were dropped, or were split together."""
-    groups: dict[tuple[int, ...], list[int]] = {}
+    split_of_part = {}
+    for number, split in enumerate(edits.lineage.splits):
+        for part in split.replaced:
+            split_of_part[part] = number
+
+    groups: dict[tuple[int, int | None], list[int]] = {}
     for part in parts:
-        fate = [edits.owners[part]]
-        if fate == [DIVIDED]:
-            fate += next(split.pieces for split in edits.lineage.splits if part in split.replaced)
-        groups.setdefault(tuple(fate), []).append(part)
+        owner = edits.owners[part]
+        split_number = split_of_part[part] if owner == DIVIDED else None
+        groups.setdefault((owner, split_number), []).append(part)
     return list(groups.values())
 
 
-def _fused(state: FittedState, kept: int, gone: int) -> FittedState:
-    """One added part takes over another's words and sums. It is as strong as the stronger."""
-    shares = _added_shares(state.edits)
-    strength = max(shares[kept].sum(), shares[gone].sum())
-    rules = []
-    for rule, parts in state.edits.made():
-        profiles = rule.profiles
-        if kept in parts:
-            profiles = profiles.copy()
-            profiles[:, parts.index(kept)] = strength * column_shares(shares[kept] + shares[gone])
-        rules.append(replace(rule, profiles=profiles))
+def _most_alike_pair(
+    groups: list[list[int]], word_shares: dict[int, np.ndarray]
+) -> tuple[int, int]:
+    """Return the two parts of one group whose words have the largest Bhattacharyya coefficient."""
+    roots = {part: np.sqrt(column_shares(shares)) for part, shares in word_shares.items()}
+    pairs = [pair for group in groups for pair in combinations(group, 2)]
+    coefficients = [roots[first] @ roots[second] for first, second in pairs]
+    return pairs[np.argmax(coefficients)]
 
-    def summed(table: Tensor) -> Tensor:
+
+def _fuse_parts(state: FittedState, kept: int, removed: int) -> FittedState:
+    """Return a state in which one added part has taken over another's words and sums.
+
+    A part's strength is the sum of its column, and the fused part is as strong as the stronger.
+    """
+    word_shares = _added_word_shares(state.edits)
+    strength = max(word_shares[kept].sum(), word_shares[removed].sum())
+    fused_column = strength * column_shares(word_shares[kept] + word_shares[removed])
+    rules = []
+    for rule, parts in state.edits.rules_with_parts():
+        if kept in parts:
+            profiles = rule.profiles.copy()
+            profiles[:, parts.index(kept)] = fused_column
+            rule = replace(rule, profiles=profiles)
+        rules.append(rule)
+
+    def add_to_kept(table: Tensor) -> Tensor:
         table = table.clone()
-        table[..., kept] += table[..., gone]
+        table[..., kept] += table[..., removed]
         return table
 
     state = replace(
         state,
         edits=replace(state.edits, rules=rules),
-        profiles=by_part.changed(state.profiles, summed),
-        sums=by_part.changed(state.sums, summed),
+        profiles=by_part.map_tables(state.profiles, add_to_kept),
+        sums=by_part.map_tables(state.sums, add_to_kept),
     )
-    return _without(state, [gone])
+    return _remove_parts(state, [removed])
 
 
-def _without(state: FittedState, parts: list[int]) -> FittedState:
+def _remove_parts(state: FittedState, parts: list[int]) -> FittedState:
+    """Return the state with these parts taken out of its record of edits and its running sums."""
     kept = [part for part in range(len(state.edits.owners)) if part not in parts]
     return replace(
         state,
-        edits=state.edits.without(parts),
+        edits=state.edits.remove_parts(parts),
         profiles=by_part.taking(state.profiles, kept),
         sums=by_part.taking(state.sums, kept),
     )

@@ -1,4 +1,4 @@
-"""Edits that need no documents."""
+"""The edits that need no documents: renaming, merging and dropping topics."""
 
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -9,8 +9,14 @@ from sktopics._analysis.arguments import by_topic
 from sktopics._analysis.hierarchy import cut, topic_hierarchy
 from sktopics._base.checks import COUNT
 from sktopics._topics.placement import DROPPED
-from sktopics.editing._pruning import with_splits_undone
-from sktopics.editing._wrapping import check_topics, state_of, with_state
+from sktopics.editing._pruning import undo_merged_splits
+from sktopics.editing._wrapping import (
+    as_list,
+    check_topics,
+    copy_with_state,
+    get_editable_state,
+    get_state,
+)
 
 Model = TypeVar("Model")
 
@@ -39,14 +45,16 @@ def rename_topics(model: Model, names: Any) -> Model:
     >>> rename_topics(model, {1: "Billing"}).topic_names_
     [None, 'Billing']
     """
-    state = state_of(model, renames=True)
-    new = list(state.edits.names)
-    for topic, name in enumerate(by_topic(names, len(new), "names")):
-        if not (name is None or isinstance(name, str)):
+    state = get_state(model)
+    new_names = list(state.edits.names)
+    for topic, name in enumerate(by_topic(names, len(new_names), "names")):
+        if name is None:
+            continue
+        if not isinstance(name, str):
             raise TypeError(f"A name must be text, but topic {topic}'s is {name!r}.")
-        if name is not None:
-            new[topic] = " ".join(name.split()) or None
-    return with_state(model, replace(state, edits=replace(state.edits, names=new)))
+        new_names[topic] = " ".join(name.split()) or None
+    edits = replace(state.edits, names=new_names)
+    return copy_with_state(model, replace(state, edits=edits))
 
 
 def merge_topics(model: Model, groups: Any) -> Model:
@@ -75,19 +83,12 @@ def merge_topics(model: Model, groups: Any) -> Model:
     >>> merge_topics(model, [[0, 2]]).topic_origins_
     [[0, 2], [1]]
     """
-    n_topics = len(state_of(model).edits.names)
-    groups = list(groups) if np.iterable(groups) and not isinstance(groups, str) else [groups]
-    places, seen = np.arange(n_topics), set[int]()
-    for group in groups if any(map(np.iterable, groups)) or not groups else [groups]:
-        members = check_topics(group, n_topics)
-        if len(set(members)) < 2:
-            raise ValueError(
-                f"A group needs two topics or more, as in [[1, 4]], but one is {members}."
-            )
-        if shared := sorted(seen & set(members)):
-            raise ValueError(f"The groups overlap in topic {shared[0]}. Join them, or choose one.")
-        places[members], seen = min(members), seen | set(members)
-    return _regrouped(model, "merge", np.unique(places, return_inverse=True)[1])
+    n_topics = len(get_editable_state(model).edits.names)
+    lowest_members = np.arange(n_topics)
+    for members in _check_groups(groups, n_topics):
+        lowest_members[members] = min(members)
+    _, new_numbers = np.unique(lowest_members, return_inverse=True)
+    return _renumber_topics(model, "merge", new_numbers)
 
 
 def reduce_topics(model: Model, n_topics: int) -> Model:
@@ -112,14 +113,15 @@ def reduce_topics(model: Model, n_topics: int) -> Model:
     >>> reduce_topics(model, 2).components_.shape
     (2, 3)
     """
-    n_now = len(state_of(model).edits.names)
+    n_present = len(get_editable_state(model).edits.names)
     COUNT.check(n_topics, "n_topics")
-    if n_topics > n_now:
+    if n_topics > n_present:
         raise ValueError(
-            f"n_topics is {n_topics}, but the model has only {n_now} topics. For more, use "
+            f"n_topics is {n_topics}, but the model has only {n_present} topics. For more, use "
             "split_topic or add_topics."
         )
-    return _regrouped(model, "merge", cut(topic_hierarchy(model), n_topics))
+    new_numbers = cut(topic_hierarchy(model), n_topics)
+    return _renumber_topics(model, "merge", new_numbers)
 
 
 def drop_topics(model: Model, topics: Any) -> Model:
@@ -148,14 +150,44 @@ def drop_topics(model: Model, topics: Any) -> Model:
     >>> drop_topics(model, [1]).edits_
     [{'edit': 'drop', 'became': [[0], [], [1]]}]
     """
-    n_topics = len(state_of(model).edits.names)
-    is_kept = ~np.isin(np.arange(n_topics), check_topics(topics, n_topics))
-    if not is_kept.any():
+    n_topics = len(get_editable_state(model).edits.names)
+    kept = np.setdiff1d(np.arange(n_topics), check_topics(topics, n_topics))
+    if not len(kept):
         raise ValueError("That would drop every topic. Keep at least one.")
-    return _regrouped(model, "drop", np.where(is_kept, np.cumsum(is_kept) - 1, DROPPED))
+    new_numbers = np.full(n_topics, DROPPED)
+    new_numbers[kept] = np.arange(len(kept))
+    return _renumber_topics(model, "drop", new_numbers)
 
 
-def _regrouped(model: Model, edit: str, targets: np.ndarray) -> Model:
-    state = state_of(model)
-    state = replace(state, edits=state.edits.regrouped(edit, targets.tolist()))
-    return with_state(model, with_splits_undone(state))
+def _check_groups(groups: Any, n_topics: int) -> list[list[int]]:
+    """Return the groups to merge as lists of topic numbers. Refuse overlaps and lone topics."""
+    groups = as_list(groups)
+    if groups and not any(np.iterable(group) for group in groups):
+        groups = [groups]  # one group, such as [1, 4]
+    checked = []
+    seen: set[int] = set()
+    for group in groups:
+        members = check_topics(group, n_topics)
+        if len(set(members)) < 2:
+            raise ValueError(
+                f"A group needs two topics or more, as in [[1, 4]], but one is {members}."
+            )
+        shared = seen.intersection(members)
+        if shared:
+            raise ValueError(
+                f"The groups overlap in topic {min(shared)}. Join them, or choose one."
+            )
+        seen.update(members)
+        checked.append(members)
+    return checked
+
+
+def _renumber_topics(model: Model, edit: str, new_numbers: np.ndarray) -> Model:
+    """Return a copy of the model in which topic k has the number ``new_numbers[k]``, or DROPPED.
+
+    Topics that get the same number are merged. `edit` is the name that `edits_` records.
+    """
+    state = get_editable_state(model)
+    edits = state.edits.renumber_topics(edit, new_numbers.tolist())
+    state = undo_merged_splits(replace(state, edits=edits))
+    return copy_with_state(model, state)

@@ -1,12 +1,17 @@
-"""Take the topic step's state out of a model, and put an edited one into a copy."""
+"""The first and last steps of every edit: check its arguments, and build the model to return.
+
+An edit works on the `FittedState` of the topic step, which may be inside other estimators.
+"""
 
 from copy import deepcopy
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
+from sktopics._base.checks import WHOLE
 from sktopics._estimators.base import BaseTopicModel
 from sktopics._estimators.classifier.estimator import TopicClassifier
 from sktopics._estimators.vectorizer import TopicVectorizer
@@ -14,28 +19,30 @@ from sktopics._estimators.wrappers import running_order, split_model, walk
 from sktopics._topics.state import FittedState
 
 
-def state_of(model: Any, *, renames: bool = False) -> FittedState:
-    """Refuse a model that the edit would make wrong."""
-    step = split_model(model).topic_step
-    if not isinstance(step, BaseTopicModel):
-        raise TypeError(
-            f"Only this library's models can be edited, and not {type(step).__name__}. To show "
-            "names for its topics, pass names= to the tables, the figures and the report."
-        )
-    if renames:
-        return step._state
+def get_state(model: Any) -> FittedState:
+    """Return the state of the model's topic step, which must be one of this library's models."""
+    return _find_topic_step(model)._state
+
+
+def get_editable_state(model: Any) -> FittedState:
+    """Return the state of the model's topic step, for an edit that changes its topics.
+
+    Refuse a model in which anything else was fitted to those topics, and so would become wrong.
+    """
+    step = _find_topic_step(model)
     if any(hasattr(wrapper, "best_estimator_") for wrapper in walk(model)):
         raise ValueError("A search's scores would no longer hold. Edit its best_estimator_.")
-    if (last := list(running_order(model))[-1]) is not step:
-        if isinstance(last, TopicClassifier):
-            raise ValueError(
-                "A TopicClassifier was fitted to its topics as they are, and would be wrong after "
-                "this edit. Edit its model_, then fit TopicClassifier(FrozenEstimator(edited), "
-                "FrozenEstimator(classifier.vectorizer_)). Only rename_topics takes it whole."
-            )
+    last_step = _last_step(model)
+    if isinstance(last_step, TopicClassifier):
         raise ValueError(
-            f"The model's {type(last).__name__} was fitted to the topics as they are, and would be "
-            "wrong after this edit. Edit the steps up to the topics, as in "
+            "A TopicClassifier was fitted to its topics as they are, and would be wrong after "
+            "this edit. Edit its model_, then fit TopicClassifier(FrozenEstimator(edited), "
+            "FrozenEstimator(classifier.vectorizer_)). Only rename_topics takes it whole."
+        )
+    if last_step is not step:
+        raise ValueError(
+            f"The model's {type(last_step).__name__} was fitted to the topics as they are, and "
+            "would be wrong after this edit. Edit the steps up to the topics, as in "
             "edited = merge_topics(model[:-1], ...), then fit the rest again, as in "
             "make_pipeline(FrozenEstimator(edited), LinearSVC()).fit(X, y). Only rename_topics "
             "takes the whole model."
@@ -43,54 +50,100 @@ def state_of(model: Any, *, renames: bool = False) -> FittedState:
     return step._state
 
 
-def with_state(model: Any, state: FittedState) -> Any:
-    """A copy of `model` whose parameters, and so its clones, follow the edit too."""
-    step = split_model(model).topic_step
-    changes: dict[str, Any] = {}
-    if len(state.edits.history) > len(step._state.edits.history):
-        became = state.edits.history[-1]["became"]
-        changes = {"n_components": len(state.edits.names)}
-        if seed_words := step._state.fixed["seed_words"]:
-            changes["seed_words"] = _moved(seed_words, became)
+def copy_with_state(model: Any, state: FittedState) -> Any:
+    """Return a deep copy of `model` whose topic step has the edited `state`.
+
+    The copy's parameters follow the edit too, so that its clones have as many topics as it has.
+    """
+    step = _find_topic_step(model)
+    changes = _changed_parameters(step._state, state)
+    # A stream keeps a sample of documents to start its topics afresh, which would undo the edit.
     state = replace(state, fixed=state.fixed | changes, reservoir=None)
-    edited = step._with_state(state).set_params(**changes)
-    if hasattr(step, "_sklearn_output_config"):  # `set_output` changes it in place
-        edited._sklearn_output_config = dict(step._sklearn_output_config)
-    known = {id(step): edited}
-    vectorizers = (item for item in walk(model) if isinstance(item, TopicVectorizer))
-    holders = [item for item in vectorizers if step in running_order(item)]
-    for holder in holders:  # its parameter is unfitted, unless it is frozen and so is `step`
-        known[id(holder.encoder)] = holder.encoder  # shared, as between clones
-        inner = list(running_order(holder.model))[-1]
-        known.setdefault(id(inner), clone(inner).set_params(**changes))
-    result = deepcopy(model, known)
-    for holder in holders:
-        known[id(holder)]._note_parameters()
+    edited_step = step._with_state(state).set_params(**changes)
+    if hasattr(step, "_sklearn_output_config"):  # `set_output` changes this dict in place
+        edited_step._sklearn_output_config = dict(step._sklearn_output_config)
+
+    # `deepcopy` takes an object's copy from this memo, by its id, and notes there those it makes.
+    memo = {id(step): edited_step}
+    vectorizers = _vectorizers_around(step, model)
+    for vectorizer in vectorizers:
+        memo[id(vectorizer.encoder)] = vectorizer.encoder  # shared, as between clones
+        # Its parameter `model` holds an unfitted estimator, or else `step` itself, frozen.
+        template = _last_step(vectorizer.model)
+        if template is not step:
+            memo[id(template)] = clone(template).set_params(**changes)
+    result = deepcopy(model, memo)
+    for vectorizer in vectorizers:
+        # Otherwise its next `partial_fit` would take the changes for the user's.
+        memo[id(vectorizer)]._note_parameters()
     return result
 
 
 def check_topics(topics: Any, n_topics: int) -> list[int]:
-    """One topic number or several, as a list."""
-    items = (
-        list(topics) if hasattr(topics, "__iter__") and not isinstance(topics, str) else [topics]
-    )
-    for item in items:
-        if (
-            not isinstance(item, Integral)
-            or isinstance(item, bool)
-            or not 0 <= int(item) < n_topics
-        ):
+    """Return one topic number or several as a list. Refuse any that the model does not have."""
+    numbers = []
+    for topic in as_list(topics):
+        if not (WHOLE.accepts(topic) and topic < n_topics):
+            shown = topic if isinstance(topic, Integral) else repr(topic)
             raise ValueError(
-                f"There is no topic {item if isinstance(item, Integral) else repr(item)}. This "
-                f"model's topics have the numbers 0 to {n_topics - 1}."
+                f"There is no topic {shown}. This model's topics have the numbers 0 to "
+                f"{n_topics - 1}."
             )
-    return [int(item) for item in items]
+        numbers.append(int(topic))
+    return numbers
 
 
-def _moved(seed_words: list[list[str]], became: list[list[int]]) -> list[list[str]] | None:
-    """Seeded topics are the first, before an edit and after it."""
-    moved: dict[int, list[str]] = {}
-    for words, heirs in zip(seed_words, became, strict=False):
-        if heirs:
-            moved.setdefault(heirs[0], []).extend(words)
-    return list(moved.values()) or None
+def as_list(values: Any) -> list[Any]:
+    """Return the items of a collection, or a list of the one value. A string is one value."""
+    if np.iterable(values) and not isinstance(values, str):
+        return list(values)
+    return [values]
+
+
+def _find_topic_step(model: Any) -> BaseTopicModel:
+    step = split_model(model).topic_step
+    if not isinstance(step, BaseTopicModel):
+        raise TypeError(
+            f"Only this library's models can be edited, and not {type(step).__name__}. To show "
+            "names for its topics, pass names= to the tables, the figures and the report."
+        )
+    return step
+
+
+def _last_step(model: Any) -> Any:
+    return list(running_order(model))[-1]
+
+
+def _vectorizers_around(step: BaseTopicModel, model: Any) -> list[TopicVectorizer]:
+    """Return each `TopicVectorizer` in `model` that holds this topic step."""
+    return [
+        estimator
+        for estimator in walk(model)
+        if isinstance(estimator, TopicVectorizer) and step in running_order(estimator)
+    ]
+
+
+def _changed_parameters(before: FittedState, after: FittedState) -> dict[str, Any]:
+    """Return the values that the topic step's parameters must take after one edit."""
+    if len(after.edits.history) == len(before.edits.history):
+        return {}  # only names have changed
+    changes: dict[str, Any] = {"n_components": len(after.edits.names)}
+    if before.fixed["seed_words"]:
+        became = after.edits.history[-1]["became"]
+        changes["seed_words"] = _move_seed_words(before.fixed["seed_words"], became)
+    return changes
+
+
+def _move_seed_words(
+    seed_words: list[list[str]], became: list[list[int]]
+) -> list[list[str]] | None:
+    """Return the lists of seed words after an edit that turned topic k into ``became[k]``.
+
+    A topic's seed words go to the topic that took its place, or are dropped with it. The seeded
+    topics are the first, both before an edit and after it, so the lists leave no gap.
+    """
+    words_by_topic: dict[int, list[str]] = {}
+    for words, new_topics in zip(seed_words, became, strict=False):
+        if new_topics:
+            words_by_topic.setdefault(new_topics[0], []).extend(words)
+    return list(words_by_topic.values()) or None

@@ -1,7 +1,11 @@
-"""Three linear classifiers, and how far to trust each. doc/few_labels.md gives the reasons.
+"""Three linear classifiers, called experts, and the weight or *trust* that each deserves.
 
-One reads the words of the labelled documents, one their topics, and one the words of all
-documents, with guessed classes. Held-out labels weigh them, and their sum is one linear model.
+0. A support vector machine reads the words of the labelled documents.
+1. A logistic regression reads their topics.
+2. Each class's word profile comes from all documents, with guessed classes for unlabelled ones.
+
+Held-out labels decide the trust, and the weighted sum is one linear model. doc/few_labels.md gives
+the reasons. Throughout, `y` holds class numbers, and -1 for an unlabelled document.
 """
 
 import warnings
@@ -21,129 +25,259 @@ from sktopics._counts.matrix import with_data
 from sktopics._counts.rows import SparseRows
 from sktopics._fit.targets.teacher import compiled_leave_out
 
-_WORD_COST, _TOPIC_COST = 0.5, 3.0  # scikit-learn's C
-_PURITY_POWER, _PROFILE_PURITY_POWER, _SMOOTHING = 0.25, 0.3, 0.3
-_FIRST_TRUST = np.array([1.5, 0.5, 2.0])  # in each expert, for guessing the unlabelled documents
-# Two priors: the classes follow the subjects, or they cut across them, as sentiment does.
-_USUAL_TRUST, _WORDS_ALONE = np.array([2.0, 0.6, 0.7]), np.array([3.0, 0.03, 0.02])
-_FIRMNESS = 3.0
-_ROUNDS, _FOLDS, _ENOUGH_HELD_OUT = 4, 5, 4000
+# Each expert's place in arrays of scores, intercepts and trust.
+_WORDS = 0
+_TOPICS = 1
+_PROFILES = 2
+_N_EXPERTS = 3
 
+# The inverse strength of regularisation, scikit-learn's C, of the support vector machine.
+_WORDS_C = 0.5
 
-def word_features(X: csr_array, weights: np.ndarray) -> csr_array:
-    return normalize(with_data(X, np.log1p(X.data, dtype=float) * weights[X.indices]))
+# The inverse strength of regularisation of the logistic regression.
+_TOPICS_C = 3.0
+
+# The most steps of the logistic regression's solver.
+_TOPICS_MAX_ITER = 300
+
+# Words that few classes share count for more in the features, by this power of their purity.
+_FEATURE_PURITY_POWER = 0.25
+
+# They count for more again in the classes' profiles, by this power.
+_PROFILE_PURITY_POWER = 0.3
+
+# For the features, this much use of each word is spread over the classes, so that a word of one or
+# two labelled documents does not seem pure.
+_PURITY_SMOOTHING = 0.3
+
+# The classes of the unlabelled documents are guessed again this many times, from the new profiles.
+_N_GUESSING_ROUNDS = 4
+
+# The trust in each expert during that guessing.
+_GUESSING_TRUST = np.array([1.5, 0.5, 2.0])
+
+# The prior trust for classes that follow the subjects. It is also used if no label can be held out.
+_TRUST_FOR_SUBJECTS = np.array([2.0, 0.6, 0.7])
+
+# The prior trust for classes that cut across the subjects, as sentiment does.
+_TRUST_IN_WORDS_ALONE = np.array([3.0, 0.03, 0.02])
+
+# The penalty on the squared log of the ratio of a trust to its prior.
+_PRIOR_STRENGTH = 3.0
+
+# That log stays within this distance of 0.
+_MAX_LOG_RATIO = 6
+
+# The labels are held out in this many folds.
+_N_FOLDS = 5
+
+# Further folds are skipped once this many labels have been held out, which is enough for 3 weights.
+_ENOUGH_HELD_OUT = 4000
+
+# The least spread of the profiles' fits. In a tiny corpus, no two documents may share a word.
+_LEAST_FIT_SPREAD = 1e-2
 
 
 @dataclass(frozen=True)
 class Experts:
+    """The three trained experts, and their scores for the training documents."""
+
     word_weights: np.ndarray  # for `word_features`
-    words: np.ndarray  # classes x words, for the first expert
-    topics: np.ndarray  # classes x topics, for the second
-    profiles: np.ndarray  # classes x words, for the third
+    word_coef: np.ndarray  # classes x words: the support vector machine's
+    topic_coef: np.ndarray  # classes x topics: the logistic regression's
+    profile_coef: np.ndarray  # classes x words: the profiles'
     intercepts: np.ndarray  # experts x classes
     scores: np.ndarray  # experts x documents x classes
-    members: np.ndarray  # documents x classes: the labels, and guesses where there is none
+    members: np.ndarray  # documents x classes: the label, or guessed chances where there is none
 
     def joined(self, trust: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The coefficients of words and of topics, and the intercepts. Each is centred."""
-        words = trust[0] * self.words + trust[2] * self.profiles
-        parts = words, trust[1] * self.topics, trust @ self.intercepts
-        return tuple(part - part.mean(axis=0) for part in parts)
+        """Return the weighted sum's coefficients of words and of topics, and its intercepts.
+
+        Each is centred over the classes, which changes no probability.
+        """
+        word_coef = trust[_WORDS] * self.word_coef + trust[_PROFILES] * self.profile_coef
+        topic_coef = trust[_TOPICS] * self.topic_coef
+        intercepts = trust @ self.intercepts
+        return (
+            word_coef - word_coef.mean(axis=0),
+            topic_coef - topic_coef.mean(axis=0),
+            intercepts - intercepts.mean(axis=0),
+        )
+
+
+def word_features(X: csr_array, weights: np.ndarray) -> csr_array:
+    """Return ``log1p(X) * weights`` in float64, with rows of unit length."""
+    return normalize(with_data(X, np.log1p(X.data, dtype=float) * weights[X.indices]))
 
 
 def train(X: csr_array, idf: np.ndarray, topics: np.ndarray, y: np.ndarray, seed: int) -> Experts:
-    """`y` holds class numbers, each at least once, and -1 for the unlabelled documents."""
-    known = y >= 0
-    given = np.eye(y.max() + 1, dtype=np.float32)[y[known]]
-    weights = idf * _purity(word_features(X[known], idf).T @ given) ** _PURITY_POWER
-    words = word_features(X, weights)
-    for part in ("indices", "indptr"):  # liblinear takes no others
-        setattr(words, part, getattr(words, part).astype(np.int32, copy=False))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # held-out labels judge the result
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        by_words = LinearSVC(C=_WORD_COST, random_state=seed).fit(words[known], y[known])
-        by_topics = LogisticRegression(C=_TOPIC_COST, max_iter=300).fit(topics[known], y[known])
-    word_coef, word_intercept = _for_each_class(by_words, 1.0)
-    topic_coef, topic_intercept = _for_each_class(by_topics, 0.5)
+    """Train the experts on the counts `X` and the features `topics`. Each class must be in `y`."""
+    n_classes = y.max() + 1
+    is_labelled = y >= 0
+    one_hot_labels = np.eye(n_classes, dtype=np.float32)[y[is_labelled]]
+    class_sums = word_features(X[is_labelled], idf).T @ one_hot_labels
+    word_weights = idf * _purity(class_sums, _PURITY_SMOOTHING) ** _FEATURE_PURITY_POWER
+    words = word_features(X, word_weights)
+    words.indices = words.indices.astype(np.int32, copy=False)  # liblinear takes no other type
+    words.indptr = words.indptr.astype(np.int32, copy=False)
 
-    scores = np.zeros((3, len(y), given.shape[1]), np.float32)
-    scores[0] = words @ word_coef.T + word_intercept
-    scores[1] = topics @ topic_coef.T + topic_intercept
+    svm, regression = _fit_linear(words[is_labelled], topics[is_labelled], y[is_labelled], seed)
+    # An SVM's margin is the score of each class, but a logit is the difference of two scores.
+    word_coef, word_intercept = _coefficients_by_class(svm, binary_share=1.0)
+    topic_coef, topic_intercept = _coefficients_by_class(regression, binary_share=0.5)
+    scores = np.zeros((_N_EXPERTS, len(y), n_classes), np.float32)
+    scores[_WORDS] = words @ word_coef.T + word_intercept
+    scores[_TOPICS] = topics @ topic_coef.T + topic_intercept
+
+    # The first guess comes from those two experts alone, and later ones from all three.
     rows = SparseRows.from_csr(words)
-    for _ in range(1 if known.all() else _ROUNDS + 1):
-        members = softmax(np.tensordot(_FIRST_TRUST, scores, 1), axis=1).astype(np.float32)
-        members[known] = given
-        profiles, scores[2] = _profiles(words, rows, members)
-    intercepts = np.array([word_intercept, topic_intercept, 0 * word_intercept])
-    return Experts(weights, word_coef, topic_coef, profiles, intercepts, scores, members)
+    n_guesses = 1 if is_labelled.all() else 1 + _N_GUESSING_ROUNDS
+    for _ in range(n_guesses):
+        members = softmax(_combine(_GUESSING_TRUST, scores), axis=1).astype(np.float32)
+        members[is_labelled] = one_hot_labels
+        profile_coef, scores[_PROFILES] = _fit_profiles(words, rows, members)
+
+    intercepts = np.array([word_intercept, topic_intercept, np.zeros_like(word_intercept)])
+    return Experts(word_weights, word_coef, topic_coef, profile_coef, intercepts, scores, members)
 
 
 def cross_validate(
     X: csr_array, idf: np.ndarray, topics: np.ndarray, y: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the trust in each expert, and the held-out counts of true x predicted classes."""
-    sizes = np.bincount(y[y >= 0])
-    confusion = np.zeros((len(sizes), len(sizes)), int)
-    # Dealt out class by class, so that no fold takes all of one. A lone example always trains.
-    order = np.random.default_rng(seed).permutation(np.flatnonzero((y >= 0) & (sizes[y] > 1)))
-    order = order[np.argsort(y[order], kind="stable")]
-    scores, truths = [], []
-    for held in (order[fold::_FOLDS] for fold in range(min(_FOLDS, len(order)))):
-        hidden = y.copy()
-        hidden[held] = -1
-        scores.append(train(X, idf, topics, hidden, seed).scores[:, held])
-        truths.append(y[held])
-        if sum(map(len, truths)) >= _ENOUGH_HELD_OUT:
-            break
-    if not truths:
-        return _USUAL_TRUST, confusion
-    held_out, truth = np.concatenate(scores, axis=1).astype(float), np.concatenate(truths)
-    trust = _likeliest_trust(held_out, truth)
-    np.add.at(confusion, (truth, np.tensordot(trust, held_out, 1).argmax(axis=1)), 1)
+    """Return the trust in each expert, and the held-out counts of true x predicted classes.
+
+    A held-out document stays in the corpus, as an unlabelled one.
+    """
+    n_classes = y.max() + 1
+    confusion = np.zeros((n_classes, n_classes), int)
+    folds = _make_folds(y, seed)
+    if not folds:
+        return _TRUST_FOR_SUBJECTS, confusion
+
+    fold_scores = []
+    for rows in folds:
+        remaining_labels = y.copy()
+        remaining_labels[rows] = -1
+        fold_scores.append(train(X, idf, topics, remaining_labels, seed).scores[:, rows])
+    scores = np.concatenate(fold_scores, axis=1).astype(float)
+    true_classes = y[np.concatenate(folds)]
+
+    trust = _likeliest_trust(scores, true_classes)
+    predicted_classes = _combine(trust, scores).argmax(axis=1)
+    np.add.at(confusion, (true_classes, predicted_classes), 1)
     return trust, confusion
 
 
+def _make_folds(y: np.ndarray, seed: int) -> list[np.ndarray]:
+    """Return the rows to hold out in each fold. A class's only example is never held out.
+
+    The rows are dealt out class by class, so that no fold takes all of a class.
+    """
+    labelled_rows = np.flatnonzero(y >= 0)
+    labels = y[labelled_rows]
+    has_classmate = np.bincount(labels)[labels] > 1
+    rows = np.random.default_rng(seed).permutation(labelled_rows[has_classmate])
+    rows = rows[np.argsort(y[rows], kind="stable")]
+
+    folds = []
+    n_held_out = 0
+    for number in range(min(_N_FOLDS, len(rows))):
+        folds.append(rows[number::_N_FOLDS])
+        n_held_out += len(folds[-1])
+        if n_held_out >= _ENOUGH_HELD_OUT:
+            break
+    return folds
+
+
 def _likeliest_trust(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Minimise the log loss, which also calibrates, under each prior. The better fit prevails."""
-    right = scores[:, np.arange(len(y)), y].sum(axis=1)
+    """Return the trust that best explains the held-out classes `y`, given the experts' `scores`.
 
-    def loss(logs: np.ndarray, prior: np.ndarray) -> tuple[float, np.ndarray]:
-        trust = prior * np.exp(logs)
-        chances = log_softmax(np.tensordot(trust, scores, 1), axis=1)
-        slope = (np.tensordot(scores, np.exp(chances), 2) - right) * trust
-        value = _FIRMNESS * logs @ logs - chances[np.arange(len(y)), y].sum()
-        return value, slope + 2 * _FIRMNESS * logs
+    The log loss is minimised under each of the two priors, which also calibrates the probabilities.
+    The two results are averaged by their posterior densities, so the better fit prevails.
+    """
+    documents = np.arange(len(y))
+    true_class_scores = scores[:, documents, y].sum(axis=1)
 
-    priors = np.array([_USUAL_TRUST, _WORDS_ALONE])
-    fits = [minimize(loss, np.zeros(3), (p,), jac=True, bounds=[(-6, 6)] * 3) for p in priors]
-    return softmax([-fit.fun for fit in fits]) @ (priors * np.exp([fit.x for fit in fits]))
+    def loss_and_gradient(log_ratios: np.ndarray, prior: np.ndarray) -> tuple[float, np.ndarray]:
+        trust = prior * np.exp(log_ratios)
+        log_chances = log_softmax(_combine(trust, scores), axis=1)
+        loss = _PRIOR_STRENGTH * log_ratios @ log_ratios - log_chances[documents, y].sum()
+        expected_scores = np.tensordot(scores, np.exp(log_chances), axes=2)
+        gradient = (expected_scores - true_class_scores) * trust
+        return loss, gradient + 2 * _PRIOR_STRENGTH * log_ratios
+
+    bounds = [(-_MAX_LOG_RATIO, _MAX_LOG_RATIO)] * _N_EXPERTS
+    trusts = []
+    log_densities = []
+    for prior in (_TRUST_FOR_SUBJECTS, _TRUST_IN_WORDS_ALONE):
+        start = np.zeros(_N_EXPERTS)
+        result = minimize(loss_and_gradient, start, args=(prior,), jac=True, bounds=bounds)
+        trusts.append(prior * np.exp(result.x))
+        log_densities.append(-result.fun)
+    return softmax(log_densities) @ np.array(trusts)
 
 
-def _for_each_class(linear: LinearSVC, share: float) -> tuple[np.ndarray, np.ndarray]:
-    """With two classes, scikit-learn keeps one row. Each class gets this share of it."""
+def _combine(trust: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Return the scores of documents x classes, summed over the experts with these weights."""
+    return np.tensordot(trust, scores, axes=1)
+
+
+def _fit_linear(
+    words: csr_array, topics: np.ndarray, y: np.ndarray, seed: int
+) -> tuple[LinearSVC, LogisticRegression]:
+    """Fit the support vector machine and the logistic regression to labelled documents."""
+    with warnings.catch_warnings():
+        # Held-out labels judge the result, whether or not the solver has converged.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        # With under two labels for each class, scikit-learn suspects that `y` is for a regression.
+        warnings.filterwarnings("ignore", category=UserWarning, module=r"sklearn\.")
+        svm = LinearSVC(C=_WORDS_C, random_state=seed).fit(words, y)
+        regression = LogisticRegression(C=_TOPICS_C, max_iter=_TOPICS_MAX_ITER).fit(topics, y)
+    return svm, regression
+
+
+def _coefficients_by_class(
+    linear: LinearSVC | LogisticRegression, binary_share: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a fitted classifier's coefficients and intercepts, with a row for every class.
+
+    With two classes, scikit-learn keeps one row. The second class then gets `binary_share` of that
+    row, and the first class the negative.
+    """
     if len(linear.coef_) > 1:
         return linear.coef_, linear.intercept_
-    signs = np.array([-share, share])
-    return signs[:, None] * linear.coef_, signs * linear.intercept_
+    factors = np.array([-binary_share, binary_share])
+    return factors[:, None] * linear.coef_, factors * linear.intercept_
 
 
-def _purity(tally: np.ndarray, smoothing: float = _SMOOTHING) -> np.ndarray:
-    """For each word, the chance that two uses are in the same class, were all of one size."""
-    sizes = tally.sum(axis=0) + 1e-9
-    shares = normalize(tally / sizes + smoothing / sizes.sum(), norm="l1")
+def _purity(class_sums: np.ndarray, smoothing: float) -> np.ndarray:
+    """Return each word's chance that two of its uses are in one class, were all of equal size.
+
+    `class_sums` is words x classes.
+    """
+    class_totals = class_sums.sum(axis=0) + 1e-9
+    shares = normalize(class_sums / class_totals + smoothing / class_totals.sum(), norm="l1")
     return np.square(shares).sum(axis=1)
 
 
-def _profiles(
+def _fit_profiles(
     words: csr_array, rows: SparseRows, members: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The teacher's profiles, of classes, and each document's fit to those of the *others*."""
-    tally = (words.T @ members).astype(np.float32)
-    weights = (_purity(tally, 0) ** _PROFILE_PURITY_POWER).astype(np.float32)
-    fits = compiled_leave_out(rows, *map(torch.from_numpy, (members, tally, weights))).numpy()
-    scale = 1 / np.sqrt(tally.sum(axis=0) + 1e-6)
-    fits = fits * scale
-    fits -= fits.mean(axis=1, keepdims=True)
-    unit = 1 / max(fits.std(), 1e-2)  # in a tiny corpus, no two documents may share a word
-    return (np.sqrt(tally) * weights[:, None] * scale * unit).T, fits * unit
+    """Return the profiles of classes x words, and the documents' scores, documents x classes.
+
+    As in a topic model's training targets, a profile is the root of the class's word shares, with
+    more weight for pure words. A document is scored against the profiles of the *other* documents.
+    Both results are scaled so that the scores have a standard deviation of 1. `rows` holds the same
+    matrix as `words`.
+    """
+    class_sums = (words.T @ members).astype(np.float32)
+    weights = (_purity(class_sums, smoothing=0) ** _PROFILE_PURITY_POWER).astype(np.float32)
+    class_scales = 1 / np.sqrt(class_sums.sum(axis=0) + 1e-6)
+    fits = compiled_leave_out(
+        rows, torch.from_numpy(members), torch.from_numpy(class_sums), torch.from_numpy(weights)
+    )
+    scores = fits.numpy() * class_scales
+    scores -= scores.mean(axis=1, keepdims=True)
+    inverse_spread = 1 / max(scores.std(), _LEAST_FIT_SPREAD)
+    profiles = np.sqrt(class_sums) * weights[:, None] * class_scales * inverse_spread
+    return profiles.T, scores * inverse_spread
