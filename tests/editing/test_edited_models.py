@@ -21,6 +21,7 @@ from sktopics import TopicVectorizer, inspection
 from sktopics._estimators.wrappers import split_model
 from sktopics.editing import add_topics, drop_topics, merge_topics, rename_topics, split_topic
 from sktopics.report import TopicReport
+from tests.editing.models import nstm, s2wtm
 from tests.persistence.helpers import make_texts, topic_step
 from tests.persistence.make_fixtures import FOLDER
 from tests.planted import assert_proportions, blocks, texts, words
@@ -42,7 +43,16 @@ def edited_in_every_way(model, documents):
     return merge_topics(drop_topics(model, 2), [[0, 2]])
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("make", "form"),
+    [
+        (nstm, "bare"),
+        (s2wtm, "vectorizer"),
+        (nstm, "pipeline"),
+        (s2wtm, "tfidf"),
+        (s2wtm, "nested"),
+    ],
+)
 def test_it_does_all_that_a_fitted_model_does(make, form, tmp_path):
     documents = X if form == "bare" else TEXTS
     old = FORMS[form](make(6))
@@ -85,7 +95,9 @@ def test_it_does_all_that_a_fitted_model_does(make, form, tmp_path):
     assert_array_equal(old.transform(documents), before)
 
 
-@pytest.mark.parametrize("readout", ["headings", "documents", "decoder"])
+@pytest.mark.parametrize(
+    ("make", "readout"), [(s2wtm, "headings"), (nstm, "documents"), (nstm, "decoder")]
+)
 def test_it_goes_on_learning_with_its_edits(make, readout, tmp_path):
     old = TopicVectorizer(make(6, readout=readout, label_weight=1)).fit(TEXTS[y < 6], y[y < 6])
     before, model = old.transform(TEXTS), edited_in_every_way(old, TEXTS)
@@ -102,9 +114,9 @@ def test_it_goes_on_learning_with_its_edits(make, readout, tmp_path):
     assert_array_equal(old.transform(TEXTS), before)
 
 
-def test_counts_may_be_a_table(make):
+def test_counts_may_be_a_table():
     table = pd.DataFrame(X.toarray(), columns=words(7))
-    model = edited_in_every_way(make(6).set_output(transform="pandas").fit(table[y < 6]), table)
+    model = edited_in_every_way(nstm(6).set_output(transform="pandas").fit(table[y < 6]), table)
     assert model.transform(table).columns.tolist() == model.get_feature_names_out().tolist()
     assert inspection.topic_table(model, table)["name"][2] == "<New>"
 
@@ -121,28 +133,28 @@ def test_a_model_of_the_first_format_can_be_edited(path, tmp_path):
     assert_proportions(edited.partial_fit(counts).transform(counts), (60, 3))
 
 
-def test_a_frozen_model_is_left_alone(make):
+def test_a_frozen_model_is_left_alone():
     words = CountVectorizer().fit(TEXTS)
-    fitted = make(7).fit(words.transform(TEXTS))
+    fitted = s2wtm(7).fit(words.transform(TEXTS))
     edited = drop_topics(TopicVectorizer(FrozenEstimator(fitted), words).fit(TEXTS), 0)
     assert edited.transform(TEXTS).shape == (420, 6) and fitted.n_components == 7
 
 
-def test_a_young_stream_keeps_its_edited_topics(make):
-    model = merge_topics(make(7).partial_fit(X[:42]), [[0, 1]])
+def test_a_young_stream_keeps_its_edited_topics():
+    model = merge_topics(nstm(7).partial_fit(X[:42]), [[0, 1]])
     before = model.transform(X).argmax(axis=1)
     assert np.mean(model.partial_fit(X).transform(X).argmax(axis=1) == before) > 0.9
 
 
-def test_seed_words_follow_their_topics(make):
-    model = TopicVectorizer(make(7, seed_words=[["b3w0"], ["b1w0"], ["b5w0"]])).fit(TEXTS)
+def test_seed_words_follow_their_topics():
+    model = TopicVectorizer(s2wtm(7, seed_words=[["b3w0"], ["b1w0"], ["b5w0"]])).fit(TEXTS)
     edited = merge_topics(drop_topics(model, 0), [[0, 1]]).partial_fit(TEXTS)
     assert clone(edited).model.seed_words == edited.model_.seed_words == [["b1w0", "b5w0"]]
     assert drop_topics(edited, 0).model_.seed_words is None and len(model.model.seed_words) == 3
 
 
-def test_a_later_step_allows_only_renaming_and_the_way_forward_works(make):
-    model = make_pipeline(CountVectorizer(), make(7), LinearSVC()).fit(TEXTS, y)
+def test_a_later_step_allows_only_renaming_and_the_way_forward_works():
+    model = make_pipeline(CountVectorizer(), s2wtm(7), LinearSVC()).fit(TEXTS, y)
     named = rename_topics(model, {0: "First"})
     assert named[1].topic_names_[0] == "First" and model[1].topic_names_[0] is None
     assert_array_equal(named.predict(TEXTS), model.predict(TEXTS))
@@ -154,15 +166,20 @@ def test_a_later_step_allows_only_renaming_and_the_way_forward_works(make):
     assert again[1].n_features_in_ == 6 and again.score(TEXTS, y) > 0.8
 
 
-def test_other_models_are_refused(make):
-    search = GridSearchCV(make(max_iter=0), {"n_components": [7]}, cv=2).fit(X)
+def test_other_models_are_refused():
+    search = GridSearchCV(s2wtm(max_iter=0), {"n_components": [7]}, cv=2).fit(X)
     assert rename_topics(search, {0: "a"}).best_estimator_.topic_names_[0] == "a"
     with pytest.raises(ValueError, match="best_estimator_"):
         drop_topics(search, 0)
     with pytest.raises(TypeError, match="not NMF"):
         drop_topics(NMF(2, max_iter=900).fit(X), 0)
     with pytest.raises(NotFittedError):
-        drop_topics(make(), 0)
+        drop_topics(s2wtm(), 0)
+
+
+@pytest.fixture(scope="module")
+def edited():
+    return edited_in_every_way(nstm(6, max_iter=0).fit(X[y < 6]), X)
 
 
 @pytest.mark.parametrize(
@@ -177,12 +194,10 @@ def test_other_models_are_refused(make):
         {"gates": [{"n_new": 1, "replaced": [99]}]},
     ],
 )
-def test_a_file_whose_edits_do_not_add_up_is_refused(change, tmp_path, monkeypatch):
-    model = sktopics.NSTMTransformer(6, max_iter=0, random_state=0).fit(X[y < 6])
-    model = edited_in_every_way(model, X)
-    values, arrays = model._pack()
+def test_a_file_whose_edits_do_not_add_up_is_refused(edited, change, tmp_path, monkeypatch):
+    values, arrays = edited._pack()
     values["edits"] |= change
-    monkeypatch.setattr(type(model), "_pack", lambda *_: (values, arrays))
-    sktopics.save(model, tmp_path / "model")
+    monkeypatch.setattr(type(edited), "_pack", lambda *_: (values, arrays))
+    sktopics.save(edited, tmp_path / "model")
     with pytest.raises(ValueError, match="record of edits"):
         sktopics.load(tmp_path / "model")

@@ -1,5 +1,6 @@
 """What must hold after each step of any chain of edits, on noisy documents of mixed subjects."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ from sktopics.editing import (
     split_topic,
 )
 from sktopics.inspection import document_table, prevalence, topic_table, words_by_group
+from tests.editing.models import nstm, s2wtm
 from tests.planted import blocks, texts, words
 
 pytestmark = pytest.mark.filterwarnings("ignore:These documents seem to hold no new subject")
@@ -32,9 +34,10 @@ NEW = OTHERS + OTHERS[np.random.default_rng(0).permutation(300)]  # two subjects
 GROUPS = np.arange(300) % 3
 
 
-@pytest.fixture
-def model(make):
-    return make(6, outlier_share=0.1).fit(X[y < 6], vocabulary=words(8))
+@pytest.fixture(scope="module")
+def model():
+    """No test may change it."""
+    return s2wtm(6, outlier_share=0.1).fit(X[y < 6], vocabulary=words(8))
 
 
 @dataclass
@@ -116,11 +119,11 @@ def test_each_step_of_a_chain_moves_only_what_it_names(model, seed, tmp_path):
     assert_array_equal(loaded.components_, model.components_)
 
 
-def test_the_same_holds_for_texts_with_unknown_words(make):
+def test_the_same_holds_for_texts_with_unknown_words():
     rng = np.random.default_rng(5)
     old = texts(X, words(8))
     new = [text + " unheard of" * (row % 2) for row, text in enumerate(texts(NEW, words(8)))]
-    model = TopicVectorizer(make(6), CountVectorizer()).fit(old)
+    model = TopicVectorizer(s2wtm(6), CountVectorizer()).fit(old)
     before = Seen.by(model, new)
     for _ in range(5):
         model = random_edit(model, rng, old)
@@ -129,10 +132,10 @@ def test_the_same_holds_for_texts_with_unknown_words(make):
         before = after
 
 
-def test_the_same_holds_for_a_pipeline_and_its_training_texts(make):
+def test_the_same_holds_for_a_pipeline_and_its_training_texts():
     rng = np.random.default_rng(6)
     documents = texts(X[:300], words(8))
-    model = make_pipeline(CountVectorizer(), make(6)).fit(documents)
+    model = make_pipeline(CountVectorizer(), nstm(6)).fit(documents)
     before = Seen.by(model, documents)
     assert_regrouped(before, Seen.by(rename_topics(model, list("abcdef")), documents), range(6))
     for _ in range(5):
@@ -142,7 +145,9 @@ def test_the_same_holds_for_a_pipeline_and_its_training_texts(make):
         before = after
 
 
-@pytest.mark.parametrize("readout", ["headings", "documents", "decoder"])
+@pytest.mark.parametrize(
+    ("make", "readout"), [(s2wtm, "headings"), (s2wtm, "documents"), (nstm, "decoder")]
+)
 def test_merging_the_pieces_undoes_a_split(make, readout):
     model = make(6, readout=readout).fit(X, vocabulary=words(8))
     model = rename_topics(merge_topics(model, [1, 4]), {1: "Broad"})
@@ -154,6 +159,7 @@ def test_merging_the_pieces_undoes_a_split(make, readout):
 
 
 def test_a_stream_learns_the_same_whether_or_not_a_topic_is_split(model):
+    model = deepcopy(model)
     split = split_topic(model, 2, X).partial_fit(X)
     assert_regrouped(Seen.by(split), Seen.by(model.partial_fit(X)), [0, 1, 2, 3, 4, 5, 2])
     assert_array_equal(merge_topics(split, [2, 6]).components_, model.components_)

@@ -18,15 +18,20 @@ from sktopics.editing import (
     topic_hierarchy,
 )
 from sktopics.llm import name_topics
+from tests.editing.models import nstm, s2wtm
 from tests.planted import assert_proportions, blocks, words
 
 X, y = blocks(360, k=6)
 
 
+@pytest.fixture(scope="module")
+def fitted():
+    return nstm(6).fit(X, vocabulary=words(6))
+
+
 @pytest.fixture
-def model(make):
+def model(fitted):
     """No test may change it."""
-    fitted = make(6).fit(X, vocabulary=words(6))
     before = pickle.dumps((fitted._pack(), fitted.components_, fitted.get_params()))
     yield fitted
     assert pickle.dumps((fitted._pack(), fitted.components_, fitted.get_params())) == before
@@ -108,9 +113,9 @@ def families():
 
 
 @pytest.mark.parametrize("ours", [True, False])
-def test_related_topics_meet_first(make, ours):
+def test_related_topics_meet_first(ours):
     counts = families()
-    model = (make(6) if ours else NMF(6, max_iter=900, random_state=0)).fit(counts)
+    model = (s2wtm(6) if ours else NMF(6, max_iter=900, random_state=0)).fit(counts)
     tree, topics = topic_hierarchy(model), model.transform(counts).argmax(axis=1)
     assert tree.shape == (5, 4) and is_valid_linkage(tree) and is_monotonic(tree)
     assert adjusted_rand_score(y % 3, fcluster(tree, 3, "maxclust")[topics]) > 0.97

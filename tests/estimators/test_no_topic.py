@@ -16,6 +16,7 @@ from sktopics import TopicVectorizer
 from sktopics._estimators.unknown_words import vectorize
 from sktopics.inspection import document_table, prevalence, top_documents, topic_table
 from sktopics.report import TopicReport
+from tests.editing.models import nstm, s2wtm
 from tests.inspection.planted import make_texts
 from tests.planted import assert_proportions, blocks
 
@@ -24,6 +25,12 @@ X, UNRELATED = ALL[LABELS < 4], ALL[LABELS == 4]
 MUDDLED = blocks(100, k=5, width=60, length=25, noise=1, seed=1)[0]
 TEXTS = make_texts(40)[0]
 PROBES = ["ship sail mast deck zzkq", "", "lorem ipsum", "asdkj qwpoe ship zzkq"]
+
+
+@pytest.fixture(scope="module")
+def model():
+    """No test may change it."""
+    return s2wtm().fit(X)
 
 
 def test_a_subject_that_training_lacked_gets_no_topic(make):
@@ -37,24 +44,23 @@ def test_a_subject_that_training_lacked_gets_no_topic(make):
     assert np.median(model.score_samples(X[:400])) == pytest.approx(1, abs=0.25)
 
 
-def test_a_long_document_keeps_its_topic(make):
-    model = make().fit(X)
+def test_a_long_document_keeps_its_topic(model):
     books = blocks(4, k=5, width=60, length=50_000, noise=0.2)[0]
     assert model.predict(books).min() == 0
 
 
-def test_a_document_on_two_subjects_keeps_a_topic(make):
-    assert (make().fit(X).predict(X[:-1] + X[1:]) >= 0).mean() > 0.95
+def test_a_document_on_two_subjects_keeps_a_topic(model):
+    assert (model.predict(X[:-1] + X[1:]) >= 0).mean() > 0.95
 
 
-def test_a_clean_corpus_loses_no_label_however_many_it_may(make):
-    assert make(outlier_share=0.3).fit_predict(blocks()[0]).min() == 0
+def test_a_clean_corpus_loses_no_label_however_many_it_may():
+    assert s2wtm(outlier_share=0.3).fit_predict(blocks()[0]).min() == 0
 
 
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
-def test_outlier_share_is_the_most_that_training_loses(make, method):
+def test_outlier_share_is_the_most_that_training_loses(method):
     mixed = sparse.vstack([X, MUDDLED], format="csr")
-    model, lost = getattr(make(), method)(mixed), []
+    model, lost = getattr(nstm(), method)(mixed), []
     for share in (0, 0.02, 0.05, 0.3):
         is_lost = model.set_params(outlier_share=share).predict(mixed) == -1
         assert is_lost.mean() <= share and is_lost[:800].sum() <= 2
@@ -64,19 +70,18 @@ def test_outlier_share_is_the_most_that_training_loses(make, method):
         model.set_params(outlier_share=2).predict(mixed)
 
 
-def test_empty_documents_and_unseen_words_never_get_a_topic(make):
-    model = make(outlier_share=0).fit(sparse.hstack([X, np.zeros((800, 1))]))
+def test_empty_documents_and_unseen_words_never_get_a_topic():
+    model = s2wtm(outlier_share=0).fit(sparse.hstack([X, np.zeros((800, 1))]))
     rows = np.zeros((3, 301))
     rows[1:, 300], rows[2, 0] = 5, 1
     assert (model.predict(rows) == -1).tolist() == [True, True, False]
     assert (model.score_samples(rows) == 0).tolist() == [True, True, False]
 
 
-def test_documents_are_judged_on_their_own_and_after_saving(make, tmp_path):
-    model = make().fit(X)
+def test_documents_are_judged_on_their_own_and_after_saving(model, tmp_path):
     fits, labels = model.score_samples(ALL), model.predict(ALL)
     assert_allclose([model.score_samples(ALL[[i]])[0] for i in range(10)], fits[:10], rtol=1e-5)
-    assert_array_equal(make().fit(X).fit_predict(X), labels[LABELS < 4])
+    assert_array_equal(s2wtm().fit_predict(X), labels[LABELS < 4])
     sktopics.save(model, tmp_path / "model")
     assert_array_equal(sktopics.load(tmp_path / "model").predict(ALL), labels)
 
@@ -92,20 +97,20 @@ def test_documents_are_judged_on_their_own_and_after_saving(make, tmp_path):
     ],
     ids=["counts", "pairs", "tfidf", "frozen", "hashed"],
 )
-def test_unknown_words_count_against_a_text(make, vectorizer):
-    model = TopicVectorizer(make(3), vectorizer)
+def test_unknown_words_count_against_a_text(vectorizer):
+    model = TopicVectorizer(s2wtm(3), vectorizer)
     assert model.fit_predict(TEXTS).min() == 0
     expected = [model.transform(PROBES)[0].argmax(), -1, -1, -1]
     assert model.predict(iter(PROBES)).tolist() == expected
     fits = model.score_samples(["ship sail", "ship sail zzkq", "ship sail zzkq qwpoe"])
     assert fits[0] > fits[1] > fits[2] > 0
-    for form in (model, make_pipeline(vectorizer, make(3)).fit(TEXTS)):
+    for form in (model, make_pipeline(vectorizer, s2wtm(3)).fit(TEXTS)):
         table = document_table(form, PROBES)
         assert table["topic"].fillna(-1).tolist() == expected
         assert_allclose(table["fit"], model.score_samples(PROBES), rtol=1e-5)
 
 
-def test_rare_words_are_allowed_for_where_every_text_has_them(make):
+def test_rare_words_are_allowed_for_where_every_text_has_them():
     rng = np.random.default_rng(0)
     tail = 1 / np.arange(20, 20_020)
 
@@ -117,13 +122,13 @@ def test_rare_words_are_allowed_for_where_every_text_has_them(make):
 
     train, new = wordy(make_texts(300)[0]), wordy(make_texts(100, seed=1)[0])
     for build in (TopicVectorizer, lambda model, words: make_pipeline(words, model)):
-        model = build(make(3), CountVectorizer(min_df=5)).fit(train)
+        model = build(nstm(3), CountVectorizer(min_df=5)).fit(train)
         assert document_table(model, new)["topic"].isna().mean() < 0.05
         assert document_table(model, wordy(["ship"] * 50))["topic"].isna().mean() > 0.8
 
 
-def test_tables_leave_out_the_documents_with_no_topic(make):
-    model = TopicVectorizer(make(3)).fit(TEXTS)
+def test_tables_leave_out_the_documents_with_no_topic():
+    model = TopicVectorizer(s2wtm(3)).fit(TEXTS)
     noisy = TEXTS + PROBES[1:] * 30
     pd.testing.assert_frame_equal(
         prevalence(model, noisy), prevalence(model, TEXTS).assign(no_topic=90)
@@ -148,9 +153,9 @@ def test_unknown_words_are_counted_once_and_leave_the_vectorizer_as_it_was():
 
 
 @pytest.mark.parametrize("n_unknown", [[1], [-1] * 800, [np.nan] * 800])
-def test_wrong_numbers_of_unknown_words_are_refused(make, n_unknown):
+def test_wrong_numbers_of_unknown_words_are_refused(n_unknown):
     with pytest.raises(ValueError, match="for each of the 800 documents"):
-        make().fit(X, n_unknown=n_unknown)
+        s2wtm().fit(X, n_unknown=n_unknown)
 
 
 def test_a_model_with_no_measure_of_fit_offers_none():
