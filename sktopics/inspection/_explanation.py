@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sktopics._analysis.corpus import ModelledCorpus, read_corpus
+from sktopics._analysis.corpus import ModelledCorpus, read_corpus, run_model
 from sktopics._analysis.names import add_name_column
 from sktopics._base.checks import COUNT
 from sktopics._base.texts import as_collection
@@ -66,7 +66,7 @@ def explain_document(
     features = parts.features(corpus.source)
     whole_text = corpus.by_text()
     proportions = whole_text.proportions[0].astype(float)
-    counts = whole_text.counts.toarray()[0]
+    counts = whole_text.counts.toarray()[0].astype(corpus.counts.dtype)  # Pooling gives floats.
 
     # The document's own topic comes first. After an edit, it need not be the largest.
     is_other = np.arange(parts.n_topics) != whole_text.nearest_topics[0]
@@ -98,11 +98,8 @@ def _proportions_without(corpus: ModelledCorpus, features: Any, column: int) -> 
     if corpus.sources is None:
         row = features.toarray() if sparse.issparse(features) else features
         return topic_step.proportions(_zero_column(row, column))[0]
-    passages = replace(
-        corpus,
-        counts=_zero_column(corpus.counts, column),
-        placement=topic_step.place(_zero_column(features, column)),
-    )
+    placement = run_model(topic_step, _zero_column(features, column)).placement
+    passages = replace(corpus, counts=_zero_column(corpus.counts, column), placement=placement)
     return passages.by_text().proportions[0]
 
 

@@ -4,6 +4,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
+from sktopics import S2WTMTransformer
 from sktopics.inspection import document_table, words_by_group
 from tests.inspection.planted import exact_model, make_texts
 
@@ -17,9 +18,10 @@ for row, (subject, year) in enumerate(zip(SUBJECTS, YEARS, strict=True)):
         TEXTS[row] += " steam" * (row % 3 == 0) + f" {' '.join(SIGNATURE)}" * (row % 10 < 4)
 
 
-@pytest.fixture
-def fitted(make):
-    model = make_pipeline(CountVectorizer(), make(3)).fit(TEXTS)
+@pytest.fixture(scope="module")
+def fitted():
+    step = S2WTMTransformer(3, max_iter=5, random_state=0, device="cpu")
+    model = make_pipeline(CountVectorizer(), step).fit(TEXTS)
     return model, document_table(model, ["ship sail mast"])["topic"][0]
 
 

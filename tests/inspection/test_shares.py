@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 
+from sktopics import NSTMTransformer, S2WTMTransformer
 from sktopics._analysis.intervals import design_effects
 from sktopics.datasets import make_topics
 from sktopics.editing import merge_topics
@@ -17,6 +18,15 @@ from tests.planted import blocks, words
 X, y = blocks(6000, length=15, noise=0.3)
 WIDE, _ = blocks(6000, width=100, length=15, noise=0.3)
 CERTAIN = Given(np.eye(3)).fit()
+
+
+def fit(kind, n_topics=4):
+    return kind(n_topics, max_iter=5, random_state=0, device="cpu").fit(X[:400], vocabulary=words())
+
+
+@pytest.fixture(scope="module", params=[S2WTMTransformer, NSTMTransformer], ids=["s2wtm", "nstm"])
+def fitted(request):
+    return fit(request.param)
 
 
 def drawn(mixes, size, seed=0):
@@ -40,15 +50,15 @@ def assert_quotable(model):
     assert prevalence(model, X[rows], groups, method="mean")["share"][true == 0].min() > 0.02
 
 
-def test_small_and_absent_topics_are_not_inflated(make):
-    assert_quotable(make().fit(X[:400]))
+def test_small_and_absent_topics_are_not_inflated(fitted):
+    assert_quotable(fitted)
 
 
 @pytest.mark.parametrize(
     "model",
     [
         NMF(4, max_iter=500, random_state=0),
-        LatentDirichletAllocation(4, max_iter=30, random_state=1),
+        LatentDirichletAllocation(4, max_iter=15, random_state=1),
     ],
     ids=["nmf", "lda"],
 )
@@ -56,8 +66,8 @@ def test_the_same_holds_for_scikit_learns_models(model):
     assert_quotable(model.fit(X[:400]))
 
 
-def test_intervals_cover_planted_mixes(make):
-    model = make().fit(X[:400])
+def test_intervals_cover_planted_mixes(fitted):
+    model = fitted
     mixes = np.random.default_rng(1).dirichlet(np.full(4, 0.7), 150)
     rows, groups = drawn(mixes, 60)
     true = mixes[:, blocks_of(model)].ravel()
@@ -89,16 +99,16 @@ def test_any_groups_give_ordered_shares_that_sum_to_one(method, seed):
 
 
 @pytest.mark.parametrize("method", ["adjusted", "mean"])
-def test_the_whole_corpus_is_as_in_the_topic_table(make, method):
-    model = make().fit(X[:400], vocabulary=words())
+def test_the_whole_corpus_is_as_in_the_topic_table(fitted, method):
+    model = fitted
     rows, _ = drawn([[0.7, 0.2, 0.1, 0]], 200)
     expected = topic_table(model, X[rows], method=method)["share"]
     assert_allclose(prevalence(model, X[rows], method=method)["share"], expected)
 
 
-def test_refits_widen_the_intervals_of_topics_that_do_not_come_back(make):
+def test_refits_widen_the_intervals_of_topics_that_do_not_come_back():
     def widening(n_topics):
-        model = make(n_topics).fit(X[:400])
+        model = fit(S2WTMTransformer, n_topics)
         plain, wide = (prevalence(model, X[:400], n_refits=n) for n in (0, 4))
         assert wide["share"].equals(plain["share"])
         assert (wide["low"] <= plain["low"]).all() and (wide["high"] >= plain["high"]).all()
@@ -151,10 +161,15 @@ def widths(table):
     return (table["high"] - table["low"]).to_numpy()
 
 
+@pytest.fixture(scope="module")
+def fitted_on_wide():
+    return S2WTMTransformer(4, max_iter=5, random_state=0, device="cpu").fit(WIDE[:400])
+
+
 @pytest.mark.parametrize("method", ["adjusted", "mean"])
 @pytest.mark.parametrize("is_exact", [True, False])
-def test_copies_do_not_narrow_an_interval(make, method, is_exact):
-    model = make().fit(WIDE[:400])
+def test_copies_do_not_narrow_an_interval(fitted_on_wide, method, is_exact):
+    model = fitted_on_wide
     counts = WIDE[400:600]
     copies = sparse.vstack([counts] * 10).toarray()
     if not is_exact:
@@ -198,7 +213,7 @@ def test_one_cluster_has_no_interval_and_missing_clusters_stand_alone():
         prevalence(CERTAIN, counts, cluster=[1, 2])
 
 
-def test_refits_repeat_the_merge_of_an_edited_model(make):
-    merged = merge_topics(make().fit(X[:400]), [[0, 1], [2, 3]])
+def test_refits_repeat_the_merge_of_an_edited_model():
+    merged = merge_topics(fit(S2WTMTransformer), [[0, 1], [2, 3]])
     plain, wide = (prevalence(merged, X[:400], n_refits=n) for n in (0, 4))
     assert_allclose(widths(wide), widths(plain), rtol=0.15)

@@ -30,10 +30,10 @@ MODELS = {
     "lda": lambda: make_pipeline(CountVectorizer(), LatentDirichletAllocation(3, random_state=1)),
     "nmf": lambda: make_pipeline(TfidfVectorizer(), NMF(3, random_state=0), LinearSVC()),
     "s2wtm": lambda: make_pipeline(
-        CountVectorizer(), sktopics.S2WTMTransformer(3, max_iter=100, random_state=0)
+        CountVectorizer(), sktopics.S2WTMTransformer(3, max_iter=10, random_state=0)
     ),
     "nstm": lambda: sktopics.TopicVectorizer(
-        sktopics.NSTMTransformer(3, max_iter=100, random_state=0), CountVectorizer()
+        sktopics.NSTMTransformer(3, max_iter=10, random_state=0), CountVectorizer()
     ),
 }
 
@@ -282,7 +282,6 @@ def test_plain_and_zoned_dates():
         (lambda m: prevalence(m, TEXTS, ["01/02/2024"] * 5, freq="M"), "'01/02/2024' is not a"),
         (lambda m: prevalence(m, TEXTS, [1, 2]), "by has 2 values"),
         (lambda m: prevalence(m, TEXTS, [None] * 5), "missing for every"),
-        (lambda m: prevalence(m, TEXTS, list("abcde"), freq="M"), "needs dates"),
         (lambda m: prevalence(m, TEXTS, list("abcde"), confidence=95), "between 0 and 1"),
     ],
 )

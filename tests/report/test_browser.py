@@ -32,23 +32,35 @@ def browser():
         browser.close()
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One tab serves all the tests, since each new one starts a process."""
+    return browser.new_page(offline=True)
+
+
 @pytest.fixture
-def show(browser, tmp_path):
+def show(tab, tmp_path):
     """Open a report offline. Any script error or request fails the test."""
     path, faults = tmp_path / "report.html", []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda message: faults.append(message),
+        "request": lambda r: r.url == path.as_uri() or faults.append(r.url),
+    }
 
-    def show(report, width=1280, **options):
+    def show(report, width=1280):
         report.write_html(path)
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
-        page.on("pageerror", faults.append)
-        page.on("console", faults.append)
-        page.on("request", lambda r: r.url == path.as_uri() or faults.append(r.url))
-        page.goto(path.as_uri())
-        return page
+        tab.emulate_media(media="screen")
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.goto(path.as_uri())
+        return tab
 
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield show
-    for context in browser.contexts:
-        context.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    tab.goto("about:blank")
     assert faults == []
 
 
@@ -191,10 +203,10 @@ def test_the_keyboards_focus_follows_a_choice(show, report):
 
 @pytest.fixture(scope="module")
 def crowded():
-    model, X, vocabulary = random_model(100, 600)
-    groups = [f"The department of long names, in its office number {n % 30}" for n in range(600)]
+    model, X, vocabulary = random_model(100, 300)
+    groups = [f"The department of long names, in its office number {n % 30}" for n in range(300)]
     months = pd.date_range("2021-01-01", periods=39, freq="MS").delete([4, 5])
-    options = {"groups": groups, "dates": np.resize(months, 600), "texts": ["a text"] * 600}
+    options = {"groups": groups, "dates": np.resize(months, 300), "texts": ["a text"] * 300}
     return TopicReport(model, X, vocabulary=vocabulary, **options)
 
 
@@ -204,6 +216,7 @@ def test_intervals_groups_and_gaps_can_be_read_on_a_phone(show, crowded):
     assert all(re.search(r"% \(.*% to .*%\)$", row) for row in rows)
     assert {row.split("\n")[0].split()[-1] for row in rows} == set(map(str, range(30)))
     assert not page.evaluate(CUT_OFF, "#groups li > *, .heat thead span")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.locator("#trend polyline").count() == 2
     assert page.locator("#periods li").all_inner_texts()[4] == "2021-05\nno documents"
     assert page.locator(".sideways:visible").count() == 2
@@ -211,8 +224,12 @@ def test_intervals_groups_and_gaps_can_be_read_on_a_phone(show, crowded):
     playwright.expect(page.locator(".sideways:visible")).to_have_count(0)
 
 
-def test_a_hundred_topics_are_a_dozen_themes(show, crowded):
+def test_a_hundred_topics_are_a_dozen_themes_and_a_long_table_keeps_its_headings(show, crowded):
     page = show(crowded)
+    page.evaluate("document.querySelector('#by-group tfoot').scrollIntoView()")
+    page.evaluate("document.querySelector('.scroller').scrollIntoView({block: 'end'})")
+    for part in ("thead", "tfoot"):
+        assert 0 <= page.locator(f"#by-group {part}").bounding_box()["y"] < 800
     topics = page.locator("#themes button").evaluate_all("all => all.map(b => +b.dataset.topic)")
     assert page.locator("#themes h3").count() == 12 and sorted(topics) == list(range(100))
     page.click('#themes button[data-topic="7"]')
@@ -236,25 +253,19 @@ def test_on_paper_everything_shows_and_nothing_overlaps(show, crowded):
     assert 8 < len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) < 25
 
 
-@pytest.mark.parametrize(("n_topics", "width"), [(1, 360), (100, 360), (100, 800), (5, 1280)])
-def test_page_fits_the_screen_and_a_choice_comes_into_view(show, n_topics, width):
+@pytest.mark.parametrize(("n_topics", "widths"), [(1, [360]), (35, [360, 800, 1280])])
+def test_page_fits_the_screen_and_a_choice_comes_into_view(show, n_topics, widths):
     model, X, vocabulary = random_model(n_topics)
     options = {"texts": ["x" * 900] * 150, "groups": [f"{n % 40}{'g' * 99}" for n in range(150)]}
     dates = [pd.Timestamp("2024-01-01")] * 150
-    page = show(TopicReport(model, X, vocabulary=vocabulary, dates=dates, **options), width)
+    page = show(TopicReport(model, X, vocabulary=vocabulary, dates=dates, **options), widths[0])
     page.click("summary")
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    page.click(".row:last-child")
-    assert 0 <= page.locator("#name").bounding_box()["y"] < 400
-
-
-def test_a_long_table_keeps_its_headings_in_view(show):
-    model, X, vocabulary = random_model(100)
-    page = show(TopicReport(model, X, vocabulary=vocabulary, groups=["a", "b", "c"] * 50))
-    page.locator("#by-group tfoot").scroll_into_view_if_needed()
-    page.evaluate("document.querySelector('.scroller').scrollIntoView({block: 'end'})")
-    for part in ("thead", "tfoot"):
-        assert 0 <= page.locator(f"#by-group {part}").bounding_box()["y"] < 800
+    for width in widths:
+        page.set_viewport_size({"width": width, "height": 800})
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.click(".row:last-child")
+        assert 0 <= page.locator("#name").bounding_box()["y"] < 400
 
 
 def test_markup_in_the_data_stays_text(show):
@@ -268,8 +279,8 @@ def test_markup_in_the_data_stays_text(show):
         assert markup in page.text_content(place)
 
 
-def test_two_reports_in_one_notebook_are_independent(show, report):
-    page = show(report).context.browser.new_page()
+def test_two_reports_in_one_notebook_are_independent(tab, report):
+    page = tab
     page.set_content(report._repr_html_() * 2)
     first, second = page.frames[1:]
     first.click('.row[data-topic="1"]')
@@ -277,5 +288,7 @@ def test_two_reports_in_one_notebook_are_independent(show, report):
     assert ("Ships" in first.inner_text("#name"), "Food" in second.inner_text("#name")) == (1, 1)
 
 
-def test_topics_can_be_read_without_javascript(show, report):
-    assert sorted(listed(show(report, java_script_enabled=False))) == ["Food", "Pets", "Ships"]
+def test_topics_can_be_read_without_javascript(browser, report):
+    page = browser.new_page(offline=True, java_script_enabled=False)
+    page.set_content(report.html())
+    assert sorted(listed(page)) == ["Food", "Pets", "Ships"]

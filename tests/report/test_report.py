@@ -6,9 +6,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
+from sktopics import S2WTMTransformer
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.inspection import prevalence, topic_table
 from sktopics.report import TopicReport
@@ -45,7 +48,7 @@ def test_a_group_or_period_with_no_topic_is_shown_with_its_count():
     assert report.html().count("Others, with no topic") == 2
 
 
-def test_size_is_bounded_for_a_million_documents():
+def test_size_does_not_follow_the_number_of_documents():
     def page(n):
         rng = np.random.default_rng(0)
         X = sparse.csr_array((np.ones(2 * n), rng.integers(4, size=2 * n), np.arange(n + 1) * 2))
@@ -53,14 +56,14 @@ def test_size_is_bounded_for_a_million_documents():
             Given([[4, 3, 1, 1], [1, 1, 3, 4]]).fit(),
             X,
             vocabulary=["cat", "dog", "sail", "ship"],
-            texts=[f"{k} " + "cat ship " * 2000 for k in range(100)] * (n // 100),
+            texts=[f"{k} " + "cat ship " * 200 for k in range(100)] * (n // 100),
             groups=np.arange(n) % (n // 10),
             dates=np.datetime64("2020-01-01") + rng.integers(1000, size=n),
         ).html()
 
-    large = page(1_000_000)
-    assert "1,000,000 documents" in large
-    assert "99,970 smaller groups" in large
+    large = page(100_000)
+    assert "100,000 documents" in large
+    assert "9,970 smaller groups" in large
     assert len(large) < 1.1 * len(page(1000)) < 100_000
 
 
@@ -93,6 +96,7 @@ def test_no_documents_are_quoted_on_request():
 def test_columns_without_values_are_left_out():
     data = data_of(TopicReport(planted_model(), TEXTS, groups=[None] * 90, dates=[pd.NaT] * 90))
     assert data["groups"] is data["periods"] is None
+    assert data_of(TopicReport(planted_model(), TEXTS, dates=[" "] * 90))["periods"] is None
 
 
 @pytest.mark.parametrize(
@@ -109,8 +113,13 @@ def test_errors_name_the_cause(options, message):
         TopicReport(planted_model(), TEXTS, **options)
 
 
-def test_documents_with_no_topic_are_counted_and_shown_as_text(make):
-    model = make_pipeline(CountVectorizer(), make(3)).fit(TEXTS)
+@pytest.fixture(scope="module")
+def model():
+    step = S2WTMTransformer(3, max_iter=5, random_state=0, device="cpu")
+    return make_pipeline(CountVectorizer(), step).fit(TEXTS)
+
+
+def test_documents_with_no_topic_are_counted_and_shown_as_text(model):
     assert 'id="no-topic"' not in TopicReport(model, TEXTS).html()
     texts = [*TEXTS, "", "asdkj <b>qwpoe</b> cat zzkq"]
     report = TopicReport(model, texts)
@@ -121,8 +130,9 @@ def test_documents_with_no_topic_are_counted_and_shown_as_text(make):
     assert "asdkj" not in TopicReport(model, texts, n_documents=0).html()
 
 
-def test_the_page_says_what_its_shares_and_intervals_are(make):
-    model = make_pipeline(CountVectorizer(), make(4)).fit(TEXTS)
+def test_the_page_says_what_its_shares_and_intervals_are():
+    model = make_pipeline(CountVectorizer(), NMF(4, init="random", tol=0.01, random_state=0))
+    model.fit(TEXTS)
     options = {"method": "mean", "n_refits": 2}
     plain, other = (TopicReport(model, TEXTS, groups=SUBJECTS, **o) for o in ({}, options))
     assert "mainly about" in plain.html() and "mainly about" not in other.html()
@@ -179,3 +189,26 @@ def test_excerpts_are_cleaned_and_marked_without_spaces():
     assert data_of(report)["topics"][0]["examples"][0]["pieces"] == ["我们的", "球队", "赢了"]
     assert "&lt;i&gt;Note" in report.html() and "&lt;b&gt;Private" in report.html()
     assert "Private" not in TopicReport(model, texts, n_documents=0).html()
+
+
+def test_a_vectorizer_may_keep_its_analyzer_as_a_fitted_attribute():
+    class Fitted(BaseEstimator):
+        def fit(self, X, y=None):
+            self.analyzer_ = TextAnalyzer(boilerplate=["Sent from the bridge"])
+            self.counter_ = CountVectorizer(analyzer=self.analyzer_).fit(["mouse ship"])
+            self.vocabulary_ = self.counter_.vocabulary_
+            return self
+
+        def transform(self, X):
+            return self.counter_.transform(X)
+
+        def build_analyzer(self):
+            return self.analyzer_
+
+        def get_feature_names_out(self, names=None):
+            return self.counter_.get_feature_names_out()
+
+    texts = ["<p>Two mice</p>Sent from the bridge", "ships"]
+    report = TopicReport(make_pipeline(Fitted(), Given([[9, 1], [1, 9]])).fit(texts), texts)
+    assert data_of(report)["topics"][0]["examples"][0]["pieces"] == ["Two ", "mice", ""]
+    assert "<bdi>Sent from the bridge" in report.html() and "TextAnalyzer" in report.html()

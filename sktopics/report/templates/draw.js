@@ -1,10 +1,30 @@
+// Drawing: the map, and the words, examples and shares of the chosen topic.
 // The corpus's text reaches the page only as text nodes and attributes, never as markup.
 const byId = (id) => document.getElementById(id);
 const { topics, groups, periods, spellings } = JSON.parse(byId("data").textContent);
-const SVG_TAGS = new Set(["g", "circle", "text", "title", "line", "polygon", "polyline"]);
-let current = null;
-let terms = [];  // of the search
+let current = null;  // the chosen topic
+let terms = [];  // for each term of the search, a function that tests a token
 
+const SVG_TAGS = new Set(["g", "circle", "text", "title", "line", "polygon", "polyline"]);
+// The least share that fills a bar's track, which avoids a division by zero.
+const MIN_FULL_BAR = 0.001;
+
+// The map, in its own units. A topic gets a caption only if its cell is wide enough.
+const MIN_CAPTIONED_WIDTH = 42;
+const CAPTION_HEIGHT = 14;
+const CAPTION_CHARACTER_WIDTH = 6;
+
+// The chart of a topic's share over time, in pixels. The width is for a chart that is hidden.
+const TREND = { defaultWidth: 600, height: 200, left: 48, right: 36, top: 10, bottom: 26 };
+const MIN_LABEL_DISTANCE = 84;
+// Its axis ends at most this many times above the largest share, so that one thin period's wide
+// interval does not flatten the line.
+const MAX_HEADROOM = 1.6;
+// The distances between its grid lines to choose from, and the most lines above 0.
+const GRID_STEPS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25];
+const MAX_GRID_LINES = 4;
+
+// Return a new HTML or SVG element. Strings among its children become text nodes.
 function make(tag, attributes, ...children) {
   const node = SVG_TAGS.has(tag)
     ? document.createElementNS(byId("map").namespaceURI, tag)
@@ -16,136 +36,181 @@ function make(tag, attributes, ...children) {
 
 const percent = (value, digits = 1) => `${(100 * value).toFixed(digits)}%`;
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const firstWord = (topic) => topic.name.split(", ")[0];
 const badge = (topic) => make("span", { class: "badge", style: `--hue:${topic.hue}` }, topic.number);
-const bar = (kind, from, to, most) =>
-  make("i", { class: kind, style: `left:${percent(from / most)};width:${percent((to - from) / most)}` });
-const barRow = (label, title, value, ...bars) =>
-  make("li", { title }, make("span", {}, ...label), make("span", { class: "track" }, ...bars), make("span", {}, value));
 
-const describeInterval = (low, high) => (low === null ? "" : ` (${percent(low)} to ${percent(high)})`);
-
-function shareAndInterval(shares, i) {
-  const [share, low, high] = ["share", "low", "high"].map((key) => shares[key][current.number][i]);
-  if (share !== null) return `${percent(share)}${describeInterval(low, high)}`;
-  return shares.no_topic[i] ? `${shares.no_topic[i].toLocaleString("en")} with no topic` : "no documents";
+// Return a bar between two values, on a track whose full length stands for `full`.
+function bar(kind, from, to, full) {
+  return make("i", { class: kind, style: `left:${percent(from / full)};width:${percent((to - from) / full)}` });
 }
 
-const describeShare = (shares, i) =>
-  `${shares.labels[i]}: ${shareAndInterval(shares, i)}, ${count(shares.documents[i] + shares.no_topic[i], "document")}`;
+// Return a row of a bar chart: the nodes of its label, a track with its bars, and its value.
+function barRow(label, title, value, ...bars) {
+  const track = make("span", { class: "track" }, ...bars);
+  return make("li", { title }, make("span", {}, ...label), track, make("span", {}, value));
+}
+
+// Return the chosen topic's shares and the ends of their intervals, from `groups` or `periods`.
+function estimatesIn(table) {
+  const { number } = current;
+  return { share: table.share[number], low: table.low[number], high: table.high[number] };
+}
+
+function describeInterval(low, high) {
+  return low === null ? "" : ` (${percent(low)} to ${percent(high)})`;
+}
+
+// Return the chosen topic's share of group or period `i` with its interval, or why it has none.
+function describeShare(table, i) {
+  const { share, low, high } = estimatesIn(table);
+  if (share[i] !== null) return `${percent(share[i])}${describeInterval(low[i], high[i])}`;
+  if (table.no_topic[i]) return `${table.no_topic[i].toLocaleString("en")} with no topic`;
+  return "no documents";
+}
+
+function tooltip(table, i) {
+  const size = table.documents[i] + table.no_topic[i];
+  return `${table.labels[i]}: ${describeShare(table, i)}, ${count(size, "document")}`;
+}
 
 function drawMap() {
+  const largestShare = Math.max(...topics.map((topic) => topic.share)) || 1;
+  byId("map").append(...topics.map((topic) => makeMarker(topic, largestShare)));
+}
+
+// Return a topic's circle on the map, inside its cell. The area follows the topic's share.
+function makeMarker(topic, largestShare) {
   const { width, height } = byId("map").viewBox.baseVal;
-  const largest = Math.max(...topics.map((topic) => topic.share)) || 1;
-  for (const topic of topics) {
-    const [x, y, cellWidth, cellHeight] = topic.cell.map((v, i) => v * (i % 2 ? height : width));
-    const caption = cellWidth > 42 ? 14 : 0;
-    const room = Math.min(cellWidth, cellHeight - caption) / 2 - 1.5;
-    const font = Math.min(13, Math.max(0.72 * room, 4));
-    const radius = Math.max(room * Math.sqrt(topic.share / largest), 0.8 * font);
-    const node = make(
-      "g",
-      {
-        "data-topic": topic.number, role: "button", tabindex: 0, style: `--hue:${topic.hue}`,
-        transform: `translate(${x} ${y - caption / 2})`,
-      },
-      make("title", {}, `${topic.number}: ${topic.name} (${percent(topic.share)})`),
-      make("circle", { r: radius }),
-      make("text", { "font-size": font }, topic.number),
-    );
-    if (caption) {
-      const word = [...topic.name.split(", ")[0]];
-      const fits = Math.floor(cellWidth / 6);
-      const label = word.length > fits ? `${word.slice(0, fits - 1).join("")}…` : word.join("");
-      node.append(make("text", { y: radius + 8, "font-size": 11 }, label));
-    }
-    byId("map").append(node);
+  const x = topic.cell[0] * width;
+  const y = topic.cell[1] * height;
+  const cellWidth = topic.cell[2] * width;
+  const cellHeight = topic.cell[3] * height;
+  const captionHeight = cellWidth > MIN_CAPTIONED_WIDTH ? CAPTION_HEIGHT : 0;
+  const maxRadius = Math.min(cellWidth, cellHeight - captionHeight) / 2 - 1.5;
+  const fontSize = Math.min(13, Math.max(0.72 * maxRadius, 4));
+  // Even the smallest circle has room for its number.
+  const radius = Math.max(maxRadius * Math.sqrt(topic.share / largestShare), 0.8 * fontSize);
+  const marker = make(
+    "g",
+    {
+      "data-topic": topic.number,
+      role: "button",
+      tabindex: 0,
+      style: `--hue:${topic.hue}`,
+      transform: `translate(${x} ${y - captionHeight / 2})`,
+    },
+    make("title", {}, `${topic.number}: ${topic.name} (${percent(topic.share)})`),
+    make("circle", { r: radius }),
+    make("text", { "font-size": fontSize }, topic.number),
+  );
+  if (captionHeight) {
+    const caption = shorten(firstWord(topic), Math.floor(cellWidth / CAPTION_CHARACTER_WIDTH));
+    marker.append(make("text", { y: radius + 8, "font-size": 11 }, caption));
   }
+  return marker;
+}
+
+// Return at most `limit` characters of the text, without cutting a surrogate pair.
+function shorten(text, limit) {
+  const characters = [...text];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : text;
 }
 
 function drawWords() {
   const step = Number(byId("relevance").value);
   const { words, own, overall, rankings } = current;
-  const most = Math.max(...rankings[step].flatMap((i) => [own[i], overall[i]]), 0.001);
+  const full = Math.max(...rankings[step].flatMap((i) => [own[i], overall[i]]), MIN_FULL_BAR);
   byId("weight").value = (step / 10).toFixed(1);
-  byId("words").replaceChildren(
-    ...rankings[step].map((i) =>
-      barRow(
-        marked(words[i], terms),
-        `${words[i]}: in ${percent(own[i])} of this topic's documents, and ${percent(overall[i])} of all`,
-        percent(own[i], own[i] < 0.095 ? 1 : 0),
-        bar("own", 0, own[i], most),
-        bar("overall", 0, overall[i], most),
-      ),
-    ),
-  );
+  const rows = rankings[step].map((i) => {
+    const title = `${words[i]}: in ${percent(own[i])} of this topic's documents, and ${percent(overall[i])} of all`;
+    const value = percent(own[i], own[i] < 0.095 ? 1 : 0);  // two digits
+    const bars = [bar("own", 0, own[i], full), bar("overall", 0, overall[i], full)];
+    return barRow(highlight(words[i]), title, value, ...bars);
+  });
+  byId("words").replaceChildren(...rows);
 }
 
 function drawExamples() {
   byId("example-card").hidden = !current.examples.length;
-  byId("examples").replaceChildren(
-    ...current.examples.map(({ id, proportion, pieces }) =>
-      make(
-        "article",
-        {},
-        make("p", { class: "note" }, make("span", {}, ...marked(/^\d+$/.test(id) ? `Document ${id}` : id, terms)),
-          make("span", {}, `${percent(proportion, 0)} this topic`)),
-        make("p", { dir: "auto" }, ...pieces.flatMap((text, i) =>
-          i % 2 ? make("mark", {}, ...marked(text, terms)) : marked(text, terms))),
-      ),
-    ),
-  );
+  byId("examples").replaceChildren(...current.examples.map(makeExample));
+}
+
+// Return a quoted document. Every second one of its `pieces` is a word of the topic.
+function makeExample({ id, proportion, pieces }) {
+  const name = /^\d+$/.test(id) ? `Document ${id}` : id;
+  const heading = [make("span", {}, ...highlight(name)), make("span", {}, `${percent(proportion, 0)} this topic`)];
+  const body = pieces.flatMap((text, i) => (i % 2 === 1 ? make("mark", {}, ...highlight(text)) : highlight(text)));
+  return make("article", {}, make("p", { class: "note" }, ...heading), make("p", { dir: "auto" }, ...body));
 }
 
 function drawGroups() {
-  const [share, low, high] = ["share", "low", "high"].map((key) => groups[key][current.number]);
-  const most = Math.max(...share, ...high, 0.001);
-  const order = [...share.keys()].sort((a, b) => (share[b] ?? -1) - (share[a] ?? -1));
-  byId("groups").replaceChildren(
-    ...order.map((i) =>
-      barRow([groups.labels[i]], describeShare(groups, i), shareAndInterval(groups, i),
-        bar("own", 0, share[i] ?? 0, most), low[i] === null ? "" : bar("interval", low[i], high[i], most)),
-    ),
-  );
+  const { share, low, high } = estimatesIn(groups);
+  const full = Math.max(...share, ...high, MIN_FULL_BAR);
+  const largestFirst = [...share.keys()].sort((a, b) => (share[b] ?? -1) - (share[a] ?? -1));
+  const rows = largestFirst.map((i) => {
+    const bars = [bar("own", 0, share[i] ?? 0, full)];
+    if (low[i] !== null) bars.push(bar("interval", low[i], high[i], full));
+    return barRow([groups.labels[i]], tooltip(groups, i), describeShare(groups, i), ...bars);
+  });
+  byId("groups").replaceChildren(...rows);
 }
 
+// Return the distance between the trend's grid lines, and the number of them above 0.
+function chooseGrid(share, high) {
+  const highest = Math.min(Math.max(...share, ...high), MAX_HEADROOM * Math.max(...share));
+  const needed = Math.max(highest, MAX_GRID_LINES * GRID_STEPS[0]);
+  const step = GRID_STEPS.find((candidate) => MAX_GRID_LINES * candidate >= needed);
+  return { step, nLines: Math.ceil(needed / step) };
+}
+
+// Return the runs of consecutive periods that have a share. The line breaks between them.
+function findRuns(share) {
+  const runs = [[]];
+  for (const [i, value] of share.entries()) {
+    if (value === null) runs.push([]);
+    else runs.at(-1).push(i);
+  }
+  return runs.filter((run) => run.length);
+}
+
+// Draw the chosen topic's share over time, as a line with a band and as a list.
 function drawTrend() {
-  const [share, low, high] = ["share", "low", "high"].map((key) => periods[key][current.number]);
+  const { share, low, high } = estimatesIn(periods);
   const { labels } = periods;
+  const { height, left, right, top, bottom } = TREND;
   const chart = byId("trend");
-  const [width, height, left, right, top, bottom] = [chart.clientWidth || 600, 200, 48, 36, 10, 26];
-  // One thin period's wide interval should not flatten the line.
-  const needed = Math.max(Math.min(Math.max(...share, ...high), 1.6 * Math.max(...share)), 0.004);
-  const step = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25].find((s) => 4 * s >= needed);
-  const ticks = Math.ceil(needed / step);
+  const width = chart.clientWidth || TREND.defaultWidth;
+  const { step, nLines } = chooseGrid(share, high);
   const x = (i) => left + (width - left - right) * (labels.length > 1 ? i / (labels.length - 1) : 0.5);
-  const y = (value) => top + (height - top - bottom) * (1 - Math.min(value / (ticks * step), 1));
+  const y = (value) => top + (height - top - bottom) * (1 - Math.min(value / (nLines * step), 1));
+  // Where a period has no interval, the band narrows to its share.
   const points = (values, run) => run.map((i) => `${x(i)},${y(values[i] ?? share[i])}`);
+
   chart.setAttribute("viewBox", `0 0 ${width} ${height}`);
   chart.replaceChildren();
-  for (let tick = 0; tick <= ticks; tick++) {
-    const level = y(tick * step);
+  for (let line = 0; line <= nLines; line++) {
+    const level = y(line * step);
     chart.append(
       make("line", { x1: left, x2: width - right, y1: level, y2: level }),
-      make("text", { x: left / 2 - 4, y: level }, percent(tick * step, step < 0.01 ? 1 : 0)),
+      make("text", { x: left / 2 - 4, y: level }, percent(line * step, step < 0.01 ? 1 : 0)),
     );
   }
-  const runs = [[]];  // A period with no documents leaves a gap.
-  share.forEach((value, i) => (value === null ? runs.push([]) : runs.at(-1).push(i)));
-  for (const run of runs.filter((run) => run.length)) {
+  for (const run of findRuns(share)) {
     chart.append(
       make("polygon", { points: [...points(high, run), ...points(low, run).reverse()].join(" ") }),
       make("polyline", { points: points(share, run).join(" ") }),
     );
   }
-  let labelled = -Infinity;
-  share.forEach((value, i) => {
-    if (value !== null) chart.append(make("circle", { cx: x(i), cy: y(value), r: 3.5 }, make("title", {}, describeShare(periods, i))));
-    if (x(i) - labelled < 84) return;
-    labelled = x(i);
-    chart.append(make("text", { x: x(i), y: height - 10 }, labels[i]));
-  });
-  byId("periods").replaceChildren(
-    ...labels.map((label, i) => make("li", {}, make("span", {}, label), make("span", {}, shareAndInterval(periods, i)))),
-  );
+  let lastLabelX = -Infinity;
+  for (const [i, value] of share.entries()) {
+    if (value !== null) {
+      chart.append(make("circle", { cx: x(i), cy: y(value), r: 3.5 }, make("title", {}, tooltip(periods, i))));
+    }
+    if (x(i) - lastLabelX >= MIN_LABEL_DISTANCE) {
+      lastLabelX = x(i);
+      chart.append(make("text", { x: x(i), y: height - 10 }, labels[i]));
+    }
+  }
+  const rows = labels.map((label, i) => make("li", {}, make("span", {}, label), make("span", {}, describeShare(periods, i))));
+  byId("periods").replaceChildren(...rows);
 }
-

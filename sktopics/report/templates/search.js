@@ -1,59 +1,90 @@
 // Search matches whole words, in any letter case, with or without accents, in any of their forms.
 const TOKEN = /[\p{L}\p{N}\p{M}_]+/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+
+// English endings, and what replaces each. The corpus's own `spellings` cover the rest.
+const ENDINGS = [
+  [/(..[^s])s$/, "$1"],  // cats
+  [/(..)ie[sd]$/, "$1y"],  // cities, tried
+  [/(..(?:[sxzo]|ch|sh))es$/, "$1"],  // boxes
+  [/(.[aeiou].*)(?:ing|ed)$/, "$1e"],  // baking
+  [/(.[aeiou]([bdgmnprt]))\2(?:ing|ed)$/, "$1"],  // running
+  [/^(.*[aeiou].*[aeiou].+|.*[aeiou](?:[^aeiou]{2,}|[wxy]))(?:ing|ed)$/, "$1"],  // opened, walked
+];
+// A longer token is no word, and would make those patterns slow.
+const MAX_WORD_LENGTH = 40;
+
+// A match in a topic's name counts for most, then one in its words. Each excerpt counts for 1.
+const NAME_SCORE = 300;
+const WORD_SCORE = 100;
+// The tokens of an excerpt that are shown before and after a match.
+const TOKENS_BEFORE = 1;
+const TOKENS_AFTER = 4;
+
+// Return the text in lower case and without accents.
 const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 const tokens = (text) => text.match(TOKEN) ?? [];
-// English endings. The corpus's own spellings of the model's words cover the rest.
-const ENDINGS = [
-  [/(..[^s])s$/, "$1"], [/(..)ie[sd]$/, "$1y"], [/(..(?:[sxzo]|ch|sh))es$/, "$1"],
-  [/(.[aeiou].*)(?:ing|ed)$/, "$1e"], [/(.[aeiou]([bdgmnprt]))\2(?:ing|ed)$/, "$1"],
-  [/^(.*[aeiou].*[aeiou].+|.*[aeiou](?:[^aeiou]{2,}|[wxy]))(?:ing|ed)$/, "$1"],
-];
-const knownForms = new Map();
 
-function formsOf(token) {
-  if (!knownForms.has(token)) {
-    const plain = fold(token);
-    const stems = plain.length > 40 ? [] : ENDINGS.map(([ending, stem]) => plain.replace(ending, stem));
-    knownForms.set(token, new Set([plain, ...stems, ...(lemmas.get(plain) ?? [])]));
-  }
-  return knownForms.get(token);
-}
-
+// For a folded token of the corpus, the model's words that it is a form of.
 const lemmas = new Map();
-for (const [token, word] of spellings) lemmas.set(fold(token), [...(lemmas.get(fold(token)) ?? []), fold(word)]);
-
-// How well a topic answers one term, and where. Its name and its own words count for most.
-function answer(topic, fits) {
-  const rank = topic.words.findIndex((word) => tokens(word).some(fits));
-  if (topic.named && tokens(topic.name).some(fits)) return { score: 300, place: "its name", text: "" };
-  if (rank >= 0) return { score: 100 + 1 / (1 + rank), place: "its words: ", text: topic.words[rank] };
-  const quoted = topic.examples.map(({ id, pieces }) => `${id} ${pieces.join("")}`).filter((text) => tokens(text).some(fits));
-  if (!quoted.length) return null;
-  const around = tokens(quoted[0]);
-  const first = around.findIndex(fits);
-  const text = around.slice(Math.max(first - 1, 0), first + 5).join(" ");
-  return { score: quoted.length, place: `${count(quoted.length, "excerpt")}: `, text };
+for (const [token, word] of spellings) {
+  const earlier = lemmas.get(fold(token)) ?? [];
+  lemmas.set(fold(token), [...earlier, fold(word)]);
 }
+const cachedForms = new Map();
 
-// Return a test of a token for each term. One that is no word on the page may be half typed.
-function parseQuery(query) {
-  return tokens(query.replace(/['’]s\b/gi, "")).map((term) => {
-    const [plain, forms] = [fold(term), [...formsOf(term)]];
-    if (UNSPACED.test(term)) return (token) => fold(token).includes(plain);
-    const whole = (token) => forms.some((form) => formsOf(token).has(form));
-    return topics.some((topic) => answer(topic, whole)) ? whole : (token) => fold(token).startsWith(plain);
-  });
-}
-
-// Return the text as nodes, with a mark around each token that passes one of the tests.
-function marked(text, tests) {
-  const nodes = [];
-  let done = 0;
-  for (const { 0: token, index } of tests.length ? text.matchAll(TOKEN) : []) {
-    if (!tests.some((fits) => fits(token))) continue;
-    nodes.push(text.slice(done, index), make("mark", { class: "found" }, token));
-    done = index + token.length;
+// Return the set of a token's folded forms: itself, its stems and its lemmas.
+function formsOf(token) {
+  if (!cachedForms.has(token)) {
+    const folded = fold(token);
+    const endings = folded.length > MAX_WORD_LENGTH ? [] : ENDINGS;
+    const stems = endings.map(([ending, stem]) => folded.replace(ending, stem));
+    cachedForms.set(token, new Set([folded, ...stems, ...(lemmas.get(folded) ?? [])]));
   }
-  return [...nodes, text.slice(done)];
+  return cachedForms.get(token);
+}
+
+// Return how well a topic matches one term and where, or null if it does not.
+function findInTopic(topic, matchesTerm) {
+  const holdsTerm = (text) => tokens(text).some(matchesTerm);
+  if (topic.named && holdsTerm(topic.name)) return { score: NAME_SCORE, place: "its name" };
+  const rank = topic.words.findIndex(holdsTerm);
+  if (rank >= 0) return { score: WORD_SCORE + 1 / (1 + rank), place: `its words: ${topic.words[rank]}` };
+
+  const excerpts = topic.examples.map(({ id, pieces }) => `${id} ${pieces.join("")}`).filter(holdsTerm);
+  if (!excerpts.length) return null;
+  const words = tokens(excerpts[0]);
+  const first = words.findIndex(matchesTerm);
+  const context = words.slice(Math.max(first - TOKENS_BEFORE, 0), first + 1 + TOKENS_AFTER);
+  return { score: excerpts.length, place: `${count(excerpts.length, "excerpt")}: ${context.join(" ")}` };
+}
+
+// Return, for each term of the query, a function that tells whether a token matches it.
+function parseQuery(query) {
+  const withoutPossessives = query.replace(/['’]s\b/gi, "");
+  return tokens(withoutPossessives).map(makeMatcher);
+}
+
+function makeMatcher(term) {
+  const folded = fold(term);
+  if (UNSPACED.test(term)) return (token) => fold(token).includes(folded);
+  const forms = [...formsOf(term)];
+  const matchesWholeWord = (token) => forms.some((form) => formsOf(token).has(form));
+  if (topics.some((topic) => findInTopic(topic, matchesWholeWord))) return matchesWholeWord;
+  // The term is no word on the page, so it may be half typed.
+  return (token) => fold(token).startsWith(folded);
+}
+
+// Return the text as nodes, with a mark around each token that matches a term of the search.
+function highlight(text) {
+  if (!terms.length) return [text];
+  const nodes = [];
+  let end = 0;
+  for (const match of text.matchAll(TOKEN)) {
+    const token = match[0];
+    if (!terms.some((matchesTerm) => matchesTerm(token))) continue;
+    nodes.push(text.slice(end, match.index), make("mark", { class: "found" }, token));
+    end = match.index + token.length;
+  }
+  return [...nodes, text.slice(end)];
 }
