@@ -1,33 +1,15 @@
-"""The neural Sinkhorn topic model (Zhao, Phung, Huynh, Le and Buntine 2021)."""
+"""Define the estimator of the neural Sinkhorn topic model, and its paper's set-up."""
 
-import warnings
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import torch
-from scipy.sparse import csr_array
-from torch import Tensor, nn
-from torch.nn import functional as F
-
 from sktopics._base.checks import AUTO, COUNT, FLAG, NONE, POSITIVE, WEIGHT, one_of
-from sktopics._counts.rows import AllReduce, Batch, SparseRows
-from sktopics._counts.statistics import WordStatistics
 from sktopics._estimators.base import BaseTopicModel
 from sktopics._estimators.inputs import word_vectors
 from sktopics._estimators.rules import VECTORS
-from sktopics._fit.networks.layers import Linear, SparseLinear, UnitRows, dropout, truncated_normal
-from sktopics._fit.networks.likelihood import candidates, cross_entropy
-from sktopics._fit.networks.network import TopicNetwork, hidden_size, unless_given
+from sktopics._fit.networks.nstm import NSTMNetwork
 from sktopics._fit.spec import LOSS, WEIGHTS, parameter, parameterised
-from sktopics._fit.start.clusters import Clusters
-from sktopics._fit.start.start import Start
-from sktopics._fit.start.vectors import derive_vectors, place_words
-from sktopics._fit.start.weights import start_input, start_output
-from sktopics._topics.scores import TEMPERATURE, standardised
-from sktopics.transport._plans import solve
-from sktopics.transport._sinkhorn import EntropicObjective
 
+# The published settings. Where the paper and its authors' code differ, these follow the code.
 _PUBLISHED = {
     "n_components": 100,
     "max_iter": 50,
@@ -46,169 +28,6 @@ _PUBLISHED = {
     "sinkhorn_target": "softmax",
     "n_background_words": None,
 }
-
-
-class NSTMNetwork(TopicNetwork):
-    widths = "hidden_size"
-    notes = ("missing_embeddings_share_",)
-    topic_attribute = "topic_embeddings_"
-    running_mean: Tensor
-    running_var: Tensor
-
-    @staticmethod
-    def choose_sizes(given: dict[str, Any], n_words: int) -> dict[str, Any]:
-        k, vectors = given["n_components"], given["embeddings"]
-        widest = 100 if n_words <= 50_000 else 48  # a step's cost follows the width
-        size = min(max(16, 4 * k), widest) if vectors is None else vectors.shape[1]
-        return {"embedding_size": size, "batch_norm": given["batch_norm"]} | unless_given(
-            given,
-            train_embeddings=vectors is None,
-            hidden_size=hidden_size(k),
-            cosine_scale=min(0.75 * k, 5.0),
-        )
-
-    @staticmethod
-    def count_weights(sizes: dict[str, Any]) -> int:
-        shared = sizes["hidden_size"] + sizes["embedding_size"]
-        for_words = sizes["n_words"] * (shared + sizes["n_seeded"])
-        return for_words + sizes["n_topics"] * (shared + sizes["n_classes"])
-
-    def __init__(self, sizes: dict[str, Any], generator: torch.Generator) -> None:
-        super().__init__(sizes, generator)
-        n_words, n_topics, size = self.n_words, self.n_topics, sizes["embedding_size"]
-        self.batch_norm, self.cosine_scale = sizes["batch_norm"], sizes["cosine_scale"]
-        self.input = SparseLinear(n_words, sizes["hidden_size"], generator)
-        self.output = Linear(sizes["hidden_size"], n_topics, generator)
-        for weights in (self.input.word_weight, self.output.weight):
-            weights.data = truncated_normal(weights.shape, 0.01, generator)
-        for bias in (self.input.bias, self.output.bias):
-            bias.data.zero_()
-        self.topic_vectors = nn.Parameter(truncated_normal((n_topics, size), 0.1, generator))
-        # A row of zeros is a word that has no vector yet.
-        blank = torch.zeros(n_words, size, dtype=torch.float32)
-        self.word_vectors = nn.Parameter(blank, requires_grad=sizes["train_embeddings"])
-        self.shift = nn.Parameter(blank.new_zeros(n_topics), requires_grad=self.batch_norm)
-        self.register_buffer("running_mean", blank.new_zeros(n_topics))
-        self.register_buffer("running_var", blank.new_ones(n_topics))
-
-    def prepare(self, given: dict[str, Any], start: Start) -> dict[str, Any]:
-        table, vectors = self.word_vectors, given["embeddings"]
-        if vectors is None:
-            table.copy_(derive_vectors(start.spectrum, len(table), table.shape[1], start.generator))
-            return {"missing_embeddings_share_": 0.0}
-        share = float(np.mean(~vectors.any(axis=1)))
-        advice = "Check the words' case and language, or set embeddings=None to derive vectors."
-        if share == 1:
-            raise ValueError(
-                f"embeddings has a vector for none of the {len(table)} words. {advice}"
-            )
-        if share > 0.5:
-            warnings.warn(
-                f"embeddings is missing {share:.0%} of the words. Their vectors are filled in from "
-                f"the words that they occur with. {advice}",
-                stacklevel=2,
-            )
-        table.copy_(torch.from_numpy(vectors.copy()))
-        return {"missing_embeddings_share_": share}
-
-    def meet_words(
-        self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, add: AllReduce
-    ) -> None:
-        vectors = self.word_vectors.detach()
-        if len(new := np.flatnonzero(statistics.seen & ~vectors.any(dim=1).numpy(force=True))):
-            place_words(statistics.weigh(X, "log-tfidf"), vectors, new, rng, add)
-
-    def start_from(self, clusters: Clusters, generator: torch.Generator) -> None:
-        start_input(self.input.word_weight, clusters, generator)
-        hidden = self.input(clusters.inputs).relu()
-        target = standardised(clusters.scores) / TEMPERATURE
-        start_output(self.output.weight, self.output.bias, hidden, target, self.settings.dropout)
-        shares = F.normalize(clusters.sums, p=1, dim=0)
-        centres = shares.T @ F.normalize(self.word_vectors[clusters.words])
-        self.topic_vectors.mul_(0.05).add_(F.normalize(centres - centres.mean(dim=0), eps=1e-6))
-
-    def start_from_seeds(self) -> None:
-        centres = F.normalize(self.seeds.T @ F.normalize(self.word_vectors), eps=1e-6)
-        self.topic_vectors[: len(centres)] += 2 * centres
-
-    def topic_logits(self, x: SparseRows, batch: Batch | None = None) -> Tensor:
-        logits = self.output(dropout(self.input(x, batch).relu(), self.settings.dropout, batch))
-        if self.batch_norm:
-            training = batch is not None and len(x) > 1
-            moments = self.running_mean, self.running_var
-            logits = F.batch_norm(logits, *moments, None, self.shift, training)
-        return self.linked(logits)
-
-    def word_logits(self, theta: Tensor) -> Tensor:
-        topics = self.cosine_scale * theta @ F.normalize(self.topic_vectors)
-        return torch.addmm(self.background, topics, F.normalize(self.word_vectors).T)
-
-    def own_loss(self, x: SparseRows, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        settings = self.settings
-        logits = self.topic_logits(x, batch)
-        theta = logits.softmax(dim=1)
-
-        n_sampled, n_background = settings.n_sampled_words, 0
-        if settings.transport_weight and settings.sinkhorn_target == "softmax":
-            if settings.n_background_words is None or settings.n_background_words >= self.n_words:
-                n_sampled = None
-            else:
-                n_background = settings.n_background_words
-                batch = replace(batch, words=self._with_background(batch, n_background))
-        among = candidates(batch, self.background, n_sampled)
-        words, topics = map(UnitRows.apply, (among.take(self.word_vectors), self.topic_vectors))
-        cost = torch.addmm(theta.new_ones(()), words, topics.T, alpha=-1)
-        hidden, bias = self.cosine_scale * theta, among.take(self.background)
-        # Both pairs give the same softmax, and the narrower is quicker.
-        left, table = (hidden @ topics, words) if topics.shape[1] < len(topics) else (-hidden, cost)
-        loss = settings.likelihood_weight * cross_entropy(left, table, bias, among)
-        if settings.transport_weight:
-            target = self._target(among.targets, n_background)
-            distances = self._sinkhorn(theta, target, cost)
-            has_words = x.offsets.diff() > 0
-            loss = loss + settings.transport_weight * (distances * has_words).sum()
-        return loss, logits, settings.likelihood_weight * batch.words.values.sum()
-
-    def _sinkhorn(self, theta: Tensor, target: Tensor | SparseRows, cost: Tensor) -> Tensor:
-        settings, alpha = self.settings, self.settings.sinkhorn_alpha
-        limits, on_cpu = (settings.sinkhorn_max_iter, settings.sinkhorn_tol), theta.is_cpu
-        plan = solve(theta.detach(), target, cost.detach(), alpha, *limits, span=2, compiled=on_cpu)
-        return EntropicObjective.apply(theta, cost, plan, alpha)
-
-    def _with_background(self, batch: Batch, count: int) -> SparseRows:
-        """The batch's rows, each followed by the same random words with a weight of zero."""
-        x, device = batch.words, batch.words.values.device
-        sample = torch.randint(self.n_words, (count,), generator=batch.generator, device=device)
-        size = len(x.values) + count * len(x)
-        offsets = x.offsets + count * torch.arange(len(x) + 1, device=device)
-        rows = torch.repeat_interleave(offsets.diff(), output_size=size)
-        columns = sample[(torch.arange(size, device=device) - offsets[rows + 1]) % count]
-        own = torch.arange(len(x.values), device=device) + count * x.rows
-        values = x.values.new_zeros(size).index_copy_(0, own, x.values)
-        return SparseRows(offsets, rows, columns.index_copy_(0, own, x.columns), values)
-
-    def _target(self, x: SparseRows, n_background: int) -> Tensor | SparseRows:
-        """The distribution over words that each document's topics are carried to."""
-        mass = x.values
-        if self.settings.sinkhorn_target == "softmax":
-            if not n_background:
-                dense = mass.new_zeros(len(x), self.n_words)
-                return dense.index_put_((x.rows, x.columns), mass).softmax(dim=1)
-            # softmax(x) is a flat part, which the sample carries, and a bump at each own word.
-            peak = x.max_rows(mass)[x.rows]
-            flat = (-peak).exp()
-            in_sample = torch.arange(len(mass), device=mass.device) >= (
-                x.offsets[x.rows + 1] - n_background
-            )
-            mass = (mass - peak).exp() - flat + flat * in_sample * (self.n_words / n_background)
-        return x.with_values(mass / x.sum_rows(mass).clamp_min(1e-30)[x.rows])
-
-    def attributes(self) -> dict[str, Tensor]:
-        return {"topic_embeddings_": self.topic_vectors, "word_embeddings_": self.word_vectors}
-
-    def place_topics(self, shares: Tensor) -> Tensor:
-        centres = (shares - self.background.softmax(dim=0)) @ F.normalize(self.word_vectors)
-        return F.normalize(centres) * self.topic_vectors.norm(dim=1).mean()
 
 
 @parameterised
@@ -294,4 +113,5 @@ class NSTMTransformer(BaseTopicModel):
 
     @classmethod
     def _published(cls, corpus: str | None) -> dict[str, Any]:
+        """Return the paper's settings, which are the same for all corpora."""
         return super()._published(corpus) | _PUBLISHED

@@ -1,4 +1,4 @@
-"""Sliced Wasserstein distances, on the sphere and in Euclidean space."""
+"""Compute sliced Wasserstein distances, on the sphere and in Euclidean space."""
 
 from typing import Any
 
@@ -7,8 +7,9 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import normalize
 
+from sktopics._base.checks import COUNT, whole_number
 from sktopics._base.torch_modes import without_autocast
-from sktopics.transport._circle import circle_costs, places
+from sktopics.transport._circle import vectorised_distance
 from sktopics.transport._circle_kernels import value_and_gradients
 
 
@@ -39,13 +40,16 @@ def random_planes(
     -------
     Tensor of shape (n_projections, n_dimensions, 2)
     """
-    if n_dimensions < 2:
-        raise ValueError(f"A great circle needs at least 2 dimensions, got {n_dimensions}.")
-    a, b = _gaussians(2, n_projections, n_dimensions, generator, dtype, device)
-    a = normalize(a, dim=1)
-    for _ in range(2):  # the second step repairs the rounding of nearly parallel draws
-        b = normalize(b.addcmul(a, (a * b).sum(dim=1, keepdim=True), value=-1), dim=1)
-    return torch.stack([a, b], dim=2)
+    whole_number(2).check(n_dimensions, "The number of dimensions around a great circle")
+    COUNT.check(n_projections, "n_projections")
+    first, second = _draw_gaussians((2, n_projections, n_dimensions), generator, dtype, device)
+    first = normalize(first, dim=1)
+    for _ in range(
+        2
+    ):  # The second Gram-Schmidt step repairs the rounding of nearly parallel draws.
+        along_first = (first * second).sum(dim=1, keepdim=True)
+        second = normalize(second.addcmul(first, along_first, value=-1), dim=1)
+    return torch.stack([first, second], dim=2)
 
 
 @without_autocast()
@@ -75,7 +79,8 @@ def spherical_sliced_wasserstein(
     n_projections : int, default=100
         Number of random circles.
     planes : Tensor of shape (projections, d, 2), optional
-        Orthonormal pairs to use instead of random ones. Overrides `n_projections`.
+        Orthonormal pairs to use instead of random ones. Overrides `n_projections`. If they require
+        a gradient, the CPU takes the slower torch path too, which gives them one.
     generator : torch.Generator, optional
         Source of the random circles. The default is torch's global generator.
 
@@ -102,24 +107,23 @@ def spherical_sliced_wasserstein(
             raise ValueError(
                 f"planes must have shape (projections, {x.shape[1]}, 2), got {tuple(planes.shape)}."
             )
-    if x.device.type == "cpu" and not planes.requires_grad:
-        return _CompiledDistance.apply(planes, *([x] if y is None else [x, y]))
-    return vectorised_distance(x, y, planes)
-
-
-def vectorised_distance(x: Tensor, y: Tensor | None, planes: Tensor) -> Tensor:
-    """The torch path of `spherical_sliced_wasserstein`, for any device."""
-    return circle_costs(places(x, planes), None if y is None else places(y, planes)).mean()
+    if not x.is_cpu or planes.requires_grad:
+        return vectorised_distance(x, y, planes)
+    if y is None:
+        return _CompiledDistance.apply(planes, x)
+    return _CompiledDistance.apply(planes, x, y)
 
 
 class _CompiledDistance(torch.autograd.Function):
+    """Run the CPU's kernels, which compute the gradients together with the value."""
+
     @staticmethod
     def forward(ctx: Any, planes: Tensor, *samples: Tensor) -> Tensor:
         value, gradients = value_and_gradients(
-            [sample.numpy(force=True) for sample in samples],
-            list(ctx.needs_input_grad[1:]),
-            planes.contiguous().numpy(),
-            torch.get_num_threads(),
+            samples=[sample.numpy(force=True) for sample in samples],
+            needs_gradient=list(ctx.needs_input_grad[1:]),
+            planes=planes.contiguous().numpy(),
+            n_threads=torch.get_num_threads(),
         )
         ctx.gradients = torch.from_numpy(gradients)
         return planes.new_tensor(value)
@@ -163,35 +167,35 @@ def sliced_wasserstein(
     """
     _check_samples(x, y)
     if directions is None:
-        draws = _gaussians(1, n_projections, x.shape[1], generator, x.dtype, x.device)
-        directions = normalize(draws[0], dim=1)
+        COUNT.check(n_projections, "n_projections")
+        draws = _draw_gaussians((n_projections, x.shape[1]), generator, x.dtype, x.device)
+        directions = normalize(draws, dim=1)
     directions = torch.as_tensor(directions, dtype=x.dtype, device=x.device)
     if directions.shape[1:] != x.shape[1:] or len(directions) == 0:
         raise ValueError(
             f"directions must have shape (projections, {x.shape[1]}), "
             f"got {tuple(directions.shape)}."
         )
-    u, v = ((directions @ sample.T).sort(dim=1).values for sample in (x, y))
+    u = (directions @ x.T).sort(dim=1).values
+    v = (directions @ y.T).sort(dim=1).values
     return (u - v).square().mean()
 
 
-def _gaussians(
-    count: int,
-    n_projections: int,
-    n_dimensions: int,
+def _draw_gaussians(
+    shape: tuple[int, ...],
     generator: torch.Generator | None,
     dtype: torch.dtype,
     device: torch.device | str | None,
 ) -> Tensor:
-    if n_projections < 1:
-        raise ValueError(f"n_projections must be at least 1, got {n_projections}.")
+    """Return standard normal draws on `device`, even if the generator belongs to another."""
     source = device if generator is None else generator.device
-    shape = (count, n_projections, n_dimensions)
     return torch.randn(shape, generator=generator, dtype=dtype, device=source).to(device)
 
 
 def _check_samples(x: Tensor, y: Tensor | None) -> None:
-    for sample in [x] if y is None else [x, y]:
+    """Raise an error unless `x` is a matrix of floats, and `y` is None or just like it."""
+    samples = [x] if y is None else [x, y]
+    for sample in samples:
         if not isinstance(sample, Tensor) or sample.dtype not in (torch.float32, torch.float64):
             raise TypeError(
                 "Samples must be float32 or float64 tensors. "
@@ -199,10 +203,12 @@ def _check_samples(x: Tensor, y: Tensor | None) -> None:
             )
     if x.ndim != 2 or len(x) == 0:
         raise ValueError(f"x must have shape (points, dimensions), got {tuple(x.shape)}.")
-    if y is not None and y.shape != x.shape:
+    if y is None:
+        return
+    if y.shape != x.shape:
         raise ValueError(
             f"The samples must have the same size, got {tuple(x.shape)} and {tuple(y.shape)}. "
             "Draw as many points for y as x has."
         )
-    if y is not None and (y.dtype, y.device) != (x.dtype, x.device):
+    if y.dtype != x.dtype or y.device != x.device:
         raise ValueError("The samples differ in dtype or device. Pass y.to(x).")

@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 
 from sktopics._counts.copies import without_floods
 from sktopics._counts.rows import SparseRows
-from sktopics._fit.start.merging import leftovers, merged
+from sktopics._fit.start.merging import find_leftovers, merge_clusters
 from tests.planted import blocks, nmi
 
 X, y = blocks(300, k=5, width=200, length=40, noise=0.3)
@@ -102,10 +102,10 @@ def test_stray_threads_are_leftovers_and_a_small_subject_is_not():
     tfidf = normalize(sparse.block_diag([large, small, threads], format="csr").astype(np.float32))
     members = np.r_[np.arange(400) % 4, [4] * 24, [5] * 24]
     arrays = torch.from_numpy(members), torch.from_numpy(tfidf.T @ np.eye(6, dtype="f4")[members])
-    assert leftovers(SparseRows.from_csr(tfidf), *arrays).tolist() == [False] * 5 + [True]
+    assert find_leftovers(SparseRows.from_csr(tfidf), *arrays).tolist() == [False] * 5 + [True]
     for is_weak in (False, True):
         weak = torch.tensor([False] * 3 + [is_weak] + [False] * 2)
-        groups = merged(SparseRows.from_csr(tfidf), *arrays, 5, weak)
+        groups = merge_clusters(SparseRows.from_csr(tfidf), *arrays, 5, weak)
         assert (groups == groups[3]).sum() == 1 + is_weak
 
 

@@ -18,7 +18,8 @@ import sktopics
 from sktopics import S2WTMTransformer, TopicVectorizer, editing
 from sktopics._fit import fit
 from sktopics._fit.process_group import ProcessGroup
-from sktopics._fit.targets import embedding_scores as advisor
+from sktopics._fit.targets import embedding_scores
+from sktopics._fit.targets.teacher import Teacher
 from sktopics.text import TextAnalyzer
 from tests.embeddings.encoders import Letters, install
 from tests.inspection.planted import make_texts
@@ -33,10 +34,15 @@ TEXTS = make_texts()[0]
 
 
 @pytest.fixture
-def panels(monkeypatch):
-    """Each panel that a fit hands to its teacher."""
-    seen, teacher = [], fit.Teacher
-    monkeypatch.setattr(fit, "Teacher", lambda *given: seen.append(given[0]) or teacher(*given))
+def samples(monkeypatch):
+    """Each sample that a fit hands to its teacher."""
+    seen, construct = [], Teacher.__init__
+
+    def recording(self, sample, *others, **named):
+        seen.append(sample)
+        construct(self, sample, *others, **named)
+
+    monkeypatch.setattr(Teacher, "__init__", recording)
     return seen
 
 
@@ -46,15 +52,17 @@ def test_leaving_a_document_out_equals_deleting_it(seed):
     points, votes = normalize(rng.normal(size=(20, 5))), rng.dirichlet([1] * 3, 20)
     others = (normalize(np.delete(votes, d, 0).T @ np.delete(points, d, 0)) for d in range(20))
     expected = [means @ point for point, means in zip(points, others, strict=True)]
-    found = advisor.leave_out_cosines(
+    found = embedding_scores.leave_out_cosines(
         *map(torch.tensor, (points, votes)), ProcessGroup("cpu", False)
     )
     np.testing.assert_allclose(found, expected)
 
 
 def test_among_many_documents_the_neighbours_are_still_near(monkeypatch):
-    monkeypatch.setattr(advisor, "_CANDIDATES", 400)
-    neighbours = advisor._nearest(torch.tensor(normalize(VECTORS - 3)), 4).numpy()
+    monkeypatch.setattr(embedding_scores, "_MAX_CANDIDATES", 400)
+    neighbours = embedding_scores.nearest_neighbours(
+        torch.tensor(normalize(VECTORS - 3)), 4
+    ).numpy()
     assert (neighbours % 3 == 0).all() and np.mean(y[neighbours] == y[:, None]) > 0.95
 
 
@@ -69,7 +77,7 @@ def test_good_vectors_help_and_others_do_no_harm(make):
         assert taught(useless) == pytest.approx(alone, abs=0.005)
 
 
-def test_the_advisor_does_not_starve_a_small_topic(make):
+def test_vectors_do_not_starve_a_small_topic(make):
     counts, subjects = blocks(6000, **HARD)
     rows = np.flatnonzero((subjects > 0) | (np.arange(6000) < 1400))  # 350 beside 3 x 1,500
     vectors = np.eye(16)[subjects[rows]] + np.random.default_rng(0).normal(0, 0.4, (len(rows), 16))
@@ -110,14 +118,14 @@ def test_vectors_that_would_be_ignored_are_refused():
         TopicVectorizer(NMF(), encoder=Letters()).fit(TEXTS)
 
 
-def are_its_own(panel):
+def are_its_own(sample):
     """With the counts as vectors, each must have the words of the document that it stands by."""
-    known = ~np.isnan(panel.vectors[:, 0])
-    return known.any() and ((panel.vectors > 0) == (panel.tfidf.toarray() > 0))[known].all()
+    known = ~np.isnan(sample.vectors[:, 0])
+    return known.any() and ((sample.vectors > 0) == (sample.tfidf.toarray() > 0))[known].all()
 
 
 @pytest.mark.filterwarnings("ignore:Some topics repeat")
-def test_vectors_stay_with_their_documents(make, panels):
+def test_vectors_stay_with_their_documents(make, samples):
     flooded = sparse.vstack([X[[0] * 100], sparse.csr_array((3, 1000)), X[:200]], format="csr")
     make(max_iter=1).fit(flooded, document_embeddings=flooded.toarray())
     stream = make()
@@ -126,22 +134,22 @@ def test_vectors_stay_with_their_documents(make, panels):
     plain, subjects = blocks()
     grown = editing.add_topics(make(3).fit(plain[subjects < 3]), plain)
     grown.partial_fit(plain, document_embeddings=plain.toarray())
-    taught = [panel for panel in panels if panel.vectors is not None]
+    taught = [sample for sample in samples if sample.vectors is not None]
     assert len(taught) == 8 and all(map(are_its_own, taught))
     assert len(taught[0].rows) < 260  # of 300: about an average topic's worth of the copies stay
     assert len(taught[2].rows) == 20
     assert len(taught[-1].rows) < 170
 
 
-def test_a_sample_of_a_large_corpus_holds_the_encoded_documents(make, panels, monkeypatch):
+def test_a_sample_of_a_large_corpus_holds_the_encoded_documents(make, samples, monkeypatch):
     monkeypatch.setattr(fit, "_PANEL_ROWS", 100)
     vectors = np.where(np.arange(1000)[:, None] % 10, np.nan, X.toarray())
     make(max_iter=1).fit(X, document_embeddings=vectors)
-    assert are_its_own(panels[0]) and set(range(0, 1000, 10)) < set(panels[0].rows)
+    assert are_its_own(samples[0]) and set(range(0, 1000, 10)) < set(samples[0].rows)
 
 
 @pytest.mark.parametrize("routed", [False, True])
-def test_a_search_slices_them_with_its_folds(make, panels, routed):
+def test_a_search_slices_them_with_its_folds(make, samples, routed):
     with config_context(enable_metadata_routing=routed):
         model = make(max_iter=1)
         model = model.set_fit_request(document_embeddings=True) if routed else model
@@ -149,13 +157,13 @@ def test_a_search_slices_them_with_its_folds(make, panels, routed):
         pipeline = Pipeline([("topics", model)])
         search = GridSearchCV(pipeline, {}, cv=folds, scoring=lambda model, X: model[0].score(X))
         search.fit(X, **{"topics__" * (not routed) + "document_embeddings": X.toarray()})
-    assert [len(panel.rows) for panel in panels] == [500, 500, 1000]
-    assert all(map(are_its_own, panels))
+    assert [len(sample.rows) for sample in samples] == [500, 500, 1000]
+    assert all(map(are_its_own, samples))
 
 
-def test_a_classifier_hands_them_to_its_topics(make, panels):
+def test_a_classifier_hands_them_to_its_topics(make, samples):
     sktopics.TopicClassifier(make(max_iter=1)).fit(X, y, document_embeddings=X.toarray())
-    assert are_its_own(panels[0])
+    assert are_its_own(samples[0])
 
 
 def test_a_checkpoint_is_only_for_the_same_vectors(make, tmp_path):

@@ -5,11 +5,15 @@ import pytest
 import torch
 from scipy import sparse, stats
 
-from sktopics import NSTMTransformer
 from sktopics._counts.rows import Batch, SparseRows
 from sktopics._fit.networks.layers import SparseLinear, UnitRows, dropout, truncated_normal
 from sktopics._fit.networks.likelihood import candidates, cross_entropy
 from sktopics._fit.networks.priors import Prior
+from sktopics._fit.networks.sinkhorn_targets import (
+    append_background_words,
+    exact_softmax_target,
+    sampled_softmax_target,
+)
 from tests.planted import blocks
 
 COUNTS = sparse.vstack([blocks(7, length=5)[0], sparse.csr_array((1, 100))], format="csr")
@@ -130,13 +134,11 @@ def test_dirichlet_has_beta_marginals(alpha):
 
 
 def test_sampled_softmax_target_averages_to_the_exact_one():
-    model = NSTMTransformer(4, sinkhorn_target="softmax", max_iter=1, random_state=0)
-    network = model.fit(blocks()[0]).net_.module_
-    total = torch.zeros(8, 100)
+    x, total = batch().words, torch.zeros(8, 100)
     for seed in range(400):
-        target = network._target(network._with_background(batch(seed), 40), 40)
+        target = sampled_softmax_target(append_background_words(x, 40, 100, seeded(seed)), 40, 100)
         total.index_put_((target.rows, target.columns), target.values, accumulate=True)
-    torch.testing.assert_close(network._target(batch().words, 0), DENSE.softmax(dim=1))
+    torch.testing.assert_close(exact_softmax_target(x, 100), DENSE.softmax(dim=1))
     torch.testing.assert_close(total / 400, DENSE.softmax(dim=1), atol=4e-3, rtol=0)
 
 

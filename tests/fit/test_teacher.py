@@ -7,9 +7,9 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from sktopics._counts.rows import Batch, SparseRows
-from sktopics._fit.networks.guidance import joined
+from sktopics._fit.networks.guidance import join_pairs
 from sktopics._fit.process_group import ProcessGroup
-from sktopics._fit.targets import teacher
+from sktopics._fit.targets import leave_out, teacher
 from tests.planted import blocks, nmi
 
 X, y = blocks(60, length=8)
@@ -18,9 +18,9 @@ TFIDF = sparse.csr_array(normalize(X.astype(np.float32)))
 
 def taught(rows=slice(None), remembered=None, topics=y, tfidf=TFIDF):
     remembered = torch.zeros(101, 4) if remembered is None else remembered
-    panel = teacher.TeacherSample(np.arange(60)[rows], tfidf[rows], None, topics[rows])
+    sample = teacher.TeacherSample(np.arange(60)[rows], tfidf[rows], None, topics[rows])
     return teacher.Teacher(
-        panel, 60, remembered, torch.zeros(100, 0), ProcessGroup(torch.device("cpu"), False)
+        sample, 60, remembered, torch.zeros(100, 0), ProcessGroup(torch.device("cpu"), False)
     )
 
 
@@ -29,9 +29,9 @@ def scores_of(teaching, tfidf=TFIDF):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("path", [teacher.compiled_leave_out, teacher.torch_leave_out])
+@pytest.mark.parametrize("path", [leave_out.compiled_leave_out, leave_out.torch_leave_out])
 def test_leaving_a_document_out_equals_deleting_it(path, seed, monkeypatch):
-    monkeypatch.setattr(teacher, "_BLOCK", 333)
+    monkeypatch.setattr(leave_out, "_BLOCK_SIZE", 333)
     rng = np.random.default_rng(seed)
     dense, votes, weights = TFIDF.toarray(), rng.dirichlet([1] * 3, 60), rng.random(100)
     others = (np.delete(dense, d, 0).T @ np.delete(votes, d, 0) for d in range(60))
@@ -61,7 +61,7 @@ def test_remembered_sums_stand_for_their_documents():
 @pytest.mark.parametrize(("share", "n_pairs"), [(0, 0), (0.5, 1), (1, 3)])
 def test_joined_documents_are_sums_with_mean_targets(share, n_pairs):
     words, target = SparseRows.from_csr(TFIDF[:7]), torch.eye(7)
-    batch, mixed = joined(Batch(words, torch.arange(7), None), target, share)
+    batch, mixed = join_pairs(Batch(words, torch.arange(7), None), target, share)
     assert len(batch) == 7 - n_pairs and (mixed.sum(dim=1) == 1).all()
     expected = mixed.sqrt().numpy() @ TFIDF[:7].toarray()
     np.testing.assert_allclose(batch.words @ torch.eye(100), expected, atol=1e-6)

@@ -71,13 +71,13 @@ def test_all_solvers_agree(max_iter):
     rows, columns = b.nonzero().T.contiguous()
     sparse = SparseRows.from_entries(len(b), rows, columns, b[rows, columns])
     compiled, *others = (
-        solve(a, target, cost.T, 20, max_iter, 0.005, span=2, compiled=fast)
+        solve(a, target, cost.T, 20, max_iter, 0.005, cost_range=2, compiled=fast)
         for target, fast in [(sparse, True), (sparse, False), (b, False)]
     )
     for other in others:
         torch.testing.assert_close(other.costs(), compiled.costs())
         torch.testing.assert_close(other.word_term(), compiled.word_term())
-        torch.testing.assert_close(other.pooled(a[:, 0]), compiled.pooled(a[:, 0]))
+        torch.testing.assert_close(other.weighted_sum(a[:, 0]), compiled.weighted_sum(a[:, 0]))
 
 
 @layouts
@@ -85,6 +85,21 @@ def test_each_row_stops_on_its_own(layout):
     a, b, cost = case(3, n=6)
     alone = [sinkhorn_cost(p, layout(q), cost) for p, q in zip(a, b, strict=True)]
     torch.testing.assert_close(sinkhorn_cost(a, layout(b), cost), torch.stack(alone))
+
+
+@layouts
+def test_unchecked_input_and_a_given_range_change_nothing(layout):
+    a, b, cost = case(4)
+    unchecked = sinkhorn_objective(a, layout(b), cost, cost_range=2, check_input=False)
+    assert torch.equal(unchecked, sinkhorn_objective(a, layout(b), cost))
+
+
+def test_unchecked_input_is_never_read_by_the_host():
+    """The meta device raises on any attempt to read a value."""
+    a, b, cost = (tensor.to("meta") for tensor in case(0))
+    settings = {"max_iter": 20, "cost_range": 2, "check_input": False}
+    sinkhorn_objective(a, b, cost.requires_grad_(), **settings).sum().backward()
+    assert cost.grad.is_meta
 
 
 def test_bad_input_is_named():
@@ -95,5 +110,7 @@ def test_bad_input_is_named():
         sinkhorn_cost(a, 2 * b, cost)
     with pytest.raises(ValueError, match="alpha"):
         sinkhorn_cost(a, b, cost, alpha=0)
+    with pytest.raises(ValueError, match="cost_range"):
+        sinkhorn_objective(a, b, cost, cost_range=-1)
     with pytest.raises(ValueError, match="detach"):
         sinkhorn_objective(a, b.requires_grad_(), cost)

@@ -5,7 +5,7 @@ import torch
 from torch.nn.functional import normalize
 
 from sktopics.transport import random_planes, sliced_wasserstein, spherical_sliced_wasserstein
-from sktopics.transport._sliced import vectorised_distance
+from sktopics.transport._circle import vectorised_distance
 
 
 def compiled_distance(x, y, planes):

@@ -1,1 +1,4 @@
-"""Layers, priors, losses, and the base class of every model's network."""
+"""Define the models' networks, and the layers, priors and losses that they are built from.
+
+`network.TopicNetwork` is the base class. `s2wtm` and `nstm` hold one network each.
+"""

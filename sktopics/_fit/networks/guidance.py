@@ -1,4 +1,4 @@
-"""Losses that steer topic proportions: toward the teacher's targets, seed words and labels."""
+"""Steer topic proportions toward the teacher's targets, seed words and labels, by loss terms."""
 
 from dataclasses import replace
 
@@ -8,57 +8,81 @@ from torch import Tensor
 from sktopics._counts.rows import Batch, SparseRows
 from sktopics._fit.networks.layers import Linear
 
-_LABEL_GAIN = 8  # proportions are small inputs, and the classifier has few steps to grow
+# The label head's inputs are multiplied by this. Proportions are small, and the head's weights have
+# few steps in which to grow.
+_INPUT_GAIN = 8
 
-
-def seed_loss(logits: Tensor, words: SparseRows, seeds: Tensor) -> Tensor:
-    """Draw each document to a topic, as far as it consists of that topic's seed words."""
-    squares = words.values.square()
-    shares = squares / words.sum_rows(squares).clamp_min(1e-30)[words.rows]
-    return target_loss(logits, (words.with_values(shares) @ seeds).sqrt())
+# The head starts with its logits at this multiple of each topic's log count of each class,
+_START_SHARPNESS = 2
+# after this many documents are added to each count, so that none is zero.
+_START_SMOOTHING = 0.1
 
 
 def target_loss(logits: Tensor, target: Tensor) -> Tensor:
-    """The mean cross-entropy to `target`, whose columns are the first topics."""
-    return (target * logits.log_softmax(dim=1)[:, : target.shape[1]]).sum() / -len(target)
+    """Return the documents' mean cross-entropy to `target`, whose columns are the first topics."""
+    log_proportions = logits.log_softmax(dim=1)[:, : target.shape[1]]
+    return (target * log_proportions).sum() / -len(target)
 
 
-def joined(batch: Batch, target: Tensor, share: float) -> tuple[Batch, Tensor]:
-    """Join this share of the documents in pairs, each of which gets the mean of two targets.
+def seed_loss(logits: Tensor, words: SparseRows, seeds: Tensor) -> Tensor:
+    """Return a loss that draws a document to a topic as far as it consists of its seed words.
 
-    A pair is one row, in which a word may stand twice, and which has no label.
+    The target for a topic is the length of the document's unit vector along those words. `seeds`
+    has ones at them, as words x seeded topics.
     """
-    x, n_pairs = batch.words, int(share * len(batch) / 2)
+    squares = words.values.square()
+    shares = squares / words.sum_rows(squares).clamp_min(1e-30)[words.rows]
+    target = (words.with_values(shares) @ seeds).sqrt()
+    return target_loss(logits, target)
+
+
+def join_pairs(batch: Batch, target: Tensor, share: float) -> tuple[Batch, Tensor]:
+    """Return the batch and its targets, with the first `share` of the documents joined in pairs.
+
+    This teaches the network that a text on two subjects has both. A pair is one row, in which a
+    word may stand twice. It has the mean of the two targets, and no label.
+    """
+    n_pairs = int(share * len(batch) / 2)
     if not n_pairs:
         return batch, target
-    cut = 2 * n_pairs
-    paired = x.rows < cut
-    offsets = torch.cat([x.offsets[:cut:2], x.offsets[cut:]])
-    rows = torch.where(paired, x.rows // 2, x.rows - n_pairs)
-    values = torch.where(paired, x.values * 0.5**0.5, x.values)  # two unit rows make a third
+    n_joined = 2 * n_pairs
+
+    x = batch.words
+    is_joined = x.rows < n_joined
+    words = SparseRows(
+        offsets=torch.cat([x.offsets[:n_joined:2], x.offsets[n_joined:]]),
+        rows=torch.where(is_joined, x.rows // 2, x.rows - n_pairs),
+        columns=x.columns,
+        # Two rows of length 1 that share no word add up to a row of length sqrt(2).
+        values=torch.where(is_joined, x.values * 0.5**0.5, x.values),
+    )
     labels = batch.labels
     if labels is not None:
-        labels = torch.cat([labels.new_full((n_pairs,), -1), labels[cut:]])
-    target = torch.cat([(target[:cut:2] + target[1:cut:2]) / 2, target[cut:]])
-    return replace(batch, words=SparseRows(offsets, rows, x.columns, values), labels=labels), target
+        labels = torch.cat([labels.new_full((n_pairs,), -1), labels[n_joined:]])
+    pair_targets = (target[:n_joined:2] + target[1:n_joined:2]) / 2
+    return replace(batch, words=words, labels=labels), torch.cat([pair_targets, target[n_joined:]])
 
 
 class LabelHead(Linear):
-    """Predicts a document's class from its proportions."""
+    """Predict a document's class from its topic proportions, by one linear layer."""
 
     def loss(self, logits: Tensor, labels: Tensor | None) -> Tensor:
-        """The mean cross-entropy of the labelled documents."""
+        """Return the mean cross-entropy of the labelled documents, or 0 if there are none."""
         if labels is None:
             labels = torch.full((len(logits),), -1, device=logits.device)
-        scores = self(logits.softmax(dim=1) * _LABEL_GAIN).log_softmax(dim=1)
-        known = labels >= 0
-        hits = scores.gather(1, labels.clamp_min(0)[:, None])[:, 0]
-        return -(hits * known).sum() / known.sum().clamp_min(1)
+        log_chances = self(logits.softmax(dim=1) * _INPUT_GAIN).log_softmax(dim=1)
+        of_own_class = log_chances.gather(1, labels.clamp_min(0)[:, None])[:, 0]
+        labelled_mask = labels >= 0  # Selecting those rows would make the host wait for a GPU.
+        return -(of_own_class * labelled_mask).sum() / labelled_mask.sum().clamp_min(1)
 
     def start_from(self, logits: Tensor, labels: Tensor) -> None:
-        """Let each topic vote for its documents' classes. Random votes would undo the start."""
-        known = labels >= 0
-        theta = logits.softmax(dim=1)[known]
-        votes = torch.full_like(self.weight, 0.1).index_add_(0, labels[known], theta).log()
-        self.weight.copy_(2 * (votes - votes.mean(dim=0)) / _LABEL_GAIN)
+        """Set the weights so that each topic predicts the classes of its documents.
+
+        With random weights, the first steps of this loss would undo the rest of the start.
+        """
+        is_labelled = labels >= 0
+        proportions = logits.softmax(dim=1)[is_labelled]
+        counts = torch.full_like(self.weight, _START_SMOOTHING)  # classes x topics
+        log_counts = counts.index_add_(0, labels[is_labelled], proportions).log()
+        self.weight.copy_(_START_SHARPNESS * (log_counts - log_counts.mean(dim=0)) / _INPUT_GAIN)
         self.bias.zero_()

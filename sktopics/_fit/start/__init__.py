@@ -1,1 +1,6 @@
-"""Where a network starts: the corpus's spectrum, its clusters, word vectors and first weights."""
+"""Compute the first weights of a network from a sample of the corpus.
+
+`start.Start` runs the steps. `spectrum` embeds the documents by an SVD, and `clustering` groups
+them, with the help of `kmeans` and `merging`. The result is a `clusters.Clusters`, which `weights`
+turns into the weights of an encoder. `vectors` derives word vectors for a model that needs them.
+"""

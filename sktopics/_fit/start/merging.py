@@ -9,76 +9,160 @@ from torch import Tensor
 
 from sktopics._counts.rows import SparseRows
 
-# At 1 the sizes would be evened out, as by Ward's rule. Near 0, stray threads would survive.
+# The cost of a merge grows with the pair's size to this power. At 1 the sizes would be evened out,
+# as by Ward's rule. Near 0, a few documents of one discussion would survive as a topic.
 _SIZE_POWER = 0.42
-# Clusters of fewer documents than this, or than this share of a mean topic, are weak evidence of
-# a subject, and so are cheap to merge.
-_FEW, _FEW_SHARE = 10, 0.2
-_UNRELATED = 0.1  # the quantile of all cosines that common words alone are taken to explain
-_LEAST_COSINE = 1e-3
-_SMALL, _LOOSE, _N_BEST = 0.5, 0.9, 10  # of the mean size, of the median cohesion, and words
+
+# A cluster is weak evidence of a subject, and so is cheap to merge, if it has fewer documents than
+# this number, or than this share of a mean topic's.
+_FEW_DOCUMENTS = 10
+_FEW_SHARE_OF_TOPIC = 0.2
+
+# The size of a cluster that is marked as weak is multiplied by this, so it costs next to nothing.
+_WEAK_SIZE_FACTOR = 1e-6
+
+# This quantile of the cosines of all pairs is taken for what common words alone explain.
+_UNRELATED_QUANTILE = 0.1
+
+# Added to each cosine, so that unrelated clusters are at a finite distance.
+_MIN_COSINE = 1e-3
+
+# A leftover cluster has less than this share of the mean cluster's documents,
+_LEFTOVER_MAX_SIZE = 0.5
+# less than this share of the median cluster's cohesion,
+_LEFTOVER_MAX_COHESION = 0.9
+# and uses this many of its most distinctive words less than the median cluster uses its own.
+_N_DISTINCTIVE_WORDS = 10
+
+_ALL = slice(None)
 
 
-def merged(tfidf: SparseRows, members: Tensor, sums: Tensor, n_left: int, weak: Tensor) -> Tensor:
-    """Return the number, below `n_left`, of the group that each cluster ends in.
+def merge_clusters(
+    tfidf: SparseRows, assignments: Tensor, sums: Tensor, n_groups: int, is_weak: Tensor
+) -> Tensor:
+    """Return the group, numbered below `n_groups`, that each cluster ends in.
 
-    `members` holds each document's cluster, and `sums` each cluster's rows of `tfidf`, as a column.
-    The pair that costs least goes first: minus the log of its cosine, times a power of its size.
-    Clusters marked as `weak` count as next to nothing.
+    The pair that costs least is merged, again and again. The cost is minus the logarithm of the
+    pair's cosine, times a power of its size.
+
+    Parameters
+    ----------
+    tfidf : SparseRows
+        The documents.
+    assignments : Tensor of shape (n_documents,)
+        Each document's cluster.
+    sums : Tensor of shape (n_words, n_clusters)
+        The sum of each cluster's rows of `tfidf`.
+    n_groups : int
+        Number of clusters to be left.
+    is_weak : Tensor of shape (n_clusters,)
+        True for the clusters that should be merged into others first.
     """
-    n_clusters, few = sums.shape[1], max(_FEW, _FEW_SHARE * len(members) / n_left)
-    # A product of two sums adds up the cosines of all pairs of documents. Without the pairs of a
-    # document with itself, a small cluster does not look distinct merely for being noisy.
-    # The merging is a long chain of small steps, which the CPU takes soonest.
-    pairs = (sums.T @ sums).cpu().double()
-    counts, words, squares = _totals(tfidf, members, n_clusters).cpu().double()
-    pairs.diagonal().sub_(squares)
-    # Sizes count words, or a mass of short form letters would be too costly to bring together.
-    words[weak.cpu()] *= 1e-6
-    groups, barred = torch.arange(n_clusters), torch.eye(n_clusters, dtype=torch.bool)
-
-    def cosines(rows: slice) -> Tensor:
-        lengths = (pairs.diagonal() * counts / (counts - 1).clamp_min(1)).clamp_min(1e-9).sqrt()
-        return (pairs[rows] / lengths / lengths[rows, None]).clamp(0, 1)
-
-    chance = float(np.quantile(cosines(slice(None))[~barred].numpy(), _UNRELATED))
-
-    def costs_of(rows: slice) -> Tensor:
-        alike = (cosines(rows) - chance).clamp_min(0) + _LEAST_COSINE
-        distances = -(alike / (1 - chance + 2 * _LEAST_COSINE)).log()
-        sizes = words * (counts / (counts + few)).square() + 1e-9
-        size = 1 / (1 / sizes + 1 / sizes[rows, None])
-        return (distances * size**_SIZE_POWER).masked_fill_(barred[rows], torch.inf)
-
-    costs = costs_of(slice(None))
-    for _ in range(n_clusters - n_left):
-        kept, gone = sorted(divmod(int(costs.numpy().argmin()), n_clusters))
-        for totals in (pairs, pairs.T, counts, words):
-            totals[kept] += totals[gone]
-        groups[groups == gone] = kept
-        barred[gone] = barred[:, gone] = True
-        costs[gone] = costs[:, gone] = torch.inf
-        costs[kept] = costs[:, kept] = costs_of(slice(kept, kept + 1))[0]
-    return groups.unique(return_inverse=True)[1].to(members.device)
+    agglomeration = _Agglomeration(tfidf, assignments, sums, n_groups, is_weak)
+    for _ in range(sums.shape[1] - n_groups):
+        agglomeration.merge_cheapest_pair()
+    _, groups = agglomeration.merged_into.unique(return_inverse=True)
+    return groups.to(assignments.device)
 
 
-def leftovers(tfidf: SparseRows, members: Tensor, sums: Tensor) -> Tensor:
-    """Mark the groups that are unlike the others only for having no subject.
+class _Agglomeration:
+    """The totals of clusters that are being merged, and the cost of merging each pair.
 
-    A few stray threads are small, like a small subject. But that has documents more alike than
-    most groups' are, or else words of its own that many of them use.
+    They are held on the CPU, which is quickest at a long chain of small steps.
     """
-    counts, _, squares = _totals(tfidf, members, sums.shape[1])
-    counts, pairs = counts.clamp_min(2), sums.square().sum(dim=0) - squares
-    cohesion = pairs / (counts * (counts - 1))
-    own = sums.square() / sums.sum(dim=1, keepdim=True).clamp_min(1e-9)
-    best = own.topk(min(_N_BEST, len(own)), dim=0).values.sum(dim=0) / counts
-    is_loose = (cohesion < _LOOSE * cohesion.median()) & (best < best.median())
-    return is_loose & (counts < _SMALL * counts.mean())
+
+    def __init__(
+        self, tfidf: SparseRows, assignments: Tensor, sums: Tensor, n_groups: int, is_weak: Tensor
+    ) -> None:
+        n_clusters = sums.shape[1]
+        totals = _cluster_totals(tfidf, assignments, n_clusters).cpu().double()
+        self.n_documents, self.n_entries, squared_norms = totals
+        self.n_entries[is_weak.cpu()] *= _WEAK_SIZE_FACTOR
+        self.few_documents = max(_FEW_DOCUMENTS, _FEW_SHARE_OF_TOPIC * len(assignments) / n_groups)
+
+        # The product of two clusters' sums adds up the cosines of all pairs of their documents.
+        # Without the pairs of a document with itself, a small cluster does not look distinct merely
+        # for being noisy.
+        self.products = (sums.T @ sums).cpu().double()
+        self.products.diagonal().sub_(squared_norms)
+
+        self.merged_into = torch.arange(n_clusters)
+        self.cannot_merge = torch.eye(n_clusters, dtype=torch.bool)
+        cosines_of_pairs = self._cosines(_ALL)[~self.cannot_merge]
+        self.unrelated_cosine = float(np.quantile(cosines_of_pairs.numpy(), _UNRELATED_QUANTILE))
+        self.costs = self._costs(_ALL)
+
+    def merge_cheapest_pair(self) -> None:
+        """Add one cluster of the cheapest pair to the other, and update that one's costs."""
+        pair = divmod(int(self.costs.numpy().argmin()), len(self.costs))
+        kept, gone = sorted(pair)
+        self.products[kept] += self.products[gone]
+        self.products[:, kept] += self.products[:, gone]
+        self.n_documents[kept] += self.n_documents[gone]
+        self.n_entries[kept] += self.n_entries[gone]
+        self.merged_into[self.merged_into == gone] = kept
+
+        self.cannot_merge[gone] = True
+        self.cannot_merge[:, gone] = True
+        self.costs[gone] = torch.inf
+        self.costs[:, gone] = torch.inf
+        new_costs = self._costs(slice(kept, kept + 1))[0]
+        self.costs[kept] = new_costs
+        self.costs[:, kept] = new_costs
+
+    def _cosines(self, clusters: slice) -> Tensor:
+        """Return the cosines of these clusters' sums with every cluster's sum.
+
+        A sum's squared length is estimated from its n (n - 1) pairs of different documents, and
+        scaled up to all n * n pairs.
+        """
+        n = self.n_documents
+        squared_lengths = self.products.diagonal() * n / (n - 1).clamp_min(1)
+        lengths = squared_lengths.clamp_min(1e-9).sqrt()
+        return (self.products[clusters] / lengths / lengths[clusters, None]).clamp(0, 1)
+
+    def _costs(self, clusters: slice) -> Tensor:
+        """Return the costs of merging these clusters with every cluster."""
+        excess = (self._cosines(clusters) - self.unrelated_cosine).clamp_min(0) + _MIN_COSINE
+        distances = -(excess / (1 - self.unrelated_cosine + 2 * _MIN_COSINE)).log()
+
+        # Sizes count the documents' distinct words, and not the documents. Otherwise a mass of
+        # short form letters would be too costly to bring together.
+        evidence = (self.n_documents / (self.n_documents + self.few_documents)).square()
+        sizes = self.n_entries * evidence + 1e-9
+        pair_sizes = 1 / (1 / sizes + 1 / sizes[clusters, None])  # as in Ward's rule
+        costs = distances * pair_sizes**_SIZE_POWER
+        return costs.masked_fill_(self.cannot_merge[clusters], torch.inf)
 
 
-def _totals(tfidf: SparseRows, members: Tensor, n_clusters: int) -> Tensor:
-    """Each cluster's documents, entries and sum of squares, as three rows."""
-    squares = tfidf.sum_rows(tfidf.values.square())
-    parts = torch.stack([torch.ones_like(squares), tfidf.offsets.diff().to(squares), squares])
-    return parts.new_zeros(3, n_clusters).index_add_(1, members, parts)
+def find_leftovers(tfidf: SparseRows, assignments: Tensor, sums: Tensor) -> Tensor:
+    """Return True for each cluster that is unlike the others only because it has no subject.
+
+    A cluster of a few unrelated discussions is small, as a small subject is. But a subject has
+    documents that are more alike than those of most clusters, or else distinctive words that many
+    of its documents use. `assignments` holds each document's cluster, and `sums` the sum of each
+    cluster's rows of `tfidf`, as words x clusters.
+    """
+    n_documents, _, squared_norms = _cluster_totals(tfidf, assignments, sums.shape[1])
+    n_documents = n_documents.clamp_min(2)
+    is_small = n_documents < _LEFTOVER_MAX_SIZE * n_documents.mean()
+
+    # Cohesion is the mean cosine of two different documents of a cluster.
+    summed_cosines = sums.square().sum(dim=0) - squared_norms
+    cohesion = summed_cosines / (n_documents * (n_documents - 1))
+    is_loose = cohesion < _LEFTOVER_MAX_COHESION * cohesion.median()
+
+    # A word's weight in a cluster, times the share of its weight that falls in that cluster.
+    distinctiveness = sums.square() / sums.sum(dim=1, keepdim=True).clamp_min(1e-9)
+    best_words = distinctiveness.topk(min(_N_DISTINCTIVE_WORDS, len(sums)), dim=0).values
+    use_of_best_words = best_words.sum(dim=0) / n_documents
+    lacks_own_words = use_of_best_words < use_of_best_words.median()
+    return is_small & is_loose & lacks_own_words
+
+
+def _cluster_totals(tfidf: SparseRows, assignments: Tensor, n_clusters: int) -> Tensor:
+    """Return three rows: each cluster's number of documents, of entries, and its sum of squares."""
+    squared_norms = tfidf.sum_rows(tfidf.values.square())
+    n_entries = tfidf.offsets.diff().to(squared_norms)
+    by_document = torch.stack([torch.ones_like(squared_norms), n_entries, squared_norms])
+    return by_document.new_zeros(3, n_clusters).index_add_(1, assignments, by_document)

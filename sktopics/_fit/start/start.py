@@ -1,4 +1,4 @@
-"""Everything that a network's first weights are computed from."""
+"""Compute the spectrum and the clusters that a network's first weights follow from."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,61 +10,129 @@ from torch import Tensor
 
 from sktopics._counts.rows import CPU, SparseRows
 from sktopics._counts.statistics import WordStatistics
-from sktopics._fit.start.clusters import Clusters, cluster_profiles
-from sktopics._fit.start.spectrum import Spectrum
+from sktopics._fit.start.clustering import cluster_documents
+from sktopics._fit.start.clusters import Clusters
+from sktopics._fit.start.spectrum import Spectrum, compute_spectrum
 
-_REGRESSION_ROWS = 8000
-_FADING, _FINE_FADING = 4, 2  # small clusters lie along weak directions
-_MOST_SPARE, _LEAST_MEMBERS = 300, 8  # clusters beyond the topics, and documents for each cluster
+# The spectrum has this many directions for each topic, within the next two limits.
+_DIRECTIONS_PER_TOPIC = 4
+_MAX_DIRECTIONS_BEYOND_TOPICS = 64
+_MIN_DIRECTIONS = 16
+
+# A direction counts by its singular value to this power.
+_VALUE_POWER = 4
+# Small clusters lie along weak directions, so those count for more when there are spare clusters.
+_VALUE_POWER_WITH_SPARE_CLUSTERS = 2
+
+# Limits on the clusters that are made before merging.
+_MAX_CLUSTERS_BEYOND_TOPICS = 300
+_MIN_DOCUMENTS_PER_CLUSTER = 8
+
+# A network's layers are fitted by least squares on this many documents, or more for many topics.
+_EXAMPLES = 8000
+_EXAMPLES_PER_TOPIC = 50
 
 
 @dataclass
 class Start:
-    """A sample of the corpus. Its spectrum is computed only if something asks for it."""
+    """A sample of the corpus, whose spectrum and clusters are computed on demand.
+
+    Attributes
+    ----------
+    sample : csr_array of shape (n_documents, n_words)
+        Word counts.
+    statistics : WordStatistics
+        The corpus's word totals, by which the counts are weighted.
+    n_topics : int
+        Number of topics.
+    per_topic : int
+        Number of clusters to make for each topic, before they are merged.
+    seeds : ndarray of shape (2, n_seed_words)
+        The seed words' columns, and their topics.
+    labels : ndarray of shape (n_documents,)
+        Class numbers, with -1 for an unlabelled document.
+    generator : torch.Generator
+        A generator of the CPU, so that every device starts from the same draws.
+    device : torch.device
+        Where to compute.
+    """
 
     sample: csr_array
     statistics: WordStatistics
     n_topics: int
-    per_topic: int  # clusters
-    seeds: np.ndarray  # of shape (2, seed words): columns, and their topics
-    labels: np.ndarray  # class numbers, with -1 for an unlabelled document
-    generator: torch.Generator  # the CPU's, so that every device starts from the same draws
+    per_topic: int
+    seeds: np.ndarray
+    labels: np.ndarray
+    generator: torch.Generator
     device: torch.device = CPU
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        rank = max(min(4 * self.n_topics, self.n_topics + 64), 16) + 1
-        tfidf = self.statistics.weigh(self.sample, "log-tfidf")
-        fading = _FINE_FADING if self.per_topic > 1 else _FADING
-        return Spectrum.of(tfidf, rank, self.seeds[0], fading, self.generator, self.device)
+        """The sample's places along its leading singular directions."""
+        n_directions = min(
+            _DIRECTIONS_PER_TOPIC * self.n_topics, self.n_topics + _MAX_DIRECTIONS_BEYOND_TOPICS
+        )
+        return compute_spectrum(
+            self.statistics.weigh(self.sample, "log-tfidf"),
+            rank=max(n_directions, _MIN_DIRECTIONS) + 1,  # The first is mostly the corpus's mean.
+            required_words=self.seeds[0],
+            value_power=_VALUE_POWER_WITH_SPARE_CLUSTERS if self.per_topic > 1 else _VALUE_POWER,
+            generator=self.generator,
+            device=self.device,
+        )
 
     def clusters(self, weighting: str) -> Clusters:
+        """Return one cluster for each topic, with example documents in the network's weighting."""
         spectrum = self.spectrum
-        seeds = self._seeds()
-        classes = self._classes(self.n_topics - seeds.shape[1])
-        k = self.n_topics
-        many = min(self.per_topic * k, k + _MOST_SPARE, self.sample.shape[0] // _LEAST_MEMBERS)
-        if many < k or seeds.shape[1] or classes.shape[1]:
-            many = k  # spare clusters would take a pinned one's documents
-        sums, profiles = cluster_profiles(spectrum, many, k, seeds, classes, self.generator)
-        some = torch.randperm(self.sample.shape[0], generator=self.generator)
-        some = some[: max(_REGRESSION_ROWS, 50 * self.n_topics)]
-        weighted = self.statistics.weigh(self.sample[some.numpy()], weighting)
-        inputs, labels = SparseRows.from_csr(weighted, self.device), self.labels[some.numpy()]
-        some = some.to(self.device)
-        scores = (spectrum.by_document @ profiles)[some]
-        sampled = inputs, scores, spectrum.points[some], torch.from_numpy(labels).to(self.device)
-        return Clusters(spectrum.words, sums, profiles, spectrum.projection, *sampled)
+        seeds = self._seed_indicators()
+        classes = self._class_indicators(n_free_topics=self.n_topics - seeds.shape[1])
+        n_clusters = self._n_clusters(n_pinned=seeds.shape[1] + classes.shape[1])
+        partition = cluster_documents(
+            spectrum, n_clusters, self.n_topics, seeds, classes, self.generator
+        )
 
-    def _seeds(self) -> Tensor:
+        n_examples = max(_EXAMPLES, _EXAMPLES_PER_TOPIC * self.n_topics)
+        examples = torch.randperm(self.sample.shape[0], generator=self.generator)[:n_examples]
+        inputs = self.statistics.weigh(self.sample[examples.numpy()], weighting)
+        labels = self.labels[examples.numpy()]
+        examples = examples.to(self.device)
+        return Clusters(
+            words=spectrum.words,
+            sums=partition.sums,
+            profiles=partition.profiles,
+            projection=spectrum.projection,
+            inputs=SparseRows.from_csr(inputs, self.device),
+            scores=(spectrum.tfidf @ partition.profiles)[examples],
+            points=spectrum.points[examples],
+            labels=torch.from_numpy(labels).to(self.device),
+        )
+
+    def _n_clusters(self, n_pinned: int) -> int:
+        """Return the number of clusters to make before merging, at least one for each topic."""
+        if n_pinned:  # Spare clusters would take documents from those of seed words or classes.
+            return self.n_topics
+        n_clusters = min(
+            self.per_topic * self.n_topics,
+            self.n_topics + _MAX_CLUSTERS_BEYOND_TOPICS,
+            self.sample.shape[0] // _MIN_DOCUMENTS_PER_CLUSTER,
+        )
+        return max(n_clusters, self.n_topics)
+
+    def _seed_indicators(self) -> Tensor:
+        """Return ones at the seed words, as the spectrum's words x seeded topics."""
         columns, topics = torch.from_numpy(self.seeds).to(self.device)
         words = self.spectrum.words
-        marks = self.spectrum.points.new_zeros(len(words), self.seeds[1].max(initial=-1) + 1)
-        marks[torch.searchsorted(words, columns), topics] = 1
-        return marks
+        n_seeded = self.seeds[1].max(initial=-1) + 1
+        indicators = self.spectrum.points.new_zeros(len(words), n_seeded)
+        indicators[torch.searchsorted(words, columns), topics] = 1
+        return indicators
 
-    def _classes(self, n_free: int) -> Tensor:
-        """Documents x classes, or no columns if there is not a free topic for each class."""
-        present = np.unique(self.labels[self.labels >= 0])
-        present = present if len(present) <= n_free else present[:0]
-        return torch.from_numpy(self.labels[:, None] == present).to(self.device, torch.float32)
+    def _class_indicators(self, n_free_topics: int) -> Tensor:
+        """Return ones at each document's class, as documents x the classes in the sample.
+
+        There are no columns unless each class can have a topic of its own.
+        """
+        classes = np.unique(self.labels[self.labels >= 0])
+        if len(classes) > n_free_topics:
+            classes = classes[:0]
+        return torch.from_numpy(self.labels[:, None] == classes).to(self.device, torch.float32)

@@ -1,4 +1,4 @@
-"""Word vectors from the counts: a word lies among the documents that use it."""
+"""Derive word vectors from the counts, by placing each word among the documents that use it."""
 
 import numpy as np
 import torch
@@ -10,46 +10,67 @@ from sktopics._counts.matrix import row_blocks
 from sktopics._counts.rows import AllReduce, SparseRows
 from sktopics._fit.start.spectrum import Spectrum
 
-_NOISE = 0.05  # keeps every dimension alive, and words apart, in a very small corpus
+# The length of the random part of a unit vector. In a very small corpus, it keeps every dimension
+# in use and all words apart.
+_NOISE_LENGTH = 0.05
+
+# In the second round, new words are also placed by the other new words of their documents.
+_PLACING_ROUNDS = 2
 
 
 def derive_vectors(
     spectrum: Spectrum, n_words: int, size: int, generator: torch.Generator
 ) -> Tensor:
-    """The mean spectral position of each word's documents, or zeros outside the sample.
+    """Return word vectors, `n_words` x `size`, with zeros for the words outside the spectrum.
 
+    A word's vector is the direction of the tf-idf weighted sum of its documents' centred points.
     No word-by-word matrix is formed, so long documents cost only their length.
     """
-    points, by_word = (
-        spectrum.points[:, :size],
-        spectrum.by_document.transposed(len(spectrum.words)),
-    )
-    found = normalize(by_word @ (points - points.mean(dim=0)))
-    found = pad(found, (0, size - found.shape[1]))
-    noise = torch.empty(found.shape, dtype=found.dtype)
-    found += noise.normal_(std=_NOISE / size**0.5, generator=generator).to(found)
-    return found.new_zeros(n_words, size).index_copy_(0, spectrum.words, found)
+    points = spectrum.points[:, :size]
+    by_word = spectrum.tfidf.transposed(len(spectrum.words))
+    vectors = normalize(by_word @ (points - points.mean(dim=0)))
+    vectors = pad(vectors, (0, size - vectors.shape[1]))
+    noise = torch.empty(vectors.shape, dtype=vectors.dtype)
+    noise.normal_(std=_NOISE_LENGTH / size**0.5, generator=generator)
+    vectors += noise.to(vectors)
+    return vectors.new_zeros(n_words, size).index_copy_(0, spectrum.words, vectors)
 
 
-def place_words(
-    X: csr_array, vectors: Tensor, new: np.ndarray, rng: np.random.Generator, add: AllReduce
+def place_new_words(
+    tfidf: csr_array,
+    vectors: Tensor,
+    new_words: np.ndarray,
+    rng: np.random.Generator,
+    all_reduce: AllReduce,
 ) -> None:
-    """Give the columns `new`, whose rows of `vectors` are zero, vectors from their contexts.
+    """Fill the rows `new_words` of `vectors`, which are zero, from the documents that use them.
 
-    New words start faintly at random. A group of them that never meets a known word then
-    still gathers around one direction of its own.
+    A document points along the weighted sum of its words' unit vectors, and a new word along the
+    weighted sum of its documents. New words begin as short random vectors, so a group of them that
+    never meets a known word still gathers around one direction of its own. In the end they get the
+    median length of the known words.
     """
-    device, lengths = vectors.device, vectors.norm(dim=1).numpy(force=True)
-    typical = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
-    draws = rng.standard_normal((len(new), vectors.shape[1]), dtype=np.float32)
-    start, rows = normalize(torch.from_numpy(draws).to(device)), torch.from_numpy(new).to(device)
-    known = normalize(vectors).index_copy_(0, rows, _NOISE * start)
-    uses = X[:, new]
-    contexts = np.flatnonzero(np.diff(uses.indptr))
-    by_word = SparseRows.from_csr(uses[contexts], device).transposed(len(new))
-    X, places = X[contexts], start.new_empty(len(contexts), start.shape[1])
-    for _ in range(2):
-        for some, block in row_blocks(X):
-            places[some] = normalize(SparseRows.from_csr(block, device) @ known)
-        known[rows] = normalize(normalize(add(by_word @ places)) + _NOISE * start)
-    vectors[rows] = known[rows] * typical
+    device = vectors.device
+    size = vectors.shape[1]
+    new_rows = torch.from_numpy(new_words).to(device)
+    draws = rng.standard_normal((len(new_words), size), dtype=np.float32)
+    noise = _NOISE_LENGTH * normalize(torch.from_numpy(draws).to(device))
+    directions = normalize(vectors).index_copy_(0, new_rows, noise)
+
+    uses = tfidf[:, new_words]
+    has_new_word = np.flatnonzero(np.diff(uses.indptr))
+    by_word = SparseRows.from_csr(uses[has_new_word], device).transposed(len(new_words))
+    documents = tfidf[has_new_word]
+    document_directions = noise.new_empty(len(has_new_word), size)
+    for _ in range(_PLACING_ROUNDS):
+        for rows, block in row_blocks(documents):
+            document_directions[rows] = normalize(SparseRows.from_csr(block, device) @ directions)
+        sums = all_reduce(by_word @ document_directions)
+        directions[new_rows] = normalize(normalize(sums) + noise)
+    vectors[new_rows] = directions[new_rows] * _median_length(vectors)
+
+
+def _median_length(vectors: Tensor) -> float:
+    """Return the median length of the rows that are not zero, or 1 if all are."""
+    lengths = vectors.norm(dim=1).numpy(force=True)
+    return float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0

@@ -1,10 +1,18 @@
-"""Training targets: how well each document fits each topic's *other* documents.
+"""Give each document a training target: how well it fits each topic's *other* documents.
 
 Reconstruction alone pulls proportions toward whatever predicts words, such as style and length.
-doc/models.md gives the formulas.
+The teacher is a soft clustering that runs beside the network. With x a document's tf-idf row and
+its vote a distribution over the topics::
+
+    sums[v, k] = the sum over documents of x[v] * vote[k]
+    fit[k]     = sum_v x[v] * weights[v] * sqrt((sums[v, k] - x[v] * vote[k]) / sum_u sums[u, k])
+    score      = fit, standardised over the topics, less a handicap for small topics
+    next vote  = softmax(score / temperature)
+
+Taking a document's own part out of the sums keeps it from merely confirming the topic that it has.
+After some rounds of voting, the network is trained toward the scores.
 """
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,181 +21,216 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._base.jit import AHEAD, fetch_row, kernel, spread
 from sktopics._counts.rows import CPU, SparseRows, empty_table
 from sktopics._fit.process_group import ProcessGroup
-from sktopics._fit.start.clusters import LABEL_BONUS
+from sktopics._fit.start.clustering import LABEL_BONUS
 from sktopics._fit.targets.embedding_scores import EmbeddingScores
+from sktopics._fit.targets.leave_out import compiled_leave_out as compiled_leave_out
+from sktopics._fit.targets.leave_out import leave_out_fits
 from sktopics._topics.scores import SEED_BONUS, standardised
 
-_VOTE_TEMPERATURE = 0.35  # harder votes stay with the start, and softer ones blur small topics
-_PURITY_POWER = 0.3  # words that few topics share count for more
-_SIZE_WEIGHT = 1.0  # of a small topic's log size, lest it swell with stray documents
-_SIZE_FLOOR = 200  # documents added to each size, or a small corpus's small topics would starve
-_LABEL_WEIGHT = 1.0  # of the log share that a document's class has in a topic
-_TRIM = 1 - 1e-6  # so that rounding leaves nothing of a word that only this document uses
-_BLOCK = 2**24  # entries x topics at a time, on the torch path
-_WORK_PER_THREAD = 2_000_000
+# Harder votes stay with the start, and softer ones blur small topics.
+_VOTE_TEMPERATURE = 0.35
+
+# A word's weight is its purity to this power, so that words that few topics share count for more.
+_PURITY_POWER = 0.3
+
+# The weight of a small topic's log size in its scores. Without this handicap, it would swell with
+# documents that fit no topic.
+_SIZE_WEIGHT = 1.0
+# Documents that are added to each topic's size, or the small topics of a small corpus would lose
+# their own documents to the handicap.
+_SIZE_SMOOTHING = 200
+
+# The weight, in a labelled document's scores, of the log share that its class has in each topic.
+_LABEL_WEIGHT = 1.0
+# Documents that are added to each class in each topic, so that no share is zero.
+_CLASS_SMOOTHING = 0.1
 
 
 @dataclass(frozen=True)
 class TeacherSample:
-    """The documents of a call that vote: all of them, or a sample of many."""
+    """The documents that vote: all those of one call of `fit`, or a sample if they are many."""
 
-    rows: np.ndarray  # their places in the call's corpus
+    rows: np.ndarray  # their row numbers in the call's corpus
     tfidf: csr_array
-    labels: np.ndarray | None
-    topics: np.ndarray  # their first votes
+    labels: np.ndarray | None  # class numbers, with -1 for an unlabelled document
+    topics: np.ndarray  # the topic that each votes for at first
     vectors: np.ndarray | None = None  # a sentence encoder's, with rows of NaN where it gave none
 
 
 def empty_teacher_sums(sizes: dict[str, Any], device: torch.device = CPU) -> Tensor:
+    """Return the teacher's sums of no documents, for a network of these sizes. See `Teacher`."""
     n_rows = sizes["n_words"] + sizes["n_classes"] + 1
     return empty_table(n_rows, sizes["n_topics"], device=device).zero_()
 
 
 class Teacher:
-    """Keeps the tally: for each topic, the sum of the documents that voted for it.
+    """Sum up the documents that vote for each topic, and score documents against those sums.
 
-    The tally has a row for each word, then one for each class, then one that counts documents.
-    Earlier calls are in it as `remembered` sums, so a stream needs none of their documents.
-    What it holds follows from its arguments alone, so a checkpoint need not store it.
+    All that a teacher holds follows from its arguments, so a checkpoint need not store it.
+
+    Parameters
+    ----------
+    sample : TeacherSample
+        The documents that vote.
+    n_documents : int
+        Number of documents in the call's corpus, any of which can be scored.
+    remembered : Tensor of shape (n_words + n_classes + 1, n_topics)
+        The `teacher_sums` of earlier calls, so that a stream needs none of their documents.
+    seeds : Tensor of shape (n_words, n_seeded)
+        Ones at the seed words of the first topics.
+    process_group : ProcessGroup
+        The training processes, whose sums are added up.
+
+    Attributes
+    ----------
+    votes : Tensor of shape (n_sampled + 1, n_topics)
+        The sample's votes. The last row stays zero, and serves every document outside the sample.
+    teacher_sums : Tensor of shape (n_words + n_classes + 1, n_topics)
+        `remembered` plus the sample's sums, weighted by the votes: a row of tf-idf for each word,
+        then a row of documents for each class, then a row that counts all documents.
+    weights : Tensor of shape (n_words,)
+        Each word's weight in a fit.
+    scale : Tensor of shape (n_topics,)
+        One over the root of each topic's total tf-idf, which turns its sums into shares.
+    handicap : Tensor of shape (n_topics,)
+        Added to every document's scores. It is lowest for the smallest topics.
     """
 
     def __init__(
         self,
-        panel: TeacherSample,
+        sample: TeacherSample,
         n_documents: int,
         remembered: Tensor,
         seeds: Tensor,
         process_group: ProcessGroup,
     ) -> None:
-        device, (n_voters, n_words) = process_group.device, panel.tfidf.shape
-        self.process_group, self.n_words = process_group, n_words
-        self.remembered, self.seeds = remembered, seeds
-        self.teacher_sums = empty_table(*remembered.shape, device=device)
-        self.by_document = SparseRows.from_csr(panel.tfidf, device)
-        self.by_word = self.by_document.transposed(len(remembered))
-        self.labels = None if panel.labels is None else torch.from_numpy(panel.labels).to(device)
-        # A document outside the panel has the last seat, whose votes stay zero.
-        seats = np.full(n_documents + 1, n_voters)
-        seats[panel.rows] = np.arange(n_voters)
-        self.seats = torch.from_numpy(seats).to(device)
-        self.votes = self.remembered.new_zeros(n_voters + 1, remembered.shape[1])
-        topics = torch.from_numpy(panel.topics).to(device)
-        self._count(self.votes[:-1].scatter(1, topics[:, None], 1.0))
-        self.advisor: EmbeddingScores | None = None
-        if panel.vectors is not None:
-            lengths = np.diff(panel.tfidf.indptr)
-            self.advisor = EmbeddingScores(
-                panel.vectors, lengths, remembered.shape[1], process_group
+        device = process_group.device
+        n_sampled, self.n_words = sample.tfidf.shape
+        n_rows, n_topics = remembered.shape
+        self.process_group = process_group
+        self.remembered = remembered
+        self.seeds = seeds
+
+        self.by_document = SparseRows.from_csr(sample.tfidf, device)
+        # With empty rows after the words, its product with the votes has the shape of the sums.
+        self.by_word = self.by_document.transposed(n_rows)
+        self.labels = None if sample.labels is None else torch.from_numpy(sample.labels).to(device)
+
+        # For each document of the corpus, its row of `votes`.
+        vote_rows = np.full(n_documents + 1, n_sampled)
+        vote_rows[sample.rows] = np.arange(n_sampled)
+        self.vote_rows = torch.from_numpy(vote_rows).to(device)
+
+        self.votes = remembered.new_zeros(n_sampled + 1, n_topics)
+        self.teacher_sums = empty_table(n_rows, n_topics, device=device)
+        first_topics = torch.from_numpy(sample.topics).to(device)
+        self._count(self.votes[:-1].scatter(1, first_topics[:, None], 1.0))
+
+        self.embedding_scores: EmbeddingScores | None = None
+        if sample.vectors is not None:
+            n_distinct_words = np.diff(sample.tfidf.indptr)
+            self.embedding_scores = EmbeddingScores(
+                sample.vectors, n_distinct_words, n_topics, process_group
             )
 
     def vote(self, n_rounds: int) -> None:
-        """Let the panel vote again, this many times."""
+        """Replace the sample's votes by the softmax of its scores, and recount, this many times."""
         for _ in range(n_rounds):
             votes = self.votes[:-1]
             fits = self._word_fits(self.by_document, votes)
-            if self.advisor:
-                self.advisor.consult(votes, standardised(fits))
-            scores = self._scores(fits, torch.arange(len(fits), device=fits.device), self.labels)
+            if self.embedding_scores is not None:
+                self.embedding_scores.update(votes, standardised(fits))
+            vote_rows = torch.arange(len(fits), device=fits.device)
+            scores = self._scores_from_fits(fits, vote_rows, self.labels)
             self._count(scores.div_(_VOTE_TEMPERATURE).softmax(dim=1))
 
     def scores(self, tfidf: SparseRows, documents: Tensor, labels: Tensor | None) -> Tensor:
-        """Documents x topics, for these rows of the call's corpus. Zeros mean no opinion."""
-        seats = self.seats[documents]
-        return self._scores(self._word_fits(tfidf, self.votes[seats]), seats, labels)
+        """Return the scores, documents x topics, of the rows `documents` of the call's corpus.
+
+        A document that shares no word with any topic's other documents gets a row of zeros.
+        """
+        vote_rows = self.vote_rows[documents]
+        fits = self._word_fits(tfidf, self.votes[vote_rows])
+        return self._scores_from_fits(fits, vote_rows, labels)
 
     def profiles(self) -> Tensor:
-        """Words x topics: `tfidf @ profiles` is the fit of documents that did not vote."""
+        """Return words x topics, such that ``tfidf @ profiles`` is the fit of new documents."""
         return self.teacher_sums[: self.n_words].sqrt() * self.weights[:, None] * self.scale
 
     def _count(self, votes: Tensor) -> None:
+        """Take these as the sample's votes, and recompute the attributes that follow from them."""
         if self.labels is not None:
-            labelled = self.labels[:, None] >= 0
-            votes = votes * (1 + LABEL_BONUS * labelled)
+            votes = votes * (1 + LABEL_BONUS * _labelled_mask(self.labels))
         self.votes[:-1] = votes
+        sample_sums = self.process_group.all_reduce(self._sum_sample(votes))
+        torch.add(sample_sums, self.remembered, out=self.teacher_sums)
+
+        word_sums = self.teacher_sums[: self.n_words]
+        inverse_totals = 1 / word_sums.sum(dim=0).clamp_min(1e-6)
+        self.scale = inverse_totals.sqrt()
+        # The table is large, so the shares go into the memory of the sums that are now spent.
+        word_shares = torch.mul(word_sums, inverse_totals, out=sample_sums[: self.n_words])
+        self.weights = _word_weights(word_shares)
+        self.handicap = _size_handicap(self.teacher_sums[-1])
+
+    def _sum_sample(self, votes: Tensor) -> Tensor:
+        """Return this process's part of `teacher_sums`, given its documents' votes."""
         sums = self.by_word @ votes
         if self.labels is not None:
-            sums[self.n_words :].index_add_(0, self.labels.clamp_min(0), votes * labelled)
+            labelled_votes = votes * _labelled_mask(self.labels)
+            sums[self.n_words :].index_add_(0, self.labels.clamp_min(0), labelled_votes)
         sums[-1] = votes.sum(dim=0)
-        torch.add(self.process_group.all_reduce(sums), self.remembered, out=self.teacher_sums)
-        words, sizes = self.teacher_sums[: self.n_words], self.teacher_sums[-1] + _SIZE_FLOOR
-        inverse = 1 / words.sum(dim=0).clamp_min(1e-6)
-        self.scale = inverse.sqrt()
-        # The chance that two uses of a word are in the same topic, were all topics of one size.
-        shares = torch.mul(words, inverse, out=sums[: self.n_words])
-        purity = torch.linalg.vector_norm(shares, dim=1) / shares.sum(dim=1).clamp_min(1e-15)
-        self.weights = purity ** (2 * _PURITY_POWER)
-        self.handicap = _centred(_SIZE_WEIGHT * (sizes / sizes.mean()).log().clamp_max(0))
+        return sums
 
     def _word_fits(self, tfidf: SparseRows, votes: Tensor) -> Tensor:
-        leave_out = compiled_leave_out if votes.is_cpu else torch_leave_out
-        fits = leave_out(tfidf, votes, self.teacher_sums, self.weights).mul_(self.scale)
-        if self.seeds.shape[1]:
-            fits[:, : self.seeds.shape[1]] += SEED_BONUS * (tfidf @ self.seeds)
+        """Return how well these documents' words fit each topic, with their own votes left out."""
+        fits = leave_out_fits(tfidf, votes, self.teacher_sums, self.weights).mul_(self.scale)
+        n_seeded = self.seeds.shape[1]
+        if n_seeded:
+            fits[:, :n_seeded] += SEED_BONUS * (tfidf @ self.seeds)
         return fits
 
-    def _scores(self, fits: Tensor, seats: Tensor, labels: Tensor | None) -> Tensor:
+    def _scores_from_fits(self, fits: Tensor, vote_rows: Tensor, labels: Tensor | None) -> Tensor:
+        """Return the standardised fits, adjusted for the topics' sizes, embeddings and labels."""
         scores = standardised(fits).add_(self.handicap)
-        if self.advisor:
-            scores = self.advisor.blended(scores, self.handicap, seats)
-        known = fits.sum(dim=1, keepdim=True) > 0
+        if self.embedding_scores is not None:
+            scores = self.embedding_scores.blend(scores, self.handicap, vote_rows)
         if labels is not None:
-            classes = self.teacher_sums[self.n_words : -1] + 0.1
-            shares = _centred((classes / classes.sum(dim=0)).log())
-            scores += _LABEL_WEIGHT * shares[labels.clamp_min(0)] * (labels[:, None] >= 0)
-        return scores.mul_(known)
+            scores += _LABEL_WEIGHT * self._label_scores(labels)
+        shares_words_mask = fits.sum(dim=1, keepdim=True) > 0
+        return scores.mul_(shares_words_mask)
+
+    def _label_scores(self, labels: Tensor) -> Tensor:
+        """Return the centred log share of each document's class in each topic, or zeros if none."""
+        class_sizes = self.teacher_sums[self.n_words : -1] + _CLASS_SMOOTHING
+        log_shares = _centred((class_sizes / class_sizes.sum(dim=0)).log())
+        return log_shares[labels.clamp_min(0)] * _labelled_mask(labels)
+
+
+def _labelled_mask(labels: Tensor) -> Tensor:
+    """Return a column that, as a factor, keeps labelled documents' rows and zeroes the others."""
+    return labels[:, None] >= 0
+
+
+def _word_weights(word_shares: Tensor) -> Tensor:
+    """Return a power of each word's purity, given each topic's word shares as words x topics.
+
+    Purity is the chance that two uses of the word fall in the same topic, were all topics of one
+    size: the sum of the squares of its shares, over the square of their sum.
+    """
+    norms = torch.linalg.vector_norm(word_shares, dim=1)
+    root_of_purity = norms / word_shares.sum(dim=1).clamp_min(1e-15)
+    return root_of_purity ** (2 * _PURITY_POWER)
+
+
+def _size_handicap(n_documents: Tensor) -> Tensor:
+    """Return each topic's log size relative to the mean size, cut off at 0, and then centred."""
+    sizes = n_documents + _SIZE_SMOOTHING
+    return _centred(_SIZE_WEIGHT * (sizes / sizes.mean()).log().clamp_max(0))
 
 
 def _centred(values: Tensor) -> Tensor:
+    """Return the values less their mean over the topics, which are the last axis."""
     return values - values.mean(dim=-1, keepdim=True)
-
-
-def torch_leave_out(x: SparseRows, votes: Tensor, teacher_sums: Tensor, weights: Tensor) -> Tensor:
-    """Add up x[d, v] weights[v] sqrt(tally[v, k] - x[d, v] votes[d, k]) over the words v."""
-    fits, size = torch.zeros_like(votes), math.ceil(_BLOCK / votes.shape[1])
-    parts = (part.split(size) for part in (x.rows, x.columns, x.values[:, None]))
-    for rows, columns, values in zip(*parts, strict=True):
-        others = teacher_sums[columns].mul_(_TRIM).addcmul_(votes[rows], values, value=-1)
-        fits.index_add_(0, rows, others.clamp_min_(0).sqrt_().mul_(values * weights[columns, None]))
-    return fits
-
-
-def compiled_leave_out(
-    x: SparseRows, votes: Tensor, teacher_sums: Tensor, weights: Tensor
-) -> Tensor:
-    fits = torch.zeros_like(votes)
-    arrays = [
-        t.contiguous().numpy()
-        for t in (x.offsets, x.columns, x.values, votes, teacher_sums, weights, fits)
-    ]
-    n_threads = min(torch.get_num_threads(), len(x.values) * votes.shape[1] // _WORK_PER_THREAD)
-    spread(lambda start, stop: _leave_out(*arrays, start, stop), len(x), n_threads)
-    return fits
-
-
-@kernel
-def _leave_out(
-    offsets: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    votes: np.ndarray,
-    teacher_sums: np.ndarray,
-    weights: np.ndarray,
-    fits: np.ndarray,
-    start: int,
-    stop: int,
-) -> None:
-    zero, trim = np.float32(0), np.float32(_TRIM)
-    for d in range(start, stop):
-        fit, own = fits[d], votes[d]
-        for j in range(offsets[d], offsets[d + 1]):
-            fetch_row(teacher_sums, columns[min(j + AHEAD, len(columns) - 1)])
-            sums, value, weight = (
-                teacher_sums[columns[j]],
-                values[j],
-                values[j] * weights[columns[j]],
-            )
-            for k in range(len(fit)):
-                fit[k] += weight * np.sqrt(max(sums[k] * trim - value * own[k], zero))
