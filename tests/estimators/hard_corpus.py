@@ -85,9 +85,9 @@ def add_blocks(rng, counts, subjects):
 
 
 def add_copies(rng, counts, subjects):
-    """Overwrite some documents with near copies of a long one, and exact copies of short ones."""
+    """Overwrite some documents with near copies of long ones, and exact copies of short ones."""
     lengths = np.count_nonzero(counts, axis=1)
-    floods = [(40, 0.02, 2), (10, 0.03, 0), (22, 0.03, 0)]
+    floods = [(200, 0.01, 2), (40, 0.02, 2), (22, 0.03, 0), (10, 0.03, 0)]
     for n_distinct_words, share, n_changes in floods:
         original = np.abs(lengths - n_distinct_words).argmin()
         words = counts[original].copy()
@@ -103,6 +103,7 @@ def make_corpus(n_documents, seed, typical_length=30):
     counts = np.array([draw_document(rng, subject, typical_length) for subject in subjects])
     add_blocks(rng, counts, subjects)
     add_copies(rng, counts, subjects)
+    counts[:, FIRST_COMMON_WORD] += 1  # a word that every document uses
     return Corpus(csr_array(counts.astype(np.float32)), subjects)
 
 

@@ -29,7 +29,7 @@ from tests.estimators import hard_corpus
 from tests.estimators.hard_corpus import N_SUBJECTS, NO_SUBJECT, WORDS, WORDS_PER_SUBJECT
 
 RECORD = Path(__file__).with_suffix(".npz")
-DECIMALS = 4  # that the record keeps
+DECIMALS = 5  # that the record keeps
 CASES = {}
 
 
@@ -102,12 +102,47 @@ def s2wtm_untrained():
 
 @case
 def nstm_untrained():
-    return fitted(nstm(max_iter=0), short_corpus())
+    """With so many outliers allowed, the fit that is always enough for a topic sets the cut."""
+    return fitted(nstm(max_iter=0, outlier_share=0.3), short_corpus())
+
+
+@case
+def s2wtm_untrained_without_merging():
+    return fitted(s2wtm(max_iter=0, clusters_per_topic=1, latent_size=16), short_corpus())
+
+
+# Some rules of the start decide only on a few corpora. These four seeds give such corpora.
+@case
+def nstm_untrained_with_leftovers():
+    """The first merging gives a topic to documents that have no subject, so it is tried again."""
+    documents = hard_corpus.make_corpus(2000, seed=10, typical_length=4)
+    return fitted(nstm(n_components=12, max_iter=0), documents)
+
+
+@case
+def nstm_untrained_with_doubtful_leftovers():
+    """A small cluster's best words decide whether it counts as a subject."""
+    documents = hard_corpus.make_corpus(2000, seed=14, typical_length=4)
+    return fitted(nstm(n_components=12, max_iter=0), documents)
+
+
+@case
+def nstm_untrained_with_unsettled_kmeans():
+    """k-means reaches its limit of rounds."""
+    documents = hard_corpus.make_corpus(1200, seed=14, typical_length=12)
+    return fitted(nstm(n_components=12, max_iter=0), documents)
+
+
+@case
+def nstm_untrained_with_unsettled_clusters():
+    """The small clusters are still changing when they are merged."""
+    documents = hard_corpus.make_corpus(2000, seed=12, typical_length=4)
+    return fitted(nstm(n_components=5, max_iter=0), documents)
 
 
 @case
 def s2wtm_short_documents():
-    return fitted(s2wtm(), short_corpus())
+    return fitted(s2wtm(max_iter=4), short_corpus())
 
 
 @case
@@ -124,7 +159,7 @@ def s2wtm_published():
 
 @case
 def nstm_published():
-    shorter = {"n_components": N_SUBJECTS, "max_iter": 12}
+    shorter = {"n_components": N_SUBJECTS, "max_iter": 2}
     model = nstm(**published_params("nstm") | shorter, embeddings=word_vectors())
     return fitted(model, short_corpus())
 
@@ -132,26 +167,27 @@ def nstm_published():
 @case
 def s2wtm_seed_words():
     seed_words = [["w0480", "w0483"], ["w0161"]]
-    return fitted(s2wtm(seed_words=seed_words), short_corpus())
+    return fitted(s2wtm(seed_words=seed_words, max_iter=4), short_corpus())
 
 
 @case
 def nstm_labels():
-    labels = short_corpus().subjects.copy()
-    labels[300:] = -1
-    return fitted(nstm(label_weight=1.0), short_corpus(), labels)
+    """The classes cut across the subjects, and some documents have none."""
+    labels = (short_corpus().subjects + np.arange(1000) % 2) // 3
+    labels[700:] = -1
+    return fitted(nstm(label_weight=1.0, max_iter=6), short_corpus(), labels)
 
 
 @case
 def nstm_word_vectors():
-    return fitted(nstm(embeddings=word_vectors()), short_corpus())
+    return fitted(nstm(embeddings=word_vectors(), max_iter=4), short_corpus())
 
 
 @case
 def s2wtm_document_embeddings():
-    vectors = hard_corpus.make_vectors(short_corpus().subjects, noise=2.0, seed=5)
+    vectors = hard_corpus.make_vectors(corpus().subjects, noise=2.0, seed=5)
     vectors[::9] = np.nan
-    return fitted(s2wtm(), short_corpus(), document_embeddings=vectors)
+    return fitted(s2wtm(max_iter=4), corpus(), document_embeddings=vectors)
 
 
 @case
@@ -164,8 +200,9 @@ def s2wtm_stream_with_drift():
 
 @case
 def nstm_stream_after_fit():
-    model = nstm().fit(corpus().counts[:600], vocabulary=WORDS)
-    return streamed(model, np.arange(600, 1500), [300, 320, 600])
+    """One large chunk, and then many small ones."""
+    model = nstm(max_iter=3).fit(corpus().counts[:600], vocabulary=WORDS)
+    return streamed(model, np.arange(600, 1200), np.arange(300, 600, 20))
 
 
 @case
@@ -185,6 +222,12 @@ def nstm_sampled_words():
 
 
 @case
+def nstm_wide_layer():
+    """A layer with many inputs learns at a lower rate."""
+    return fitted(nstm(hidden_size=256, max_iter=2), short_corpus())
+
+
+@case
 def nstm_random_start():
     return fitted(nstm(init="random", max_iter=5), short_corpus())
 
@@ -195,15 +238,15 @@ def s2wtm_documents_readout():
 
 
 @case
-def s2wtm_added_topic():
+def s2wtm_untrained_with_added_topics():
     old = corpus().counts[corpus().subjects != 4]
-    model = s2wtm(n_components=7, max_iter=3).fit(old, vocabulary=WORDS)
-    return editing.add_topics(model, corpus().counts), corpus()
+    model = s2wtm(n_components=7, max_iter=0).fit(old, vocabulary=WORDS)
+    return editing.add_topics(model, corpus().counts, n_topics=2), corpus()
 
 
 @case
-def nstm_split_and_merged():
-    model, documents = fitted(nstm(n_components=5, max_iter=3), corpus())
+def nstm_untrained_split_and_merged():
+    model, documents = fitted(nstm(n_components=5, max_iter=0), corpus())
     model = editing.split_topic(model, 0, documents.counts, n_topics=3)
     return editing.merge_topics(model, [1, 2]), documents
 
@@ -216,35 +259,38 @@ def s2wtm_texts():
 
 
 @case
-def nstm_texts_in_a_pipeline():
+def nstm_untrained_in_a_pipeline():
     """The model sees only counts, and so must estimate how many unknown words are usual."""
-    model = make_pipeline(CountVectorizer(min_df=10), nstm(max_iter=3))
-    return model.fit(short_corpus().texts()), short_corpus()
+    model = make_pipeline(CountVectorizer(min_df=15), nstm(max_iter=0))
+    return model.fit(corpus().texts()), corpus()
 
 
 def describe(model, documents):
-    """What a user sees of a model, as arrays whose values are between 0 and about 1."""
-    if isinstance(model, Pipeline | TopicVectorizer):
-        known = documents.texts()
-        new = new_documents().texts()
-    else:
-        known = documents.counts
-        new = new_documents().counts
+    """What a user sees of a model, as arrays whose values are of the order of 1 or less."""
+    takes_texts = isinstance(model, Pipeline | TopicVectorizer)
+    known = documents.texts() if takes_texts else documents.counts
+    new = new_documents().texts() if takes_texts else new_documents().counts
     components = model[-1].components_ if isinstance(model, Pipeline) else model.components_
 
-    new_table = inspection.document_table(model, new)
-    topic_table = inspection.topic_table(model, known)
-    groups = documents.subjects % 3
-    group_table = inspection.prevalence(model, known, groups)
     relative_weights = components / components.max(axis=1, keepdims=True)
-    return {
+    document_table = inspection.document_table(model, new)
+    group_table = inspection.prevalence(model, known, documents.subjects % 3)
+    arrays = {
         "proportions": np.vstack([model.transform(known[:60]), model.transform(new[::15])]),
         "word_weights": relative_weights[:, ::3],
-        "fits": new_table["fit"].to_numpy()[::4],
-        "share_without_topic": np.array([new_table["topic"].isna().mean()]),
-        "topic_shares": topic_table["share"].to_numpy(),
+        "fits": document_table["fit"].to_numpy()[::4],
+        "share_without_topic": np.array([document_table["topic"].isna().mean()]),
+        "topic_shares": inspection.topic_table(model, known)["share"].to_numpy(),
+        "new_shares": inspection.prevalence(model, new)["share"].to_numpy(),
         "group_shares": group_table[["share", "low", "high"]].to_numpy(),
     }
+    if not takes_texts:
+        arrays["score"] = np.array([model.score(known[:200])])
+        if model.loss_curve_:
+            arrays["log_losses"] = np.log(model.loss_curve_)
+    if isinstance(model, NSTMTransformer):
+        arrays["word_vectors"] = model.word_embeddings_[::100]
+    return arrays
 
 
 def signed_eigh(matrix, eigh=torch.linalg.eigh):
