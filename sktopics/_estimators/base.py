@@ -29,31 +29,57 @@ from sktopics._base.checks import (
 from sktopics._base.torch_modes import plain_torch
 from sktopics._estimators import rules
 from sktopics._estimators.cache import StateCache
-from sktopics._estimators.inputs import FitInput, check_counts, check_training_counts, check_unknown
+from sktopics._estimators.docstrings import fill_docstring
+from sktopics._estimators.inputs import check_counts, check_training_counts, check_unknown
 from sktopics._estimators.unknown_words import vocabulary_cut
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit import packing
 from sktopics._fit.fit import fit
+from sktopics._fit.inputs import FitInput
 from sktopics._fit.networks.network import TopicNetwork
-from sktopics._fit.spec import COURSE, LOSS, NOTHING, WEIGHTS, Spec, parameter, parameterised
-from sktopics._fit.widening import widened
+from sktopics._fit.spec import (
+    COURSE,
+    LOSS,
+    NOTHING,
+    WEIGHTS,
+    Parameter,
+    Spec,
+    parameter,
+    parameterised,
+)
+from sktopics._fit.widening import add_words
+from sktopics._topics.completion import completion_score
+from sktopics._topics.components import topic_centroids
+from sktopics._topics.judging import document_fits, judge_documents
 from sktopics._topics.placement import Placement
 from sktopics._topics.state import Arrays, FittedState, Values
 from sktopics.embeddings import WordVectors
 from sktopics.embeddings._documents import check_vectors
 from sktopics.exceptions import RepeatedTopicsWarning
 
+_WORDS_TO_COMPARE = 10  # two topics repeat each other if so many of their top words are the same
+
 
 class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Type checkers would take these for parameters, if the class below declared them."""
+    """The attributes that are not parameters.
+
+    Type checkers would take them for parameters, if the class below declared them.
+    """
 
     _network: ClassVar[type[TopicNetwork]]
+    _declared: ClassVar[dict[str, Parameter]]
     _cache: StateCache
     components_: np.ndarray
     net_: Any
     topic_prior_: np.ndarray
     topic_names_: list[str | None]
     vocabulary_: np.ndarray | None
+
+    @classmethod
+    def _complete_docstring(cls) -> None:
+        """Put the shared sections into the class's docstring. `parameterised` calls this."""
+        defaults = {name: declaration.default for name, declaration in cls._declared.items()}
+        cls.__doc__ = fill_docstring(cls.__doc__, defaults)
 
 
 @parameterised
@@ -83,7 +109,9 @@ class BaseTopicModel(_Transformer):
     outlier_share: float = parameter(RATE, NOTHING, default=0.02)
     n_sampled_words: int | None = parameter(COUNT | NONE, LOSS, default=2048)
     lazy_updates: bool = parameter(FLAG, WEIGHTS, default=True)
-    seed_words: Sequence[Sequence[str]] | None = parameter(rules.WORDS, WEIGHTS, default=None)
+    seed_words: Sequence[Sequence[str]] | None = parameter(
+        rules.WORD_LISTS | NONE, WEIGHTS, default=None
+    )
     label_weight: float = parameter(WEIGHT, LOSS, default=0.0)
     device: str = parameter(rules.DEVICE, NOTHING, default="auto")
     distributed: bool = parameter(FLAG, COURSE, default=False)
@@ -125,7 +153,15 @@ class BaseTopicModel(_Transformer):
         -------
         self
         """
-        self._learn(X, y, vocabulary, None, n_unknown, document_embeddings, one_pass=False)
+        self._learn(
+            X,
+            y,
+            vocabulary=vocabulary,
+            classes=None,
+            n_unknown=n_unknown,
+            document_embeddings=document_embeddings,
+            one_pass=False,
+        )
         return self
 
     def partial_fit(
@@ -164,7 +200,15 @@ class BaseTopicModel(_Transformer):
         -------
         self
         """
-        self._learn(X, y, vocabulary, classes, n_unknown, document_embeddings, one_pass=True)
+        self._learn(
+            X,
+            y,
+            vocabulary=vocabulary,
+            classes=classes,
+            n_unknown=n_unknown,
+            document_embeddings=document_embeddings,
+            one_pass=True,
+        )
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -220,7 +264,7 @@ class BaseTopicModel(_Transformer):
             have about 1.
         """
         X = self._check_new(X)
-        return self._state.fits(X)
+        return document_fits(self._state, X)
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """Give the word distribution of each mixture of topics, ``X @ components_``.
@@ -266,7 +310,7 @@ class BaseTopicModel(_Transformer):
             predicted token. It is 0 if no document has two known words.
         """
         X = self._check_new(X)
-        return self._state.score(X)
+        return completion_score(self._state, X)
 
     def top_words(self, n: int = 10, *, vocabulary: Any = None) -> list[list[str]]:
         """List the words with the largest entries in each row of `components_`.
@@ -288,65 +332,137 @@ class BaseTopicModel(_Transformer):
     def __sklearn_is_fitted__(self) -> bool:
         return "_cache" in vars(self)
 
-    if not TYPE_CHECKING:  # or any misspelt name would pass
+    if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
         def __getattr__(self, name: str) -> Any:
-            if "_cache" in vars(self) and name in self._cache.names():
+            if name in self._lazy_attributes():
                 return self._cache.attribute(name)
-            return object.__getattribute__(self, name)
+            return object.__getattribute__(self, name)  # raises the usual error
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *(self._cache.names() if "_cache" in vars(self) else ())]
+        return [*super().__dir__(), *self._lazy_attributes()]
 
     def __sklearn_clone__(self) -> Self:
-        # A fit never changes the callbacks, and a copy of a user's logger would get the records.
-        bare = copy(self)
-        bare.callbacks = None
-        twin = super(BaseTopicModel, bare).__sklearn_clone__()
-        twin.callbacks = copy(self.callbacks)
-        return twin
+        # The clone shares the callbacks, which a fit never changes. A deep copy of one would write
+        # to a copy of the user's logger.
+        without_callbacks = copy(self)
+        without_callbacks.callbacks = None
+        clone = super(BaseTopicModel, without_callbacks).__sklearn_clone__()
+        clone.callbacks = copy(self.callbacks)
+        return clone
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
     @property
     def _state(self) -> FittedState:
+        """The fitted state, on the CPU."""
         return self._cache.read()
 
     @property
     def _n_features_out(self) -> int:
         return len(self.topic_names_)
 
+    def _lazy_attributes(self) -> list[str]:
+        """Return the names of the fitted attributes that the cache works out on demand."""
+        return self._cache.names() if self.__sklearn_is_fitted__() else []
+
+    def _learn(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        vocabulary: Any,
+        classes: Any,
+        n_unknown: Any,
+        document_embeddings: Any,
+        one_pass: bool,
+    ) -> None:
+        """Check the arguments of `fit` or `partial_fit`, train, and only then take the result."""
+        spec = Spec.of(self)
+        previous = None
+        previous_net = None
+        known_columns = None
+        if self.__sklearn_is_fitted__() and (one_pass or spec.warm_start):
+            previous = self._cache.latest
+            previous_net = self._cache.net
+            known_columns = previous.columns
+        X, columns = check_training_counts(self, X, vocabulary, known_columns)
+        given = FitInput(
+            X=X,
+            columns=columns,
+            y=y,
+            classes=classes,
+            n_unknown=check_unknown(n_unknown, X.shape[0]),
+            vectors=check_vectors(document_embeddings, X.shape[0]),
+        )
+        with plain_torch():
+            state, net = fit(spec, given, previous, previous_net, one_pass=one_pass)
+        cache = StateCache(state, net)
+        if not one_pass:
+            _warn_of_repeated_topics(cache)
+        self._set_fitted(cache)
+
+    def _set_fitted(self, cache: StateCache) -> None:
+        """Replace all fitted attributes, in one assignment that Ctrl-C cannot split.
+
+        Nothing else sets them.
+        """
+        stale = self._lazy_attributes()
+        if self.__sklearn_is_fitted__():
+            stale.extend(self._cache.latest.facts())
+        kept = {name: value for name, value in vars(self).items() if name not in stale}
+        self.__dict__ = {**kept, **cache.latest.attributes(), "_cache": cache}
+
+    # The methods from here on serve the wrappers, the edits, the tables and the model files.
+
     def _check_new(self, X: Any) -> csr_array:
+        """Return checked counts for the fitted model, with a column for each of its table rows."""
         check_is_fitted(self)
         return self._state.columns.narrowed(check_counts(self, X, reset=False))
+
+    def _place(self, X: Any) -> Placement:
+        """Return where the documents lie among the topics, before the edits and after them."""
+        X = self._check_new(X)
+        return self._state.place(X)
 
     def _judge(
         self, X: Any, n_unknown: np.ndarray | None = None, vectorizer: Any = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's fit, and whether it earns a topic. `ModelParts.judge` knows the texts."""
+        """Return each document's fit, and whether it earns a topic.
+
+        A caller that has the texts passes each one's number of distinct words that have no column,
+        and the vectorizer that left those out.
+        """
         X = self._check_new(X)
+        outlier_share = self._declared["outlier_share"].rule.check_parameter(self, "outlier_share")
         statistics = self._state.statistics
         cut = None
         if n_unknown is not None and vectorizer is not None:
             cut = vocabulary_cut(vectorizer, statistics.n_documents[0], statistics.documents)
-        return self._state.judge(X, n_unknown, Spec.checked(self, "outlier_share"), cut)
-
-    def _place(self, X: Any) -> Placement:
-        X = self._check_new(X)
-        return self._state.place(X)
+        return judge_documents(self._state, X, n_unknown, outlier_share, cut)
 
     def _predict(
         self, X: Any, n_unknown: np.ndarray | None = None, vectorizer: Any = None
     ) -> np.ndarray:
+        """Return each document's topic, or -1 if `_judge` finds that it earns none."""
         _, earns_topic = self._judge(X, n_unknown, vectorizer)
         return np.where(earns_topic, self._place(X).topics(), -1)
 
+    def _base_prior(self) -> np.ndarray:
+        """Return the topics' shares of the training documents, before any merge or split."""
+        return self._state.base_prior()
+
+    def _centroids(self) -> np.ndarray:
+        """Return words x topics: the summed log-tf-idf of each topic's documents."""
+        return topic_centroids(self._state)
+
     def _can_add_words(self) -> bool:
-        """Whether this is a stream that may yet place new topics, and nothing fixes its words."""
+        """Return whether this is a stream that may yet place new topics, with no fixed words."""
         if self.distributed:  # each rank would meet other words
             return False
         state = self._cache.latest
@@ -356,64 +472,32 @@ class BaseTopicModel(_Transformer):
 
     def _with_words(self, words: list[str]) -> Self:
         """Return a copy that has a further column for each of these words."""
-        return self._with_state(widened(self._cache.latest, words))
+        return self._with_state(add_words(self._cache.latest, words))
 
     def _with_state(self, state: FittedState) -> Self:
-        """Return a shallow copy that has this fitted state."""
-        twin = copy(self)
-        twin._adopt(StateCache(state))
-        return twin
-
-    def _base_prior(self) -> np.ndarray:
-        return self._state.base_prior()
-
-    def _centroids(self) -> np.ndarray:
-        return self._state.centroids()
-
-    def _learn(
-        self,
-        X: Any,
-        y: Any,
-        vocabulary: Any,
-        classes: Any,
-        n_unknown: Any,
-        vectors: Any,
-        *,
-        one_pass: bool,
-    ) -> None:
-        spec = Spec.of(self)
-        goes_on = self.__sklearn_is_fitted__() and (one_pass or spec.warm_start)
-        previous = self._cache.latest if goes_on else None
-        known = previous.columns if previous else None
-        X, columns = check_training_counts(self, X, vocabulary, known)
-        n_unknown = check_unknown(n_unknown, X.shape[0])
-        given = FitInput(X, columns, y, classes, n_unknown, check_vectors(vectors, X.shape[0]))
-        with plain_torch():
-            held = StateCache(fit(spec, given, previous, one_pass=one_pass))
-        if not one_pass:
-            _warn_of_repeats(held)
-        self._adopt(held)
-
-    def _adopt(self, held: StateCache) -> None:
-        """The only place that sets fitted attributes. One assignment, which Ctrl-C cannot split."""
-        stale = (
-            [*self._cache.latest.facts(), *self._cache.names()] if "_cache" in vars(self) else []
-        )
-        kept = {name: value for name, value in vars(self).items() if name not in stale}
-        self.__dict__ = {**kept, **held.latest.attributes(), "_cache": held}
+        """Return a shallow copy that has this fitted state, which is a changed form of its own."""
+        changed = copy(self)
+        changed._set_fitted(self._cache.with_state(state))
+        return changed
 
     @plain_torch()
     def _pack(self, training_state: bool = True) -> tuple[Values, Arrays]:
+        """Return the fitted state as the JSON values and the arrays of a model file."""
         return packing.pack(self._state, self._declared, training_state)
 
     @plain_torch()
     def _unpack(self, facts: Values, values: Values, arrays: Arrays) -> None:
-        self._adopt(StateCache(packing.unpack(Spec.of(self, check=False), facts, values, arrays)))
+        """Take the fitted state from a file: its saved attributes, and what `_pack` returned."""
+        state = packing.unpack(Spec.of(self, check=False), facts, values, arrays)
+        self._set_fitted(StateCache(state))
         self._cache.attribute("components_")  # a faulty file fails now, and not at some later use
 
     @classmethod
     def _published(cls, corpus: str | None) -> dict[str, Any]:
-        """The parameters of the model's paper. These turn off the departures that all share."""
+        """Return the parameters that turn off the departures from the papers that all share.
+
+        A subclass adds its own paper's settings for this corpus.
+        """
         return {
             "learning_rate": 0.001,
             "rate_schedule": "constant",
@@ -432,15 +516,20 @@ class BaseTopicModel(_Transformer):
         }
 
 
-def _warn_of_repeats(held: StateCache) -> None:
-    n = min(10, max(1, int(held.latest.statistics.seen.sum()) // 2))
-    groups = defaultdict(list)
-    for topic, row in enumerate(held.topics):
-        groups[frozenset(np.argpartition(row, -n)[-n:].tolist())].append(topic)
-    if repeats := [group for group in groups.values() if len(group) > 1]:
+def _warn_of_repeated_topics(cache: StateCache) -> None:
+    """Warn if several topics have the same top words, in whatever order."""
+    # With nearly all of a tiny vocabulary among the top words, any two topics would be the same.
+    half_of_words = int(cache.latest.statistics.seen.sum()) // 2
+    n_words = min(_WORDS_TO_COMPARE, max(1, half_of_words))
+    topics_by_words = defaultdict(list)
+    for topic, shares in enumerate(cache.topics):
+        top_words = np.argpartition(shares, -n_words)[-n_words:]
+        topics_by_words[frozenset(top_words.tolist())].append(topic)
+    repeats = [topics for topics in topics_by_words.values() if len(topics) > 1]
+    if repeats:
         warnings.warn(
             f"Some topics repeat, with the same top words: {', '.join(map(str, repeats))}. "
             "Lower n_components, add documents, or raise max_iter.",
             RepeatedTopicsWarning,
-            stacklevel=4,
+            stacklevel=4,  # the caller of `fit`
         )

@@ -1,4 +1,4 @@
-"""The parts of the transformers' docstrings that are the same."""
+"""The sections that the docstrings of all topic models share."""
 
 import inspect
 from string import Template
@@ -121,6 +121,12 @@ feature_names_in_ : ndarray of shape (n_words,)
 
 
 def fill_docstring(docstring: str | None, defaults: dict[str, Any]) -> str | None:
-    """Put the shared sections in place of `$parameters` and `$attributes`."""
-    sections = {"parameters": Template(_PARAMETERS).substitute(defaults), "attributes": _ATTRIBUTES}
-    return docstring and Template(inspect.cleandoc(docstring)).safe_substitute(sections)
+    """Return the docstring with the shared sections in place of `$parameters` and `$attributes`.
+
+    `defaults` are the model's own, for the parameters whose default differs between models.
+    """
+    if not docstring:  # as under `python -OO`
+        return docstring
+    parameters = Template(_PARAMETERS).substitute(defaults)
+    template = Template(inspect.cleandoc(docstring))
+    return template.safe_substitute(parameters=parameters, attributes=_ATTRIBUTES)

@@ -1,11 +1,13 @@
-"""The models. Each is one module here, and one line of `MODELS`.
+"""The registry of models. Each model is one module of this package, and one line of `MODELS`.
 
-The package's names, the command line and `sktopics.load` all follow that registry. It holds
+The package's names, the command line and `sktopics.load` all follow the registry. It holds
 strings, so that reading it does not import torch.
 """
 
 from pkgutil import resolve_name
 from typing import Any
+
+from sktopics._base.checks import one_of
 
 MODELS = {
     "s2wtm": "sktopics._estimators.s2wtm:S2WTMTransformer",
@@ -14,13 +16,13 @@ MODELS = {
 
 
 def model_homes() -> dict[str, str]:
-    """Where each model's class is, by the class's name."""
+    """Return "module:class" for each model, by the name of its class."""
     return {home.partition(":")[2]: home for home in MODELS.values()}
 
 
 def model_class(model: str) -> Any:
-    if not isinstance(model, str) or model not in MODELS:
-        raise ValueError(f"model must be {' or '.join(map(repr, MODELS))}, got {model!r}.")
+    """Return the estimator class of the model with this short name, such as "nstm"."""
+    one_of(*MODELS).check(model, "model")
     return resolve_name(MODELS[model])
 
 

@@ -5,13 +5,18 @@ import numpy as np
 from sktopics._fit.process_group import ProcessGroup
 
 
-class Encoded:
-    """Documents are named by their origins: their rows in what was given, or else -1."""
+class DocumentEmbeddings:
+    """A sentence encoder's vectors for the caller's documents, with NaN where it gave none.
+
+    A rank may have none while others have some. The methods take documents' `origins`: their rows
+    in the caller's `X`, or -1 for a document that is not from there.
+    """
 
     def __init__(
         self, vectors: np.ndarray | None, process_group: ProcessGroup, has_targets: bool
     ) -> None:
-        widths = set(process_group.gather(0 if vectors is None else vectors.shape[1])) - {0}
+        own_width = 0 if vectors is None else vectors.shape[1]
+        widths = set(process_group.gather(own_width)) - {0}
         if len(widths) > 1:
             raise ValueError("The ranks' document_embeddings differ in width. Use one encoder.")
         if widths and not has_targets:
@@ -19,19 +24,22 @@ class Encoded:
                 "document_embeddings shape the training targets, which target_weight=0 turns off. "
                 "Raise target_weight, or leave the embeddings out."
             )
-        self.given, self.width = vectors, max(widths, default=0)
+        self._vectors = vectors
+        self._width = max(widths, default=0)
 
-    def among(self, origins: np.ndarray) -> np.ndarray:
-        """The places of those that have a vector."""
-        if self.given is None:
+    def find_encoded(self, origins: np.ndarray) -> np.ndarray:
+        """Return the places in `origins` of the documents that have a vector."""
+        if self._vectors is None:
             return np.arange(0)
-        return np.flatnonzero(np.append(~np.isnan(self.given[:, 0]), False)[origins])
+        has_vector = np.append(~np.isnan(self._vectors[:, 0]), False)  # the last is for origin -1
+        return np.flatnonzero(has_vector[origins])
 
-    def vectors(self, origins: np.ndarray) -> np.ndarray | None:
-        """With NaN for any that has none, or None if no rank has any."""
-        if not self.width:
+    def vectors_of(self, origins: np.ndarray) -> np.ndarray | None:
+        """Return a row for each document, of NaN if it has no vector. None if no rank has any."""
+        if not self._width:
             return None
-        vectors = np.full((len(origins), self.width), np.nan, np.float32)
-        if self.given is not None:
-            vectors[origins >= 0] = self.given[origins[origins >= 0]]
+        vectors = np.full((len(origins), self._width), np.nan, np.float32)
+        if self._vectors is not None:
+            is_given = origins >= 0
+            vectors[is_given] = self._vectors[origins[is_given]]
         return vectors

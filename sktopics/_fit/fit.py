@@ -1,15 +1,14 @@
 """One call of `fit` or `partial_fit`: weigh, start, train, read out.
 
 `fit` changes none of its arguments, so a call that fails has changed nothing. The steps follow it
-in the order in which they run.
+in the order in which they run. All but the training look at a sample, so their cost has a limit.
 """
 
 import math
-from copy import deepcopy
 from dataclasses import replace
 from numbers import Integral
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -19,11 +18,13 @@ from torch import Tensor
 from sktopics._counts.matrix import sample_rows
 from sktopics._counts.redundancy import redundancy_in_corpus
 from sktopics._counts.statistics import WordStatistics
-from sktopics._estimators.inputs import FitInput, seed_columns
-from sktopics._fit.job import Job
+from sktopics._fit.inputs import FitInput, seed_columns
+from sktopics._fit.job import Job, batch_size, prepare_job
+from sktopics._fit.networks.network import TopicNetwork
 from sktopics._fit.readout import read_out
 from sktopics._fit.spec import LOSS, WEIGHTS, Spec
 from sktopics._fit.start.start import Start
+from sktopics._fit.stream import join_stream
 from sktopics._fit.targets.teacher import Teacher, TeacherSample, empty_teacher_sums
 from sktopics._fit.training import schedule
 from sktopics._fit.training.batches import DeviceCorpus
@@ -32,97 +33,124 @@ from sktopics._fit.training.trainer import Run, Trainer
 from sktopics._topics import by_part
 from sktopics._topics.edits import Edits
 from sktopics._topics.profiles import Profiles
+from sktopics._topics.progress import RandomStream, TrainingProgress
 from sktopics._topics.state import FittedState
 
-# The start, the teacher and the readout look at a sample, so their cost has a limit.
-_START_ROWS, _START_ENTRIES = 60_000, 2_000_000
-_PANEL_ROWS, _PANEL_ENTRIES = 100_000, 4_000_000
-_ENCODED_ROWS = 50_000  # more voters, if they have vectors
-_READOUT_ROWS, _READOUT_ENTRIES = 200_000, 4_000_000
-_FREE_ECHOES = 3  # words, as many as a name or a phrase has. A longer block weighs as much in all
+# Each sample has at most so many documents and entries, but keeps so many documents for each
+# topic however long they are.
+_START_ROWS = 60_000
+_START_ENTRIES = 2_000_000
+_START_ROWS_A_TOPIC = 50
+_PANEL_ROWS = 100_000  # the teacher's sample
+_TEACHER_ENTRIES = 4_000_000
+_TEACHER_ROWS_A_TOPIC = 100
+_TEACHER_ENCODED_ROWS = 50_000  # further documents in its sample, if they have embeddings
+_READOUT_ROWS = 200_000
+_READOUT_ENTRIES = 4_000_000
+_READOUT_ROWS_A_TOPIC = 100
+
+# So many words that always come together keep their whole weight, as a name or a phrase has that
+# many. A longer block, such as a signature, weighs only as much in all.
+_FULL_WEIGHT_BLOCK = 3
 
 
 def fit(
-    spec: Spec, given: FitInput, previous: FittedState | None, *, one_pass: bool
-) -> FittedState:
-    """Return the model that follows from these documents, and from `previous` if there is one."""
-    job = Job(spec, given, previous, one_pass)
-    statistics, weighted = _discounted(job).including(
-        job.fresh, spec.weighting, job.process_group.total
-    )
-    if job.X is not job.fresh:
-        weighted = statistics.weigh(job.X, spec.weighting)
+    spec: Spec,
+    given: FitInput,
+    previous: FittedState | None,
+    previous_net: Trainer | None,
+    *,
+    one_pass: bool,
+) -> tuple[FittedState, Trainer]:
+    """Return the model that follows from these documents, and the net that trained it.
+
+    The model goes on from `previous`, and the net's history and callbacks from `previous_net`, if
+    there are such. `one_pass` is true for `partial_fit`.
+    """
+    job = prepare_job(spec, given, previous, one_pass)
+    if one_pass:
+        job = join_stream(job)
+    statistics, weighted = _weigh(job)
     if job.previous is None or job.starts:
-        state = _start(job, statistics, job.previous)
+        state = _start(job, statistics)
     else:
         state = replace(job.previous, statistics=statistics)
-        _adapt(job, state)
-    teacher_sums = _train(job, state, weighted)
-    del weighted
-    state = _read_out(job, replace(state, teacher_sums=teacher_sums, reservoir=job.reservoir))
-    return _note_fits(job, given.n_unknown, state)
+        _adapt_network(job, state)
+    net = Trainer.from_state(state, previous_net)
+    state = _train(job, state, net, weighted)
+    del weighted  # it is as large as the corpus
+    state = _read_out(job, state)
+    state = _note_fits(job, state)
+    return replace(state, reservoir=job.reservoir), net
 
 
-def _discounted(job: Job) -> WordStatistics:
-    """The totals so far. A call that places the topics also settles which words echo others."""
-    if not (job.starts and job.spec.discount_echoes):
-        return job.before
-    sample, _ = job.pooled(job.sample(np.random.default_rng(0), _START_ROWS, _START_ENTRIES))
-    return replace(job.before, discounts=np.minimum(_FREE_ECHOES / redundancy_in_corpus(sample), 1))
+def _weigh(job: Job) -> tuple[WordStatistics, sparse.csr_array]:
+    """Return the word totals with the new documents, and the training documents weighted by them.
+
+    A call that places the topics also settles the discounts of words that always come together.
+    """
+    spec = job.spec
+    documents = job.documents
+    statistics = job.earlier_statistics
+    if job.starts and spec.discount_echoes:
+        rows = documents.sample(np.random.default_rng(0), _START_ROWS, _START_ENTRIES)
+        sample, _ = documents.gather(rows)
+        discounts = np.minimum(_FULL_WEIGHT_BLOCK / redundancy_in_corpus(sample), 1)
+        statistics = replace(statistics, discounts=discounts)
+    total = job.process_group.total
+    statistics, weighted = statistics.including(job.new_counts, spec.weighting, total)
+    if documents.X is not job.new_counts:
+        weighted = statistics.weigh(documents.X, spec.weighting)
+    return statistics, weighted
 
 
 @torch.no_grad()
-def _start(job: Job, statistics: WordStatistics, previous: FittedState | None) -> FittedState:
-    spec, n_topics, device = job.spec, job.spec.n_components, job.process_group.device
-    seed = (
-        previous.trainer.seed
-        if previous
-        else job.process_group.gather(draw_seed(spec.random_state))[0]
-    )
-    seed = job.checkpoint.seed(seed) if job.checkpoint else seed
+def _start(job: Job, statistics: WordStatistics) -> FittedState:
+    """Return a state with a new network, whose weights are set from a sample of the documents."""
+    spec = job.spec
+    device = job.process_group.device
+    seed = _choose_seed(job)
     generator = torch.Generator().manual_seed(seed % 2**63)
-    seen = None if job.one_pass else statistics.seen
-    seeds = seed_columns(spec.seed_words, job.columns.words, seen, n_topics)
-    rng = np.random.default_rng([seed, 3])
-    sample, labels = job.pooled(job.sample(rng, _START_ROWS, _START_ENTRIES, 50 * n_topics))
+    seen = None if job.one_pass else statistics.seen  # a later chunk may bring a seed word
+    seeds = seed_columns(spec.seed_words, job.columns.words, seen, spec.n_components)
+    rng = np.random.default_rng([seed, RandomStream.START_SAMPLE])
+    min_rows = _START_ROWS_A_TOPIC * spec.n_components
+    rows = job.documents.sample(rng, _START_ROWS, _START_ENTRIES, min_rows)
+    sample, labels = job.documents.gather(rows)
     per_topic = spec.clusters_per_topic if spec.init == "clusters" else 1
-    start = Start(sample, statistics, n_topics, per_topic, seeds, labels, generator, device)
+    start = Start(
+        sample, statistics, spec.n_components, per_topic, seeds, labels, generator, device
+    )
 
     network = spec.network(job.sizes, generator)
     network.seeds[seeds[0], seeds[1]] = 1
     network.to(device)
     notes = network.prepare(spec.shaping(WEIGHTS, columns=job.columns), start)
-    if previous:  # its history and callbacks go on
-        earlier_network = deepcopy(previous.network)
-        trainer = previous.trainer
-        trainer.start_again(network)
-        network = trainer.module_
-    else:
-        trainer = Trainer.around(network, spec.learning_rate, seed, spec.lazy_updates)
-    fixed = spec.shaping(WEIGHTS)
-    profiles = Profiles.empty(network.n_words, n_topics, device)
-    if previous:  # the sample cannot tell how well whole documents fit
-        profiles = replace(profiles, fits=previous.profiles.fits)
-    sums = statistics, empty_teacher_sums(job.sizes, device), profiles
-    state = FittedState(
-        job.columns, job.classes, notes, fixed, job.sizes, trainer, *sums, Edits.none(n_topics)
-    )
-    _adapt(job, state)
+    state = _new_state(job, network, notes, statistics, seed)
+    _adapt_network(job, state)
     if spec.init == "random":
         network.start_from_seeds()
         return state
     clusters = start.clusters(spec.weighting)
-    if previous:  # the topics keep their numbers, as far as they are the same
-        earlier = earlier_network.topic_logits(clusters.inputs)
-        clusters = clusters.renumbered(earlier, job.sizes["n_seeded"])
+    if job.previous is not None:  # the topics keep their numbers, as far as they are the same
+        earlier_logits = job.previous.network.topic_logits(clusters.inputs)
+        clusters = clusters.renumbered(earlier_logits, job.sizes["n_seeded"])
     network.start_from(clusters, generator)
     if network.classifier is not None:
         network.classifier.start_from(network.topic_logits(clusters.inputs), clusters.labels)
     return state
 
 
+def _choose_seed(job: Job) -> int:
+    """Return the model's seed: the one that it or its checkpoint has, or else the first rank's."""
+    if job.previous is not None:
+        return job.previous.seed
+    seed = job.process_group.gather(draw_seed(job.spec.random_state))[0]
+    return seed if job.checkpoint is None else job.checkpoint.seed(default=seed)
+
+
 def draw_seed(random_state: Any) -> int:
-    """One number from which all of a fit's draws follow. No global generator is touched."""
+    """Return one number from which all of a fit's draws follow. No global generator is touched."""
     if isinstance(random_state, Integral):
         return int(random_state)
     if isinstance(random_state, np.random.RandomState):
@@ -130,130 +158,200 @@ def draw_seed(random_state: Any) -> int:
     return int(np.random.default_rng(random_state).integers(2**31 - 1))
 
 
+def _new_state(
+    job: Job, network: TopicNetwork, notes: dict[str, Any], statistics: WordStatistics, seed: int
+) -> FittedState:
+    """Return the state of a new network, with empty sums.
+
+    A stream that starts again counts its steps on. It also keeps its record of the documents' fits,
+    since its sample lacks rare words and so cannot tell how well whole documents fit.
+    """
+    spec = job.spec
+    device = job.process_group.device
+    profiles = Profiles.empty(network.n_words, spec.n_components, device)
+    if job.previous is None:
+        progress = TrainingProgress.untrained(network, seed, spec.learning_rate, spec.lazy_updates)
+    else:
+        progress = job.previous.progress.reset_moments()
+        profiles = replace(profiles, fits=job.previous.profiles.fits)
+    return FittedState(
+        columns=job.columns,
+        classes=job.classes,
+        notes=notes,
+        fixed=spec.shaping(WEIGHTS),
+        sizes=job.sizes,
+        network=network,
+        progress=progress,
+        statistics=statistics,
+        teacher_sums=empty_teacher_sums(job.sizes, device),
+        profiles=profiles,
+        edits=Edits.none(spec.n_components),
+    )
+
+
 @torch.no_grad()
-def _adapt(job: Job, state: FittedState) -> None:
-    """Give this call's own network the call's settings and words."""
-    network, trainer = state.network, state.trainer
+def _adapt_network(job: Job, state: FittedState) -> None:
+    """Give the state's network, which is this call's own, the call's settings and new words."""
+    network = cast(TopicNetwork, state.network)
     network.settings = SimpleNamespace(**job.spec.shaping(LOSS))
     if job.spec.background:
         network.background.copy_(torch.from_numpy(np.log(state.statistics.shares())))
-    rng = np.random.default_rng([trainer.seed, 4, trainer.n_steps])
-    network.meet_words(job.X, state.statistics, rng, job.process_group.all_reduce)
+    rng = state.progress.generator(RandomStream.NEW_WORDS)
+    network.meet_words(job.documents.X, state.statistics, rng, job.process_group.all_reduce)
 
 
-def _train(job: Job, state: FittedState, weighted: sparse.csr_array) -> Tensor:
-    """Train the state's network, and return the teacher's tally."""
-    spec, trainer, checkpoint = job.spec, state.trainer, job.checkpoint
-    trainer.configure(spec.learning_rate, spec.callbacks, spec.verbose)
+def _train(job: Job, state: FittedState, net: Trainer, weighted: sparse.csr_array) -> FittedState:
+    """Let the teacher vote and the net train. Return the state with their sums and progress."""
+    spec = job.spec
+    net.configure(spec.learning_rate, spec.callbacks, spec.verbose)
     tfidf = weighted
     if spec.weighting != "log-tfidf":
-        tfidf = state.statistics.weigh(job.X, "log-tfidf")
-    plan, teacher = _plan(job, state), _teacher(job, state, tfidf)
+        tfidf = state.statistics.weigh(job.documents.X, "log-tfidf")
+    plan = _plan_steps(job, state, net)
+    teacher = _make_teacher(job, state, tfidf)
     if plan.n_steps and spec.target_weight:
         n_remembered = float(teacher.remembered[-1].sum())
-        work = min(job.n_entries, _PANEL_ENTRIES) * state.network.n_topics
-        teacher.vote(schedule.n_rounds(job.n_documents, n_remembered, work))
-    if plan.n_steps and not (checkpoint and checkpoint.restore(trainer)):
-        other = tfidf.data if spec.target_weight and tfidf is not weighted else None
-        corpus = DeviceCorpus(weighted, job.labels, job.process_group.device, other)
-        teaching = teacher if spec.target_weight else None
-        run = Run(corpus, plan, teaching, job.process_group, job.shown, state.proportions_of_input)
-        if checkpoint:
-            run.save, run.save_every = checkpoint.save, spec.checkpoint_every
-        trainer.train(run)
-        if checkpoint:
-            checkpoint.save(trainer, finished=True)
-    return teacher.teacher_sums.mul_(job.weight)
+        work = min(job.documents.n_entries, _TEACHER_ENTRIES) * state.network.n_topics
+        teacher.vote(schedule.n_voting_rounds(job.documents.n_documents, n_remembered, work))
 
-
-def _plan(job: Job, state: FittedState) -> schedule.Plan:
-    spec, trainer = job.spec, state.trainer
-    n_batches = math.ceil(job.n_documents / (job.batch_size * job.process_group.size))
-    epochs, scale = spec.max_iter, 1.0
-    if job.one_pass:
-        epochs, scale = min(job.n_entries, 1), schedule.chunk_scale(job.n_documents, job.batch_size)
-    elif epochs == "auto":
-        kind = {"clustered": spec.init == "clusters", "labelled": spec.label_weight > 0}
-        epochs = schedule.automatic_epochs(
-            n_batches, job.n_documents, state.network.n_topics, **kind
+    is_finished = plan.n_steps == 0
+    if job.checkpoint is not None and not is_finished:
+        is_finished = job.checkpoint.restore(net)
+    if not is_finished:
+        teacher_values = tfidf.data if spec.target_weight and tfidf is not weighted else None
+        device = job.process_group.device
+        run = Run(
+            corpus=DeviceCorpus(weighted, job.documents.labels, device, teacher_values),
+            plan=plan,
+            teacher=teacher if spec.target_weight else None,
+            process_group=job.process_group,
+            X=job.given.X,
+            y=job.given.y,
+            proportions=lambda X: state.place(state.columns.narrowed(X)).proportions(),
+            save=None if job.checkpoint is None else job.checkpoint.save,
+            save_every=spec.checkpoint_every,
         )
+        net.train(run)
+        if job.checkpoint is not None:
+            job.checkpoint.save(net, finished=True)
+    teacher_sums = teacher.teacher_sums.mul_(job.document_weight)
+    return replace(state, progress=net.get_progress(), teacher_sums=teacher_sums)
+
+
+def _plan_steps(job: Job, state: FittedState, net: Trainer) -> schedule.Plan:
+    """Return the call's numbers of epochs and batches, and the course of its learning rate."""
+    spec = job.spec
+    n_documents = job.documents.n_documents
+    rows_a_batch = batch_size(job.documents)
+    n_batches = math.ceil(n_documents / (rows_a_batch * job.process_group.size))
+    if job.one_pass:
+        n_epochs = 1 if job.documents.n_entries else 0
+    elif spec.max_iter == "auto":
+        n_epochs = schedule.automatic_epochs(
+            n_batches,
+            n_documents,
+            state.network.n_topics,
+            clustered=spec.init == "clusters",
+            labelled=spec.label_weight > 0,
+        )
+    else:
+        n_epochs = spec.max_iter
+    has_scheduler = any(sets_rate(callback) for _, callback in net.callbacks_)
     return schedule.Plan(
-        first_step=trainer.n_steps,
-        starts=job.starts,
-        last_epoch=len(trainer.losses) + epochs,
+        first_step=state.progress.n_steps,
+        last_epoch=len(state.progress.losses) + n_epochs,
         n_batches=n_batches,
-        n_steps=epochs * n_batches,
-        scale=scale,
+        n_steps=n_epochs * n_batches,
+        scale=schedule.chunk_scale(n_documents, rows_a_batch) if job.one_pass else 1.0,
+        starts=job.starts,
         tapered=spec.rate_schedule == "tapered",
-        decays=not job.one_pass and not any(sets_rate(item) for _, item in trainer.callbacks_),
+        decays=not job.one_pass and not has_scheduler,
         streams=job.one_pass,
     )
 
 
-def _keep(job: Job, state: FittedState) -> float:
-    """In a stream, the more a model had seen when it placed a document, the more that counts."""
-    return float(job.before.n_documents[0] / state.statistics.n_documents[0]) ** 2 * job.one_pass
-
-
-def _teacher(job: Job, state: FittedState, tfidf: sparse.csr_array) -> Teacher:
-    rng = np.random.default_rng([state.trainer.seed, 5, state.trainer.n_steps])
-    rows = job.sample(rng, _PANEL_ROWS, _PANEL_ENTRIES, 100 * state.network.n_topics)
-    encoded = job.encoded.among(job.origins)
-    if len(encoded):  # they were dear, so a sample of many must not miss them
-        some = sample_rows(job.X[encoded], rng, _ENCODED_ROWS, _PANEL_ENTRIES)
-        rows = np.union1d(rows, encoded[some])
-    labels = None if job.labels is None else job.labels[rows]
+def _make_teacher(job: Job, state: FittedState, tfidf: sparse.csr_array) -> Teacher:
+    """Return a teacher for a sample of the documents, whose first votes are the network's."""
+    documents = job.documents
+    rng = state.progress.generator(RandomStream.TEACHER_SAMPLE)
+    min_rows = _TEACHER_ROWS_A_TOPIC * state.network.n_topics
+    rows = documents.sample(rng, _PANEL_ROWS, _TEACHER_ENTRIES, min_rows)
+    encoded = job.embeddings.find_encoded(documents.origins)
+    if len(encoded):  # embeddings are costly, so a sample of many documents must not miss them
+        chosen = sample_rows(documents.X[encoded], rng, _TEACHER_ENCODED_ROWS, _TEACHER_ENTRIES)
+        rows = np.union1d(rows, encoded[chosen])
     if job.starts and job.spec.init == "random":  # such a network may put all in one topic
         topics = rng.integers(job.spec.n_components, size=len(rows))
     else:
-        topics = state.unedited(job.X[rows]).argmax(axis=1)
-    panel = TeacherSample(rows, tfidf[rows], labels, topics, job.encoded.vectors(job.origins[rows]))
-    remembered = _keep(job, state) * state.teacher_sums
-    return Teacher(panel, job.X.shape[0], remembered, state.network.seeds, job.process_group)
+        topics = state.network_proportions(documents.X[rows]).argmax(axis=1)
+    labels = None if documents.labels is None else documents.labels[rows]
+    vectors = job.embeddings.vectors_of(documents.origins[rows])
+    sample = TeacherSample(rows, tfidf[rows], labels, topics, vectors)
+    remembered = _weight_of_earlier_chunks(job, state) * state.teacher_sums
+    return Teacher(sample, len(documents), remembered, state.network.seeds, job.process_group)
+
+
+def _weight_of_earlier_chunks(job: Job, state: FittedState) -> float:
+    """Return the factor by which the sums from earlier chunks are discounted. `fit` keeps none.
+
+    It is (documents before this chunk / documents with it) ** 2. The factors of successive chunks
+    multiply, so a document that came when the model had seen n of today's N weighs (n / N) ** 2.
+    The more a model had seen, the better it placed a document, and the square leaves the first
+    half of a stream only an eighth of the whole weight.
+    """
+    if not job.one_pass:
+        return 0.0
+    return float(job.earlier_statistics.n_documents[0] / state.statistics.n_documents[0]) ** 2
 
 
 def _read_out(job: Job, state: FittedState) -> FittedState:
-    """Add the documents, or a sample of many, to the sums that topics are read from."""
-    X = job.fresh
-    if job.starts and job.typical is not None:
-        X = job.X[job.typical]
+    """Return the state with the documents added to the sums that give topics' words and fits."""
+    X = job.new_counts
+    if job.starts and job.documents.representative is not None:  # the sums are empty again
+        X = job.documents.X[job.documents.representative]
     X = X[_readout_rows(X, state)]
+    earlier_weight = _weight_of_earlier_chunks(job, state)
 
-    def add(sums: Tensor) -> Tensor:
-        return job.process_group.all_reduce(sums).mul_(job.weight)
+    def weighted_total(sums: Tensor) -> Tensor:
+        return job.process_group.all_reduce(sums).mul_(job.document_weight)
 
-    running = _keep(job, state), add
     placement = state.place(X)
     parts = placement.lineage.base
-    read = read_out(state, parts, X, placement.base, *running)
+    read = read_out(state, parts, X, placement.base, earlier_weight, weighted_total)
     if not placement.lineage.splits:
         return read
     # The base topics' sums are as if nothing were split. Each split's pieces are then read out
     # beside the other parts that there were at that time.
     profiles = by_part.with_totals(state.profiles, read.profiles)
     profiles = by_part.putting(profiles, parts, read.profiles)
-    sums = by_part.putting(by_part.with_totals(state.sums, read.sums), parts, read.sums)
+    sums = by_part.with_totals(state.sums, read.sums)
+    sums = by_part.putting(sums, parts, read.sums)
     theta = placement.parts(placement.base)
     for split in placement.lineage.splits:
         parts = [part for part in parts if part not in split.replaced] + split.pieces
-        read = read_out(state, parts, X, theta[:, parts], *running)
+        read = read_out(state, parts, X, theta[:, parts], earlier_weight, weighted_total)
         profiles = by_part.putting(profiles, split.pieces, read.profiles)
         sums = by_part.putting(sums, split.pieces, read.sums)
     return replace(state, profiles=profiles, sums=sums)
 
 
-def _note_fits(job: Job, n_unknown: np.ndarray | None, state: FittedState) -> FittedState:
-    """`outlier_share` is a share of the documents as they were given, with all their copies."""
-    rows = _readout_rows(job.given, state)
-    n_unknown = None if n_unknown is None else n_unknown[rows]
+def _note_fits(job: Job, state: FittedState) -> FittedState:
+    """Return the state with the documents' fits added to those that set the outlier threshold.
+
+    `outlier_share` is a share of the documents as they were given, so all their copies count.
+    """
+    rows = _readout_rows(job.all_counts, state)
+    n_unknown = None if job.given.n_unknown is None else job.given.n_unknown[rows]
     noted = state.base_profiles().including_fits(
-        job.given[rows], n_unknown, state.statistics, job.process_group.total
+        job.all_counts[rows], n_unknown, state.statistics, job.process_group.total
     )
     return replace(state, profiles=replace(state.profiles, fits=noted.fits))
 
 
 def _readout_rows(X: sparse.csr_array, state: FittedState) -> np.ndarray:
+    """Return all rows of `X`, or a sample if it is large."""
     if X.shape[0] <= _READOUT_ROWS and X.nnz <= _READOUT_ENTRIES:
         return np.arange(X.shape[0])
-    rng = np.random.default_rng([state.trainer.seed, 2])
-    return sample_rows(X, rng, _READOUT_ROWS, _READOUT_ENTRIES, 100 * state.network.n_topics)
+    rng = np.random.default_rng([state.seed, RandomStream.READOUT_SAMPLE])
+    min_rows = _READOUT_ROWS_A_TOPIC * state.network.n_topics
+    return sample_rows(X, rng, _READOUT_ROWS, _READOUT_ENTRIES, min_rows)

@@ -1,136 +1,212 @@
-"""A fitted state's form in a file."""
+"""Turn a fitted state into the values and arrays of a model file, and back.
 
+A file may be a stranger's, so its sizes are checked before anything is built from them.
+"""
+
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from sktopics._base.checks import COUNT, WHOLE
+from sktopics._counts.rows import CPU
 from sktopics._counts.statistics import WordStatistics
 from sktopics._fit.devices import memory_of
+from sktopics._fit.networks.network import TopicNetwork
 from sktopics._fit.spec import LOSS, WEIGHTS, Parameter, Spec
 from sktopics._fit.targets.teacher import empty_teacher_sums
-from sktopics._fit.training.state import get_state, set_state
-from sktopics._fit.training.trainer import Trainer
+from sktopics._fit.training.packing import pack_training, unpack_training
 from sktopics._topics.columns import Columns
+from sktopics._topics.components import topic_components
 from sktopics._topics.edits import Edits
 from sktopics._topics.profiles import Profiles
+from sktopics._topics.progress import TrainingProgress
 from sktopics._topics.readout.documents import TopicSums
 from sktopics._topics.readout.headings import Headings
 from sktopics._topics.reservoir import Reservoir
 from sktopics._topics.state import Arrays, FittedState, Values
 
+_TEACHER_SUMS = "tally"  # their name in a file
+_BYTES_A_COMPONENT = 12  # three float32 tables of topics x columns, while `components_` is made
+_SIZES_THAT_MAY_BE_ZERO = ("n_seeded", "n_classes")
+
 
 def pack(
-    state: FittedState, declared: dict[str, Parameter], moments: bool
+    state: FittedState, declared: Mapping[str, Parameter], training_state: bool
 ) -> tuple[Values, Arrays]:
-    """The state but for its facts. A file has the tables of words among its parameters."""
-    trainer = state.trainer
-    training, arrays = get_state(trainer, moments)
-    for prefix in ("statistics", "profiles", "sums"):
-        part = getattr(state, prefix)
-        for item in fields(part) if part is not None else ():
-            arrays[f"{prefix}.{item.name}"] = _as_array(getattr(part, item.name))
-    arrays["tally"] = state.teacher_sums.numpy()
-    if moments and state.reservoir is not None:
+    """Return the JSON values and the arrays that a file holds of the state.
+
+    The file holds `state.facts()`, and tables of word vectors, among the estimator's attributes
+    and parameters. Without `training_state`, Adam's moments and a stream's sample are left out.
+    """
+    network = cast(TopicNetwork, state.network)
+    training, arrays = pack_training(network, state.progress, with_moments=training_state)
+    arrays |= _pack_sums("statistics", state.statistics)
+    arrays |= _pack_sums("profiles", state.profiles)
+    if state.sums is not None:
+        arrays |= _pack_sums("sums", state.sums)
+    arrays[_TEACHER_SUMS] = state.teacher_sums.numpy()
+    if training_state and state.reservoir is not None:
         arrays |= state.reservoir.pack()
     if state.columns.used is not None:
         arrays["columns.used"] = state.columns.used
-    fixed = {name: v for name, v in state.fixed.items() if not declared[name].lookup}
-    values = {"fixed": fixed, "architecture": state.sizes, "training": training}
+
+    fixed = {name: value for name, value in state.fixed.items() if not declared[name].lookup}
+    values: Values = {"fixed": fixed, "architecture": state.sizes, "training": training}
     if state.edits.is_edited:
-        values["edits"], rules = state.edits.pack()
-        arrays |= rules
-    return {**values, "seed": trainer.seed, "learning_rate": float(trainer.lr)}, arrays
+        values["edits"], rule_arrays = state.edits.pack()
+        arrays |= rule_arrays
+    values["seed"] = state.seed
+    values["learning_rate"] = float(state.progress.learning_rate)
+    return values, arrays
 
 
 def unpack(spec: Spec, facts: Values, values: Values, arrays: Arrays) -> FittedState:
-    sizes, notes = values["architecture"], dict(facts)
-    count, words = notes.pop("n_features_in_"), notes.pop("vocabulary_")
-    columns = Columns(count, notes.pop("feature_names_in_", None), words, _used(arrays, count))
-    classes = notes.pop("label_classes_", None)
-    if unknown := sorted(notes.keys() - spec.network.notes):
-        raise ValueError(f"{spec.model} has no fitted attribute {unknown[0]!r}.")
-    _check_sizes(spec, sizes, columns, 0 if classes is None else len(classes), arrays)
-    fixed = {n: values["fixed"].get(n, v) for n, v in spec.shaping(WEIGHTS).items()}
+    """Return the state that a file holds, or raise a `ValueError` if it is not sound."""
+    columns, classes, notes = _unpack_facts(spec, facts, arrays)
+    sizes = values["architecture"]
+    _check_sizes(sizes, columns, n_classes=0 if classes is None else len(classes))
+    _check_arrays(spec, sizes, arrays)
+    parameters = spec.shaping(WEIGHTS)
+    fixed = {name: values["fixed"].get(name, value) for name, value in parameters.items()}
+
     network = spec.network(sizes, torch.Generator())
     network.settings = SimpleNamespace(**spec.shaping(LOSS))
-    rate, seed = float(values["learning_rate"]), int(values["seed"])
-    trainer = Trainer.around(network, rate, seed, fixed["lazy_updates"])
-    set_state(trainer, values["training"], arrays)
-    statistics = _filled("statistics", WordStatistics.empty(network.n_words), arrays)
+    progress = TrainingProgress.untrained(
+        network, int(values["seed"]), float(values["learning_rate"]), fixed["lazy_updates"]
+    )
+    progress = unpack_training(network, progress, values["training"], arrays)
+
+    n_words = network.n_words
     edits = Edits.none(network.n_topics)
     if "edits" in values:
         edits = Edits.unpack(values["edits"], arrays, sizes)
-    shape = network.n_words, len(edits.owners)
-    _check_room(shape[1], count)
-    profiles, sums = _filled("profiles", Profiles.empty(*shape), arrays), None
-    if fixed["readout"] != "decoder":
-        empty = Headings.empty if fixed["readout"] == "headings" else TopicSums.empty
-        sums = _filled("sums", empty(*shape), arrays)
-    teacher_sums = empty_teacher_sums(sizes)
-    if "tally" in arrays:  # a model of format 1 may have nothing to make one from
-        if arrays["tally"].shape != teacher_sums.shape or (arrays["tally"] < 0).any():
-            raise ValueError("The array 'tally' has a wrong shape or negative entries.")
-        teacher_sums.numpy()[...] = arrays["tally"]
-    reservoir = Reservoir.unpack(arrays, network.n_words, sizes["n_classes"])
-    learned = trainer, statistics, teacher_sums, profiles, edits, sums, reservoir
-    state = FittedState(columns, classes, notes, fixed, sizes, *learned)
-    if not profiles.centroids.any():  # an earlier format kept none beside a decoder's words
-        centroids = state.components().T * np.float32(statistics.weights.sum() / shape[1])
-        state = replace(state, profiles=replace(profiles, centroids=torch.tensor(centroids)))
+    n_parts = len(edits.owners)
+    _check_room(n_parts, columns.count)
+    sums = None
+    if fixed["readout"] == "headings":
+        sums = _unpack_sums("sums", Headings.empty(n_words, n_parts), arrays)
+    elif fixed["readout"] != "decoder":
+        sums = _unpack_sums("sums", TopicSums.empty(n_words, n_parts), arrays)
+    state = FittedState(
+        columns=columns,
+        classes=classes,
+        notes=notes,
+        fixed=fixed,
+        sizes=sizes,
+        network=network,
+        progress=progress,
+        statistics=_unpack_sums("statistics", WordStatistics.empty(n_words), arrays),
+        teacher_sums=_unpack_teacher_sums(sizes, arrays),
+        profiles=_unpack_sums("profiles", Profiles.empty(n_words, n_parts), arrays),
+        edits=edits,
+        sums=sums,
+        reservoir=Reservoir.unpack(arrays, n_words, sizes["n_classes"]),
+    )
+    if not state.profiles.centroids.any():  # an earlier format kept none beside a decoder's words
+        return _estimate_centroids(state)
     return state
 
 
-def _used(arrays: Arrays, count: int) -> np.ndarray | None:
+def _pack_sums(prefix: str, sums: Any) -> Arrays:
+    """Return an array named "prefix.field" for each field of this dataclass."""
+    arrays = {}
+    for field in fields(sums):
+        table = getattr(sums, field.name)
+        arrays[f"{prefix}.{field.name}"] = table.numpy() if isinstance(table, Tensor) else table
+    return arrays
+
+
+def _unpack_sums(prefix: str, empty: Any, arrays: Arrays) -> Any:
+    """Return a dataclass like `empty`, whose fields are the checked arrays named "prefix.field"."""
+    tables: Values = {}
+    for field in fields(empty):
+        name = f"{prefix}.{field.name}"
+        blank = getattr(empty, field.name)
+        if name not in arrays or arrays[name].shape != blank.shape:
+            raise ValueError(f"The array {name!r} is missing or has a wrong shape.")
+        if (arrays[name] < 0).any():
+            raise ValueError(f"The array {name!r} has negative entries.")
+        if isinstance(blank, Tensor):
+            blank.numpy()[...] = arrays[name]
+            tables[field.name] = blank
+        else:
+            tables[field.name] = arrays[name]
+    return type(empty)(**tables)
+
+
+def _unpack_teacher_sums(sizes: Values, arrays: Arrays) -> Tensor:
+    """Return the teacher's sums, or zeros for a file of format 1 that had nothing to make them."""
+    sums = empty_teacher_sums(sizes)
+    if _TEACHER_SUMS in arrays:
+        saved = arrays[_TEACHER_SUMS]
+        if saved.shape != sums.shape or (saved < 0).any():
+            raise ValueError(f"The array {_TEACHER_SUMS!r} has a wrong shape or negative entries.")
+        sums.numpy()[...] = saved
+    return sums
+
+
+def _unpack_facts(
+    spec: Spec, facts: Values, arrays: Arrays
+) -> tuple[Columns, np.ndarray | None, Values]:
+    """Return the columns, the classes and the network's notes, from the saved fitted attributes."""
+    notes = dict(facts)
+    count = notes.pop("n_features_in_")
+    words = notes.pop("vocabulary_")
+    names = notes.pop("feature_names_in_", None)
+    classes = notes.pop("label_classes_", None)
     used = arrays.get("columns.used")
-    if used is not None and not (
-        used.dtype == np.int64 and used.ndim == 1 and (np.diff([-1, *used, count]) > 0).all()
-    ):
+    if used is not None and not _lists_columns(used, count):
         raise ValueError("The array 'columns.used' does not list columns in their order.")
-    return used
+    unknown = sorted(notes.keys() - spec.network.notes)
+    if unknown:
+        raise ValueError(f"{spec.model} has no fitted attribute {unknown[0]!r}.")
+    return Columns(count, names, words, used), classes, notes
+
+
+def _lists_columns(used: np.ndarray, n_columns: int) -> bool:
+    """Return whether the array holds column numbers in rising order, each once."""
+    if used.dtype != np.int64 or used.ndim != 1:
+        return False
+    return bool((np.diff([-1, *used, n_columns]) > 0).all())
+
+
+def _check_sizes(sizes: Values, columns: Columns, n_classes: int) -> None:
+    """Refuse sizes that are not whole numbers, or do not suit the columns, labels or memory."""
+    for name, value in sizes.items():
+        if not (name.startswith("n_") or "size" in name):
+            continue
+        rule = WHOLE if name in _SIZES_THAT_MAY_BE_ZERO else COUNT
+        items = value if isinstance(value, list | tuple) else [value]
+        if not all(rule.accepts(item) for item in items):
+            raise ValueError(f"The network's {name} is {value!r}, which is not a size.")
+    if sizes["n_words"] != columns.n_rows or sizes["n_classes"] != n_classes:
+        raise ValueError("The network lacks one word for each column or one output for each label.")
+    _check_room(sizes["n_topics"], columns.count)
 
 
 def _check_room(n_topics: int, n_columns: int) -> None:
-    """Topics are computed, not stored, so they can be far larger than the file."""
-    if 12 * n_topics * n_columns > memory_of(torch.device("cpu")):
+    """Refuse topics beyond the memory. They are computed, and can be far larger than the file."""
+    if _BYTES_A_COMPONENT * n_topics * n_columns > memory_of(CPU):
         raise ValueError(f"It is oversized: {n_topics:,} topics do not fit in memory.")
 
 
-def _check_sizes(
-    spec: Spec, sizes: Values, columns: Columns, n_classes: int, arrays: Arrays
-) -> None:
-    """A file may be a stranger's, so nothing is built until its sizes are known to be sound."""
-    for name, value in sizes.items():
-        items = value if isinstance(value, list | tuple) else [value]
-        least = 0 if name in ("n_seeded", "n_classes") else 1
-        is_size = name.startswith("n_") or "size" in name
-        if is_size and not all(type(size) is int and size >= least for size in items):
-            raise ValueError(f"The network's {name} is {value!r}, which is not a size.")
-    if (sizes["n_words"], sizes["n_classes"]) != (columns.n_rows, n_classes):
-        raise ValueError("The network lacks one word for each column or one output for each label.")
-    _check_room(sizes["n_topics"], columns.count)
-    held = sum(a.size for name, a in arrays.items() if name.startswith("network."))
-    if not 0 < spec.network.count_weights(sizes) <= held:
+def _check_arrays(spec: Spec, sizes: Values, arrays: Arrays) -> None:
+    """Refuse a network that would be larger than its arrays, and numbers that are not finite."""
+    n_saved = sum(array.size for name, array in arrays.items() if name.startswith("network."))
+    if not 0 < spec.network.count_weights(sizes) <= n_saved:
         raise ValueError("The network's sizes do not match its arrays.")
     for name, array in arrays.items():
         if not np.isfinite(array).all():
             raise ValueError(f"The array {name!r} holds NaN or infinity.")
 
 
-def _filled(prefix: str, empty: Any, arrays: Arrays) -> Any:
-    parts: Values = {item.name: arrays.get(f"{prefix}.{item.name}") for item in fields(empty)}
-    for name, part in parts.items():
-        if part is None or part.shape != getattr(empty, name).shape:
-            raise ValueError(f"The array '{prefix}.{name}' is missing or has a wrong shape.")
-        if (part < 0).any():
-            raise ValueError(f"The array '{prefix}.{name}' has negative entries.")
-        if isinstance(room := getattr(empty, name), Tensor):
-            room.numpy()[...], parts[name] = part, room
-    return type(empty)(**parts)
-
-
-def _as_array(value: np.ndarray | Tensor) -> np.ndarray:
-    return value.numpy() if isinstance(value, Tensor) else value
+def _estimate_centroids(state: FittedState) -> FittedState:
+    """Return the state with its topics' words as centroids, each with an equal total weight."""
+    weight_a_part = np.float32(state.statistics.weights.sum() / len(state.edits.owners))
+    centroids = torch.tensor(topic_components(state).T * weight_a_part)
+    return replace(state, profiles=replace(state.profiles, centroids=centroids))

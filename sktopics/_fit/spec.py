@@ -1,4 +1,4 @@
-"""Declare each parameter once, and freeze an estimator's values for one call."""
+"""Declare each parameter of an estimator once, and freeze their values for one call."""
 
 import reprlib
 from collections.abc import Callable, Mapping
@@ -12,7 +12,6 @@ import numpy as np
 
 from sktopics._base.checks import Rule
 from sktopics._base.fingerprint import fingerprint
-from sktopics._estimators.docstrings import fill_docstring
 from sktopics._fit.networks.network import TopicNetwork
 from sktopics._topics.columns import Columns
 
@@ -22,16 +21,18 @@ Lookup = Callable[[Any, Columns], np.ndarray | None]
 # What a parameter shapes.
 WEIGHTS = "weights"  # their layout or meaning, so it cannot change once a model has begun
 LOSS = "loss"  # the network finds it in its `settings`
-COURSE = "course"  # neither of those, but still the result
+COURSE = "course"  # neither of those, but the course of training, and so the result
 NOTHING = "nothing"  # a checkpoint resumes, and ranks work together, whatever its value
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """The declaration of one parameter."""
+
     default: Any
     rule: Rule
-    shapes: str
-    lookup: Lookup | None = None  # turns the value into an array with one row a column
+    shapes: str  # WEIGHTS, LOSS, COURSE or NOTHING
+    lookup: Lookup | None = None  # for a table of words: turns it into an array with a row a column
     kw_only: bool = True
     annotation: Any = Any
 
@@ -45,94 +46,118 @@ def parameter(
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter,))
 def parameterised(cls: type[T]) -> type[T]:
-    """Give the class an `__init__` that only stores. A plain value is a new default for a base's.
+    """Give an estimator class an `__init__` that only stores its declared parameters.
 
+    The declarations go to `cls._declared`, and the class's `_complete_docstring` is then called.
     The class does not become a dataclass, or Dask would take two fitted models for equal.
     """
-    inherited, own = dict(getattr(cls, "_declared", {})), {}
+    declared = _take_declarations(cls)
+    fields = []
+    for name, declaration in declared.items():
+        options = field(default=declaration.default, kw_only=declaration.kw_only)
+        fields.append((name, declaration.annotation, options))
+    estimator: Any = cls
+    estimator.__init__ = vars(make_dataclass(cls.__name__, fields))["__init__"]
+    estimator._declared = declared
+    estimator._complete_docstring()
+    return cls
+
+
+def _take_declarations(cls: type) -> dict[str, Parameter]:
+    """Remove the declarations from the class's body, and return them before the inherited ones.
+
+    A plain value under an inherited parameter's name is a new default for it.
+    """
+    inherited = dict(getattr(cls, "_declared", {}))
+    own = {}
     for name, annotation in get_annotations(cls).items():
-        if isinstance(value := vars(cls).get(name), Parameter):
+        value = vars(cls).get(name)
+        if isinstance(value, Parameter):
             own[name] = replace(value, annotation=annotation)
+            inherited.pop(name, None)
+            delattr(cls, name)
         elif name in inherited:
             inherited[name] = replace(inherited[name], default=value)
-        else:
-            continue
-        delattr(cls, name)
-    declared = own | {name: p for name, p in inherited.items() if name not in own}
-    fields = [
-        (name, p.annotation, field(default=p.default, kw_only=p.kw_only))
-        for name, p in declared.items()
-    ]
-    built: Any = cls
-    built.__init__ = vars(make_dataclass(cls.__name__, fields))["__init__"]
-    built._declared = declared
-    built.__doc__ = fill_docstring(cls.__doc__, {name: p.default for name, p in declared.items()})
-    return cls
+            delattr(cls, name)
+    return own | inherited
 
 
 @dataclass(frozen=True)
 class Spec:
-    """All that a fit knows of the estimator. Each parameter is an attribute."""
+    """All that a fit knows of the estimator. Each parameter is an attribute: `spec.max_iter`."""
 
-    model: str
+    model: str  # the name of the estimator's class
     network: type[TopicNetwork]
     declared: Mapping[str, Parameter]
     values: Mapping[str, Any]
 
     @classmethod
     def of(cls, estimator: Any, *, check: bool = True) -> Self:
-        declared, values = estimator._declared, {}
-        for name, p in declared.items():
-            value = cls.checked(estimator, name) if check else getattr(estimator, name)
-            values[name] = value if p.lookup else _plain(value)
+        """Return the estimator's present parameters, each checked by its rule if `check`."""
+        declared = estimator._declared
+        values = {}
+        for name, declaration in declared.items():
+            if check:
+                declaration.rule.check_parameter(estimator, name)
+            value = getattr(estimator, name)
+            values[name] = value if declaration.lookup else _as_json_types(value)
         return cls(type(estimator).__name__, estimator._network, declared, MappingProxyType(values))
 
-    @staticmethod
-    def checked(estimator: Any, name: str) -> Any:
-        return estimator._declared[name].rule.check_parameter(estimator, name)
-
     def __getattr__(self, name: str) -> Any:
+        # `self.values` would call this method again while a copy of the spec is still empty.
         if name not in vars(self).get("values", ()):
             raise AttributeError(name)
         return self.values[name]
 
     def shaping(self, *shapes: str, columns: Columns | None = None) -> dict[str, Any]:
-        """The parameters of these kinds. With `columns`, tables of words are looked up."""
-        values = {n: self.values[n] for n, p in self.declared.items() if p.shapes in shapes}
-        for name in values:
-            if columns and (lookup := self.declared[name].lookup):
-                values[name] = lookup(values[name], columns)
+        """Return the parameters of these kinds. With `columns`, tables of words are looked up."""
+        values = {}
+        for name, declaration in self.declared.items():
+            if declaration.shapes not in shapes:
+                continue
+            values[name] = self.values[name]
+            if columns is not None and declaration.lookup:
+                values[name] = declaration.lookup(values[name], columns)
         return values
 
     @property
     def names_columns(self) -> bool:
-        """Whether a parameter says something about particular columns."""
-        tables = (self.values[name] for name, p in self.declared.items() if p.lookup)
-        return bool(self.seed_words) or any(table is not None for table in tables)
+        """Whether a parameter is about particular columns: seed words, or a table of words."""
+        if self.seed_words:
+            return True
+        tables = [name for name, declaration in self.declared.items() if declaration.lookup]
+        return any(self.values[name] is not None for name in tables)
 
     def check_unchanged(self, fixed: dict[str, Any], columns: Columns) -> None:
-        """Refuse to go on training weights that other values shaped."""
+        """Refuse to go on training weights that were shaped by other values, which are `fixed`."""
         for name, new in self.shaping(WEIGHTS).items():
-            old, lookup = fixed[name], self.declared[name].lookup
-            if lookup and old is not new:
-                if fingerprint(lookup(old, columns)) != fingerprint(lookup(new, columns)):
-                    raise changed_midway(name, old, new)
-            elif not lookup and old != new:
+            old = fixed[name]
+            lookup = self.declared[name].lookup
+            if lookup is None:
+                is_same = old == new
+            elif old is new:
+                is_same = True
+            else:
+                is_same = fingerprint(lookup(old, columns)) == fingerprint(lookup(new, columns))
+            if not is_same:
                 raise changed_midway(name, old, new)
 
     def fingerprint(self, columns: Columns) -> str:
-        """Equal for two fits that would make the same of the same counts."""
+        """Return a hash that is equal for two fits that would make the same of the same counts."""
         values = self.shaping(WEIGHTS, LOSS, COURSE, columns=columns)
-        if not isinstance(self.random_state, Integral):
+        if not isinstance(self.random_state, Integral):  # a generator is never the same twice
             values["random_state"] = None
-        settings = (part for item in sorted(values.items()) for part in item)
-        return fingerprint(self.model, _plain(columns.words), columns.count, *settings)
+        names_and_values = []
+        for name in sorted(values):
+            names_and_values += [name, values[name]]
+        words = _as_json_types(columns.words)
+        return fingerprint(self.model, words, columns.count, *names_and_values)
 
 
-def _plain(value: Any) -> Any:
-    """The value with NumPy scalars and sequences as JSON's own types."""
+def _as_json_types(value: Any) -> Any:
+    """Return the value with NumPy scalars as Python's, and with sequences as lists."""
     if isinstance(value, list | tuple | np.ndarray):
-        return [_plain(item) for item in value]
+        return [_as_json_types(item) for item in value]
     return value.item() if isinstance(value, np.generic) else value
 
 

@@ -9,53 +9,75 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from sktopics._base.torch_modes import plain_torch
+from sktopics._counts.rows import is_word_table
 from sktopics._counts.statistics import WordStatistics
-from sktopics._fit.training.trainer import Trainer
+from sktopics._topics.network import Network, copy_network
+from sktopics._topics.progress import TrainingProgress
+from sktopics._topics.reservoir import Reservoir
 from sktopics._topics.state import FittedState
 
 
 @plain_torch()
-def widened(state: FittedState, words: list[str]) -> FittedState:
-    """Give every table of an unedited stream a blank row for each of these words."""
-    assert state.reservoir is not None and state.columns.words is not None
+def add_words(state: FittedState, words: list[str]) -> FittedState:
+    """Return an unedited stream's state with a last column, and blank rows, for each new word."""
+    assert state.reservoir is not None
+    assert state.columns.words is not None
     n_old = state.columns.count
-    n_words = n_old + len(words)
+    n_new = len(words)
+    n_words = n_old + n_new
 
-    def padded(table: Tensor) -> Tensor:
-        blank = table.new_zeros(len(words), *table.shape[1:])
+    def pad(table: Tensor) -> Tensor:
+        """Return the table with rows of zeros after its words, which other rows may follow."""
+        blank = table.new_zeros(n_new, *table.shape[1:])
         return torch.cat([table[:n_old], blank, table[n_old:]])
 
     sums: Any = state.sums
     if sums is not None:
-        by_word = (item.name for item in fields(sums) if item.name != "mass")
-        sums = replace(sums, **{name: padded(getattr(sums, name)) for name in by_word})
-    old = state.statistics
-    new = WordStatistics.empty(len(words))
-    by_word = (item.name for item in fields(old) if item.name != "n_documents")
-    totals = {name: np.append(getattr(old, name), getattr(new, name)) for name in by_word}
-    sample = state.reservoir.X
-    sample = csr_array((sample.data, sample.indices, sample.indptr), (sample.shape[0], n_words))
+        names = [field.name for field in fields(sums) if field.name != "mass"]  # that is by topic
+        sums = replace(sums, **{name: pad(getattr(sums, name)) for name in names})
+    network, progress = _widen_network(state, n_words)
     vocabulary = np.append(state.columns.words, np.array(words, object))
     return replace(
         state,
         columns=replace(state.columns, count=n_words, words=vocabulary),
         sizes=state.sizes | {"n_words": n_words},
-        trainer=_widened_trainer(state, n_words),
-        statistics=replace(old, **totals),
-        teacher_sums=padded(state.teacher_sums),
-        profiles=replace(state.profiles, centroids=padded(state.profiles.centroids)),
+        network=network,
+        progress=progress,
+        statistics=_widen_statistics(state.statistics, n_new),
+        teacher_sums=pad(state.teacher_sums),
+        profiles=replace(state.profiles, centroids=pad(state.profiles.centroids)),
         sums=sums,
-        reservoir=replace(state.reservoir, X=sample),
+        reservoir=_widen_sample(state.reservoir, n_words),
     )
 
 
-def _widened_trainer(state: FittedState, n_words: int) -> Trainer:
+def _widen_network(state: FittedState, n_words: int) -> tuple[Network, TrainingProgress]:
+    """Return copies of the network and its progress, with rows of zeros up to `n_words`."""
     n_old = state.network.n_words
-    rows = torch.arange(n_words, device=state.device).clamp_max(n_old - 1)
-    trainer = state.trainer.copy(state.device, dict.fromkeys(state.network.word_tables(), rows))
-    trainer.module_.n_words = n_words
-    for table in trainer.module_.word_tables():
-        moments = trainer.optimizer_.state.get(table, {}).values()
-        for tensor in (table, *filter(torch.is_tensor, moments)):
-            tensor.detach()[n_old:] = 0
-    return trainer
+    rows = torch.arange(n_words, device=state.device).clamp_max(n_old - 1)  # repeats the last
+    network = copy_network(state.network, state.device, rows)
+    progress = state.progress.copy(state.device, rows)
+    for table in network.word_tables():
+        table.detach()[n_old:] = 0
+    for name, moments in progress.moments.items():
+        if is_word_table(name):
+            moments.mean[n_old:] = 0
+            moments.square[n_old:] = 0
+    return network, progress
+
+
+def _widen_statistics(statistics: WordStatistics, n_new: int) -> WordStatistics:
+    """Return the totals followed by those of `n_new` words that no document has used."""
+    unused = WordStatistics.empty(n_new)
+    totals = {}
+    for field in fields(statistics):
+        name = field.name
+        if name != "n_documents":
+            totals[name] = np.append(getattr(statistics, name), getattr(unused, name))
+    return replace(statistics, **totals)
+
+
+def _widen_sample(reservoir: Reservoir, n_words: int) -> Reservoir:
+    """Return the sample with empty columns up to `n_words`."""
+    X = reservoir.X
+    return replace(reservoir, X=csr_array((X.data, X.indices, X.indptr), (X.shape[0], n_words)))

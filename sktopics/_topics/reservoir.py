@@ -12,7 +12,7 @@ from scipy import sparse
 
 from sktopics._counts.matrix import with_data
 
-_MOST_DOCUMENTS = 20_000
+_MOST_DOCUMENTS = 20_000  # this bounds the memory, the model file and the time of a placing
 _MOST_DOCUMENTS_A_TOPIC = 100  # the limit instead, for a model of very many topics
 _FEWEST_DOCUMENTS_A_TOPIC = 10  # that are kept however long they are
 _ENTRIES_A_DOCUMENT = 50  # on average, in a full sample. Of longer documents, fewer are kept
@@ -26,16 +26,17 @@ _ENTRIES_TO_TELL_RARE = 500_000
 
 @dataclass(frozen=True)
 class Reservoir:
-    """All but `n_placed` have a row for each document."""
+    """The sampled documents. Each field but `n_placed` has a row for each of them."""
 
     X: sparse.csr_array
     labels: np.ndarray  # class numbers, or -1
-    keys: np.ndarray
+    keys: np.ndarray  # hashes of the counts
     is_new: np.ndarray  # whether the document came after the topics were last placed
     n_placed: int  # the documents that they were placed from
 
     @classmethod
     def empty(cls, n_words: int, n_placed: int = 0) -> Self:
+        """Return the sample of no documents, for topics that were placed from `n_placed`."""
         return cls(
             X=sparse.csr_array((0, n_words), dtype=np.float32),
             labels=np.empty(0, np.int64),
@@ -56,9 +57,10 @@ class Reservoir:
     def make_room(
         self, keys: np.ndarray, lengths: np.ndarray, n_topics: int
     ) -> tuple[Self, np.ndarray]:
-        """Choose among these documents and a chunk's, which have `keys` and `lengths` entries.
+        """Choose the documents with the lowest keys, among the sample's and a chunk's.
 
-        Returns the sample without those that must go, and a mask of the chunk's that enter.
+        `keys` are the chunk's, and `lengths` its documents' numbers of entries. Returns the sample
+        without the documents that must go, and a mask of the chunk's that enter.
         """
         most_documents = max(_MOST_DOCUMENTS, _MOST_DOCUMENTS_A_TOPIC * n_topics)
         all_keys = np.concatenate([self.keys, keys])
@@ -85,12 +87,16 @@ class Reservoir:
     def including(
         self, X: sparse.csr_array, labels: np.ndarray, keys: np.ndarray, n_users: np.ndarray
     ) -> Self:
-        """Add documents. `n_users` is how many of the stream's have used each word so far."""
+        """Return the sample with these documents added, and without its rare words.
+
+        `n_users` is how many of the stream's documents have used each word so far.
+        """
         if not len(keys):
             return self
         X = sparse.vstack([self.X, X], format="csr")
         if X.shape[0] >= _DOCUMENTS_TO_TELL_RARE or X.nnz >= _ENTRIES_TO_TELL_RARE:
-            X = with_data(X, X.data * (n_users >= _LEAST_USERS)[X.indices])
+            is_common = n_users >= _LEAST_USERS
+            X = with_data(X, np.where(is_common[X.indices], X.data, 0))
             X.eliminate_zeros()
         return replace(
             self,
@@ -101,16 +107,20 @@ class Reservoir:
         )
 
     def placed(self, n_documents: int) -> Self:
-        """The same, once the topics have been placed from so many documents."""
+        """Return the sample with none new, as the topics were just placed from `n_documents`."""
         return replace(self, is_new=np.zeros(len(self), bool), n_placed=n_documents)
 
     def spread_over(self, sources: np.ndarray) -> Self:
-        """With more columns. Each names the old one that it is, or else 0, which is empty."""
+        """Return a narrow model's sample with more columns.
+
+        `sources` gives each new column's old number, or 0, the spare, if it is to be empty.
+        """
         places = np.append(0, np.flatnonzero(sources)).astype(self.X.indices.dtype)
-        parts = self.X.data, places[self.X.indices], self.X.indptr
+        parts = (self.X.data, places[self.X.indices], self.X.indptr)
         return replace(self, X=sparse.csr_array(parts, shape=(len(self), len(sources))))
 
     def pack(self) -> dict[str, np.ndarray]:
+        """Return the arrays that stand for the sample in a model file."""
         return {
             "reservoir.data": self.X.data,
             "reservoir.indices": self.X.indices,
@@ -123,6 +133,7 @@ class Reservoir:
 
     @classmethod
     def unpack(cls, arrays: dict[str, np.ndarray], n_words: int, n_classes: int) -> Self | None:
+        """Return the checked sample from a model file's arrays, or None if they hold none."""
         if "reservoir.keys" not in arrays:
             return None
         keys = arrays["reservoir.keys"].astype(np.int64)

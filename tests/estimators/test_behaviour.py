@@ -180,7 +180,7 @@ def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):
             ["fit", "partial_fit"],
             [f"_fit.fit.{step}" for step in ("_train", "_read_out", "_note_fits")],
         ),
-        ("fit", "_topics.state.FittedState.components"),
+        ("fit", "_estimators.cache.topic_components"),
     ],
 )
 def test_an_interrupt_at_any_step_leaves_the_very_same_model(make, method, step, monkeypatch):

@@ -1,72 +1,108 @@
-"""How large a batch is, how long a fit trains, and what changes from step to step."""
+"""How large a batch is, how long a fit trains, and how its rate changes from step to step."""
 
 import math
 from dataclasses import dataclass
 
-_LEAST_BATCH, _MOST_BATCH = 128, 1024
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 15, 80, 150
-_SMALL_CHUNK = 64
-_WARM_UP = 10  # steps. Adam's first ones move every weight by the whole rate, and undo the start
-# A dense layer with more inputs than this learns more slowly. A stream's rate never falls to zero,
-# so there the limit is lower.
-_FIT_INPUTS, _STREAM_INPUTS = 128, 8
-_ROUNDS, _FEWEST_ROUNDS, _VOTING_WORK = 20, 8, 3_000_000_000  # the teacher's
+# batch_size="auto" makes an epoch of `_MOST_STEPS`, within these limits.
+_SMALLEST_BATCH = 128
+_LARGEST_BATCH = 1024
+
+# max_iter="auto" aims at so many epochs, within these limits on the steps.
+_EPOCHS = 15
+_FEWEST_STEPS = 80
+_MOST_STEPS = 150
+_RANDOM_START_FACTOR = 3  # on the steps, for a network that does not start from clusters
+# With few documents for each topic, further epochs would only learn them by heart.
+_DOCUMENTS_A_TOPIC_AN_EPOCH = 1.5  # an average topic needs so many for each epoch
+_EPOCHS_ALWAYS_ALLOWED = 6
+
+_SMALL_CHUNK = 64  # documents. A chunk of fewer gets a lower rate
+_WARM_UP_STEPS = 10  # Adam's first steps move every weight by the whole rate, and undo the start
+_FULL_RATE_INPUTS = 128  # a dense layer with more inputs than this learns more slowly
+_FULL_RATE_INPUTS_IN_STREAM = 8  # lower, since a stream's rate never falls to zero
+
+# The teacher votes in rounds, of which the first gain the most.
+_MOST_ROUNDS = 20
+_FEWEST_ROUNDS = 8  # to which the limit on the work may cut them
+_MOST_VOTING_WORK = 3_000_000_000  # rounds x entries x topics
 
 
 @dataclass(frozen=True)
 class Plan:
     """One call's steps. It is made before a checkpoint is restored, so both runs share it."""
 
-    first_step: int
+    first_step: int  # the model's steps before this call
+    last_epoch: int  # the model's epochs after this call
+    n_batches: int  # in an epoch
+    n_steps: int  # in this call
+    scale: float  # multiplies the learning rate throughout
     starts: bool  # whether the call has just set the weights, and so must warm up
-    last_epoch: int
-    n_batches: int
-    n_steps: int
-    scale: float  # multiplies the learning rate
-    tapered: bool
+    tapered: bool  # whether rate_schedule is "tapered"
     decays: bool  # whether a tapered rate falls to zero
-    streams: bool
+    streams: bool  # whether the call is `partial_fit`
 
     def rate_scale(self, done: int) -> float:
-        """What multiplies the learning rate after so many of the call's steps."""
+        """Return the factor of the learning rate after `done` of the call's steps.
+
+        A tapered rate rises linearly over the first steps after the weights were set. If it
+        decays, it also falls linearly to zero over the call.
+        """
         if not self.tapered:
             return self.scale
-        n_steps = done if self.starts else self.first_step + done
-        warmth = min((n_steps + 1) / _WARM_UP, 1)
-        return self.scale * warmth * (1 - done / self.n_steps if self.decays else 1)
+        since_start = done if self.starts else self.first_step + done
+        scale = self.scale * min((since_start + 1) / _WARM_UP_STEPS, 1)
+        if self.decays:
+            scale *= 1 - done / self.n_steps
+        return scale
 
     def layer_scale(self, n_inputs: int) -> float:
-        """A step of Adam changes a dense layer's output by the rate times its number of inputs."""
-        most = _STREAM_INPUTS if self.streams else _FIT_INPUTS
-        return min(most / n_inputs, 1) if self.tapered else 1
+        """Return the further factor of the rate for a dense layer with so many inputs.
+
+        A step of Adam changes such a layer's output by the rate times its number of inputs.
+        """
+        if not self.tapered:
+            return 1
+        most_inputs = _FULL_RATE_INPUTS_IN_STREAM if self.streams else _FULL_RATE_INPUTS
+        return min(most_inputs / n_inputs, 1)
 
 
-def n_rounds(n_documents: int, n_remembered: float, work: int) -> int:
-    """A chunk that is small beside the stream before it changes little, and settles at once.
+def n_voting_rounds(n_documents: int, n_remembered: float, work_a_round: int) -> int:
+    """Return how often the teacher votes on a call's documents.
 
-    `work` is a round's entries times topics. The first rounds gain the most.
+    The rounds follow the call's share of all documents, with those that the teacher remembers: a
+    chunk that is small beside the stream before it changes little, and settles at once.
+    `work_a_round` is entries times topics.
     """
-    most = min(max(_VOTING_WORK // max(work, 1), _FEWEST_ROUNDS), _ROUNDS)
-    return min(math.ceil(_ROUNDS * n_documents / (n_documents + n_remembered)), most)
+    wanted = math.ceil(_MOST_ROUNDS * n_documents / (n_documents + n_remembered))
+    affordable = max(_MOST_VOTING_WORK // max(work_a_round, 1), _FEWEST_ROUNDS)
+    return min(wanted, affordable, _MOST_ROUNDS)
 
 
 def batch_size(given: int | str, documents_a_rank: float) -> int:
-    automatic = min(max(math.ceil(documents_a_rank / _MOST_STEPS), _LEAST_BATCH), _MOST_BATCH)
-    return automatic if given == "auto" else int(given)
+    """Return the most documents in one rank's batch, for the estimator's `batch_size`."""
+    if given != "auto":
+        return int(given)
+    size = math.ceil(documents_a_rank / _MOST_STEPS)
+    return min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH)
 
 
 def automatic_epochs(
     n_batches: int, n_documents: int, n_topics: int, *, clustered: bool, labelled: bool
 ) -> int:
-    steps = min(max(_EPOCHS * n_batches, _LEAST_STEPS), _MOST_STEPS)
+    """Return the epochs for max_iter="auto". `clustered` says that the start was from clusters."""
+    n_steps = min(max(_EPOCHS * n_batches, _FEWEST_STEPS), _MOST_STEPS)
     if not clustered:
-        return math.ceil(3 * steps / n_batches)
+        return math.ceil(_RANDOM_START_FACTOR * n_steps / n_batches)
+    n_epochs = math.ceil(n_steps / n_batches)
     if labelled:
-        return math.ceil(steps / n_batches)
-    # With few documents for each topic, more epochs would only learn them by heart.
-    return min(math.ceil(steps / n_batches), max(6, 2 * n_documents // (3 * n_topics)))
+        return n_epochs
+    supported = int(n_documents // (_DOCUMENTS_A_TOPIC_AN_EPOCH * n_topics))
+    return min(n_epochs, max(supported, _EPOCHS_ALWAYS_ALLOWED))
 
 
-def chunk_scale(n_documents: int, full_batch: int) -> float:
-    """Adam would move as far for a chunk of one document as for a full batch."""
-    return min(n_documents / min(full_batch, _SMALL_CHUNK), 1) ** 0.5
+def chunk_scale(n_documents: int, batch_size: int) -> float:
+    """Return the factor of the rate for a stream's chunk: the root of its share of a small batch.
+
+    Without it, Adam would move as far for a chunk of one document as for a full batch.
+    """
+    return min(n_documents / min(batch_size, _SMALL_CHUNK), 1) ** 0.5
