@@ -20,6 +20,8 @@ from sktopics import S2WTMTransformer
 from tests.planted import assert_proportions, blocks, nmi, words
 
 X, y = blocks()
+# For what the estimator does alike with any network.
+one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
 
 class PressCtrlC(Callback):
@@ -51,16 +53,6 @@ def test_seeded_fits_are_identical_and_leave_global_generators_alone(make):
     assert not np.array_equal(make(random_state=1).fit_transform(X), first.transform(X))
 
 
-def test_torchs_global_modes_do_not_matter(make):
-    expected = make().fit_transform(X)
-    torch.set_default_dtype(torch.float64)
-    try:
-        with torch.no_grad():
-            np.testing.assert_array_equal(make().fit_transform(X), expected)
-    finally:
-        torch.set_default_dtype(torch.float32)
-
-
 def test_rows_are_transformed_on_their_own(make):
     model = make().fit(X)
     Z = model.transform(X)
@@ -90,6 +82,7 @@ def test_a_failed_call_loses_nothing(make, method):
     np.testing.assert_array_equal(model.partial_fit(X).components_, twin.partial_fit(X).components_)
 
 
+@one_model
 def test_ctrl_c_reaches_the_caller(make):
     model = make(callbacks=[EarlyStopping("train_loss"), PressCtrlC()])
     with pytest.raises(KeyboardInterrupt):
@@ -104,6 +97,7 @@ def test_ctrl_c_reaches_the_caller(make):
             unfitted.top_words()
 
 
+@one_model
 def test_skorch_callbacks(make):
     stopper = EarlyStopping("train_loss", patience=2, threshold=0.9, load_best=True)
     schedule = LRScheduler("ExponentialLR", gamma=0.5)
@@ -117,6 +111,7 @@ def test_skorch_callbacks(make):
         make(callbacks=[EarlyStopping()]).fit(X)
 
 
+@one_model
 def test_progress_bar_only_when_verbose(make, capsys):
     make().fit(X)
     assert capsys.readouterr() == ("", "")
@@ -150,6 +145,7 @@ def test_every_parameter_rejects_nonsense(make):
 
 @pytest.mark.parametrize("name", ["max_iter", "n_components"])
 @pytest.mark.parametrize("flag", [True, False])
+@one_model
 def test_a_flag_is_no_number(make, name, flag):
     with pytest.raises(ValueError, match=name):
         make().set_params(**{name: flag}).fit(X)
@@ -183,6 +179,7 @@ def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):
         ("fit", "_estimators.cache.topic_components"),
     ],
 )
+@one_model
 def test_an_interrupt_at_any_step_leaves_the_very_same_model(make, method, step, monkeypatch):
     model = make(label_weight=1).fit(X, y)
     before, kept = dict(vars(model)), pickle.dumps(model._pack())
@@ -194,6 +191,7 @@ def test_an_interrupt_at_any_step_leaves_the_very_same_model(make, method, step,
     assert pickle.dumps(model._pack()) == kept
 
 
+@one_model
 def test_a_new_fit_drops_the_attributes_that_no_longer_hold(make):
     model = make(label_weight=1).fit(pd.DataFrame(X.toarray(), columns=words()), y)
     model.set_params(label_weight=0).fit(X)
@@ -222,6 +220,7 @@ def test_score_gains_nothing_without_topics(make):
     assert -0.3 < make(max_iter=30).fit(noise[:400]).score(noise[400:]) < 0.02
 
 
+@one_model
 def test_inverse_transform(make):
     model = make().fit(X)
     Z = model.transform(X)

@@ -37,8 +37,7 @@ def test_an_unused_column_is_ignored_but_lowers_the_fit(make):
     assert narrow.predict(extra) == -1
 
 
-@pytest.mark.parametrize("readout", ["headings", "documents"])
-@pytest.mark.parametrize("first", [2, 200])
+@pytest.mark.parametrize(("first", "readout"), [(2, "documents"), (200, "headings")])
 def test_a_stream_learns_columns_that_come_into_use_and_survives_a_file(
     make, first, readout, tmp_path
 ):

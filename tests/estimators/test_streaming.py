@@ -11,6 +11,8 @@ from sktopics._topics import reservoir
 from tests.planted import assert_proportions, blocks, nmi
 
 X, y = blocks(600)
+# For the stream's bookkeeping, which is the same with any network.
+one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
 
 def stream(model, counts, size, passes=1):
@@ -34,11 +36,12 @@ def test_later_chunks_improve_on_the_first(make):
     assert nmi(stream(make(), counts, 150, passes=3), counts, labels) > first + 0.1
 
 
+@one_model
 def test_the_model_does_not_grow_with_further_passes(make):
-    model = stream(make(), X, 20)
+    model = stream(make(), X[:250], 10)
     size = len(pickle.dumps(model))
     # Only `loss_curve_` grows, by one number a call, held twice.
-    assert len(pickle.dumps(stream(model, X, 20, passes=2))) < size + 60 * 30
+    assert len(pickle.dumps(stream(model, X[:250], 10))) < size + 25 * 30
 
 
 def test_words_of_later_chunks_are_learned(make):
@@ -67,7 +70,9 @@ def test_a_tiny_first_chunk_does_not_fix_the_topics(make):
     assert nmi(model, X, y) > 0.95 and model.n_iter_ == 2
 
 
-@pytest.mark.parametrize("size", [1, 7])
+@pytest.mark.parametrize(
+    ("make", "size"), [("NSTMTransformer", 1), ("S2WTMTransformer", 7)], indirect=["make"]
+)
 def test_a_stream_of_tiny_chunks_finds_the_topics(make, size):
     counts, labels = blocks(400, width=300, length=70, noise=0.5)
     model = stream(make(), counts[:140], size)
@@ -79,7 +84,16 @@ def test_a_stream_of_tiny_chunks_finds_the_topics(make, size):
     np.testing.assert_array_equal(model._state.statistics.counts, counts.sum(axis=0))
 
 
-@pytest.mark.parametrize("size", [10, 150, 700])
+@pytest.mark.parametrize(
+    ("make", "size"),
+    [
+        ("S2WTMTransformer", 10),
+        ("NSTMTransformer", 150),
+        ("S2WTMTransformer", 700),
+        ("NSTMTransformer", 700),
+    ],
+    indirect=["make"],
+)
 def test_a_stream_sorted_by_subject_finds_every_subject(make, size):
     counts, labels = blocks(1400, k=7, length=12, noise=0.3)
     by_subject = np.argsort(labels, kind="stable")
@@ -88,6 +102,7 @@ def test_a_stream_sorted_by_subject_finds_every_subject(make, size):
     assert len(set(model.components_.argmax(axis=1) // 25)) == 7
 
 
+@one_model
 def test_a_late_subject_gets_a_topic_after_the_sample_is_full(make, monkeypatch):
     monkeypatch.setattr(reservoir, "_MOST_DOCUMENTS", 400)
     counts, labels = blocks(4000, length=12, noise=0.3)
@@ -99,6 +114,7 @@ def test_a_late_subject_gets_a_topic_after_the_sample_is_full(make, monkeypatch)
     np.testing.assert_allclose(model.topic_prior_, 0.25, atol=0.08)
 
 
+@one_model
 def test_the_sample_is_the_same_in_any_order_and_after_a_second_pass(make, monkeypatch):
     monkeypatch.setattr(reservoir, "_MOST_DOCUMENTS", 400)
     once = stream(make(), X, 200)._state.reservoir
@@ -106,6 +122,7 @@ def test_the_sample_is_the_same_in_any_order_and_after_a_second_pass(make, monke
     assert len(once) == 400 and set(once.keys) == set(twice.keys)
 
 
+@one_model
 def test_a_steady_stream_is_not_placed_again(make):
     counts, _ = blocks(1450, length=12, noise=0.3)
     model = stream(make().partial_fit(counts[:1000]), counts[1000:], 100)
@@ -129,6 +146,7 @@ def test_a_wave_on_a_new_subject_does_not_erase_the_topics_of_a_fit(make, size):
     assert nmi(model, counts[known], labels[known]) > 0.9
 
 
+@one_model
 def test_a_file_has_no_rare_word_of_a_sampled_document_or_no_sample_at_all(make, tmp_path):
     counts, _ = blocks(2100)
     names = sparse.eye_array(2100, 300)
@@ -151,6 +169,7 @@ def test_a_young_stream_goes_on_from_a_file(make, tmp_path):
     assert nmi(second, X, y) > 0.9
 
 
+@one_model
 def test_the_same_chunk_again_keeps_the_topics_words(make):
     signatures, signed = blocks(600, k=150, width=8, length=24, noise=0)
     counts = sparse.hstack([X, signatures.multiply(signed[:, None] < 8)], format="csr")

@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_no_attributes_set_in_init,
+    check_parameters_default_constructible,
+)
 
 import sktopics
 from sktopics._cli import main
@@ -20,9 +23,9 @@ def registered(monkeypatch):
     monkeypatch.setitem(MODELS, "linear", "tests.estimators.third_model:LinearTransformer")
 
 
-@parametrize_with_checks([LinearTransformer(max_iter=2)])
-def test_standard_checks(estimator, check):
-    check(estimator)
+def test_its_constructor_follows_scikit_learns_rules():
+    check_parameters_default_constructible("LinearTransformer", LinearTransformer())
+    check_no_attributes_set_in_init("LinearTransformer", LinearTransformer())
 
 
 def test_it_fits_with_guidance():

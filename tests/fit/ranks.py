@@ -14,7 +14,7 @@ from sktopics import NSTMTransformer, S2WTMTransformer
 from tests.planted import blocks, words
 
 X, y = blocks(800, length=10, noise=0.35)
-QUICK = {"max_iter": 4, "batch_size": 50, "random_state": 0, "device": "cpu"}
+QUICK = {"max_iter": 4, "batch_size": 100, "random_state": 0, "device": "cpu"}
 CLASSES = (S2WTMTransformer, NSTMTransformer)
 
 

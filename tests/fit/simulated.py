@@ -1,4 +1,4 @@
-"""A stand-in for a GPU, which computes real values and keeps CUDA's rules.
+"""A simulated GPU, which computes real values and keeps CUDA's rules.
 
 Its tensors say that they are on the meta device, so the library takes its GPU paths. It refuses
 an operation that mixes devices, a generator of the wrong device, and `numpy()`. It notes every
@@ -11,7 +11,6 @@ from unittest import mock
 import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode, return_and_correct_aliasing
-from torch.utils._pytree import tree_leaves, tree_map_only
 
 DEVICE, CPU = torch.device("meta"), torch.device("cpu")
 _COPIES = {"_to_copy", "copy_"}
@@ -73,7 +72,7 @@ class Simulation(TorchDispatchMode):
 
     def __torch_dispatch__(self, func, types, args=(), kwargs=None):
         kwargs, name = kwargs or {}, func.overloadpacket.__name__
-        items = tree_leaves((args, kwargs))
+        items = _flatten([*args, *kwargs.values()])
         given = any(isinstance(item, OnDevice) for item in items)
         stays = (kwargs.get("device") or (DEVICE if given else CPU)) == DEVICE
         for generator in (item for item in items if isinstance(item, torch._C.Generator)):
@@ -82,18 +81,20 @@ class Simulation(TorchDispatchMode):
         if not (given or stays):
             return func(*args, **kwargs)
         if any(type(item) is torch.Tensor and item.is_meta for item in items):
-            raise RuntimeError(f"{func} got a tensor whose values the stand-in never saw.")
+            raise RuntimeError(f"{func} got a tensor whose values the simulation never saw.")
         checked = [args[0], *args[2:]] if name in _INDEXING else items
         if name not in _COPIES and any(_is_stray(item) for item in checked):
             raise RuntimeError(f"{func} mixes tensors of two devices.")
         self._note(func, name, args, kwargs, stays)
-        inner, options = tree_map_only(OnDevice, lambda tensor: tensor.held, (args, kwargs))
-        result = func(*inner, **{k: CPU if k == "device" else v for k, v in options.items()})
+        options = {k: CPU if k == "device" else _unwrap(v) for k, v in kwargs.items()}
+        result = func(*_unwrap(args), **options)
         if name == "copy_":
             return args[0]
         if result is None or not stays:
             return result
-        result = tree_map_only(torch.Tensor, OnDevice, result)
+        result = _wrap(result)
+        if not (func.is_view or func._schema.is_mutable):
+            return result
         return return_and_correct_aliasing(func, args, kwargs, result)
 
     def _note(self, func, name, args, kwargs, stays):
@@ -110,6 +111,26 @@ class Simulation(TorchDispatchMode):
             self.waits.append(name)
         if not (func.is_view or name in _FREE):
             self.launches.append(name)
+
+
+# torch's pytree functions would do for the next three, but make the simulation far slower.
+def _flatten(items):
+    flat = []
+    for item in items:
+        flat += item if isinstance(item, list | tuple) else [item]
+    return flat
+
+
+def _unwrap(item):
+    if isinstance(item, list | tuple):
+        return [_unwrap(part) for part in item]
+    return item.held if isinstance(item, OnDevice) else item
+
+
+def _wrap(item):
+    if isinstance(item, list | tuple):
+        return type(item)([_wrap(part) for part in item])
+    return OnDevice(item) if isinstance(item, torch.Tensor) else item
 
 
 def _is_stray(item):
@@ -132,7 +153,7 @@ class _Literals(TorchFunctionMode):
 
 @contextmanager
 def simulated_gpu():
-    """Within this, ``device="auto"`` trains on the stand-in."""
+    """Within this, ``device="auto"`` trains on the simulated GPU."""
     simulation = Simulation()
 
     class Generator(torch.Generator):

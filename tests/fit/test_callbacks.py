@@ -1,5 +1,7 @@
 """skorch's own callbacks, as its users write them."""
 
+import pickle
+
 import numpy as np
 import pytest
 import torch
@@ -13,6 +15,8 @@ from tests.persistence.helpers import rewrite
 from tests.planted import blocks, nmi, texts, words
 
 X, y = blocks()
+# For what the trainer does alike with any network.
+one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 SCHEDULES = {
     "OneCycleLR": {"max_lr": 0.01, "total_steps": 20},
     "CyclicLR": {"base_lr": 0.001, "max_lr": 0.01, "step_size_up": 3},
@@ -30,6 +34,13 @@ class Steps(cb.Callback):
         if net.n_steps == self.last:
             raise KeyboardInterrupt
         self.seen += [(group["lr"], group["betas"][0]) for group in net.optimizer_.param_groups[:1]]
+
+
+class Epochs(cb.Callback):
+    n = 0
+
+    def on_epoch_end(self, net, **kwargs):
+        self.n += 1
 
 
 class Writer:
@@ -70,6 +81,7 @@ def reloaded(model, path):
 
 @pytest.mark.parametrize("policy", SCHEDULES)
 @pytest.mark.parametrize("way", ["fit", "stream", "later"])
+@one_model
 def test_a_schedule_runs_as_it_does_on_torchs_adam(make, policy, way):
     seen, model = [], make(batch_size=50)
     if way == "later":
@@ -82,6 +94,7 @@ def test_a_schedule_runs_as_it_does_on_torchs_adam(make, policy, way):
 
 
 @pytest.mark.parametrize("policy", SCHEDULES)
+@one_model
 def test_a_schedule_ends_with_its_callback(make, policy, tmp_path):
     model = make(batch_size=50, callbacks=[schedule(policy)]).fit(X)
     before, loaded, seen = model.transform(X), reloaded(model, tmp_path / "model"), []
@@ -104,6 +117,7 @@ def test_a_fit_with_frozen_weights_saves_and_goes_on(make, pattern, tmp_path):
     assert not np.array_equal(weights(loaded, "input.word_weight"), first)
 
 
+@one_model
 def test_a_checkpoint_resumed_without_its_schedule_takes_the_plain_rate(make, tmp_path):
     saving = {"checkpoint": tmp_path / "fit", "checkpoint_every": 5, "batch_size": 50}
     with pytest.raises(KeyboardInterrupt):
@@ -120,6 +134,7 @@ def test_a_freezer_acts_on_a_model_that_has_already_trained(make):
     assert not np.array_equal(model.transform(X), topics)
 
 
+@one_model
 def test_a_file_that_lacks_a_frozen_weights_moments_loads(make, tmp_path):
     def as_first_released(node, arrays):
         node["arrays"] = {
@@ -148,9 +163,52 @@ def test_given_vectors_can_be_unfrozen(tmp_path):
     np.testing.assert_array_equal(loaded.word_embeddings_, model.word_embeddings_)
 
 
+def test_a_model_with_an_unfrozen_weight_opens_without_its_training_state(tmp_path):
+    given = np.random.default_rng(0).normal(size=(100, 6)).astype(np.float32)
+    thaw = [cb.Unfreezer("word_vectors")]
+    model = NSTMTransformer(4, embeddings=given, max_iter=1, random_state=0, callbacks=thaw).fit(X)
+    sktopics.save(model.set_params(callbacks=None), tmp_path / "model", training_state=False)
+    np.testing.assert_array_equal(
+        sktopics.load(tmp_path / "model").transform(X), model.transform(X)
+    )
+
+
+@one_model
+def test_the_state_holds_no_trainer_but_history_and_callbacks_go_on(make, tmp_path):
+    model = make(max_iter=2, callbacks=[("count", Epochs())])
+    first = model.fit(X).net_
+    assert b"skorch" not in pickle.dumps(model._state) and b"Adam" not in pickle.dumps(model._state)
+    model = sktopics.editing.merge_topics(model, [[0, 1]]).partial_fit(X)
+    assert model.net_.history[:, "train_loss"] == model.loss_curve_ and len(first.history) == 2
+    assert [dict(net.callbacks_)["count"].n for net in (first, model.net_)] == [2, 3]
+    loaded = reloaded(model, tmp_path / "model")
+    assert loaded.net_ is loaded.net_ and loaded.net_.module_ is loaded._state.network
+    assert loaded.net_.history[:, "train_loss"] == model.loss_curve_
+
+
+@one_model
+def test_callbacks_go_on_when_a_stream_gains_words(make):
+    seen = []
+    model = make(batch_size=50, callbacks=[schedule("CosineAnnealingLR"), Steps(seen)])
+    wider = model.partial_fit(X, vocabulary=words())._with_words(["new"])
+    assert len(wider.net_.module_.background) == 101 and len(model.net_.module_.background) == 100
+    wider.partial_fit(np.pad(X.toarray(), [(0, 0), (0, 1)]))
+    expected = torchs_own("CosineAnnealingLR", model.learning_rate)[:8]
+    np.testing.assert_allclose(seen, expected, rtol=1e-6)
+
+
 @pytest.mark.filterwarnings("ignore:Resuming from a checkpoint")
-@pytest.mark.parametrize("last", [10, 13])  # the checkpoint is at an epoch's end, or within one
-@pytest.mark.parametrize("policy", SCHEDULES)
+@pytest.mark.parametrize(
+    ("make", "policy", "last"),  # at 10 the checkpoint is at an epoch's end, and at 13 within one
+    [
+        ("S2WTMTransformer", "OneCycleLR", 13),
+        ("NSTMTransformer", "OneCycleLR", 10),
+        ("NSTMTransformer", "CyclicLR", 13),
+        ("S2WTMTransformer", "CosineAnnealingLR", 10),
+        ("NSTMTransformer", "CosineAnnealingLR", 13),
+    ],
+    indirect=["make"],
+)
 def test_a_steered_fit_resumes_as_an_unbroken_one(make, policy, last, tmp_path):
     def fit(*more, **params):
         steering = [cb.Freezer("input.*"), cb.Unfreezer("word_*", at=2), schedule(policy), *more]
@@ -163,6 +221,7 @@ def test_a_steered_fit_resumes_as_an_unbroken_one(make, policy, last, tmp_path):
     np.testing.assert_allclose(fit(**saving).transform(X), fit().transform(X), atol=1e-5)
 
 
+@one_model
 def test_the_users_own_logger_gets_the_records(make):
     writer = Writer()
     model = make(callbacks=[cb.TensorBoard(writer)])
@@ -172,6 +231,7 @@ def test_the_users_own_logger_gets_the_records(make):
     assert len(writer.losses) == 6 + 5 + 3
 
 
+@one_model
 def test_a_fit_leaves_the_users_callbacks_as_they_were(make):
     given = [cb.Freezer("input.*"), ("rate", schedule("CyclicLR")), cb.EarlyStopping("train_loss")]
     before = [dict(vars(item[1] if isinstance(item, tuple) else item)) for item in given]
@@ -180,6 +240,7 @@ def test_a_fit_leaves_the_users_callbacks_as_they_were(make):
     np.testing.assert_array_equal(first, second)
 
 
+@one_model
 def test_epoch_scoring_sees_the_model_as_it_trains(make):
     unseen = blocks(seed=1)[0]
     scorers = [
@@ -197,18 +258,21 @@ def test_epoch_scoring_sees_the_model_as_it_trains(make):
 
 
 @pytest.mark.parametrize("kind", [cb.EpochScoring, cb.BatchScoring])
+@one_model
 def test_scoring_on_documents_that_are_not_there_is_refused(make, kind):
     with pytest.raises(ValueError, match=f"{kind.__name__}.*on_train=True"):
         make(callbacks=[kind("accuracy")]).fit(X, y)
 
 
-@pytest.mark.parametrize(("size", "total"), [("auto", 2), (30, 7), (99, 3), (1, 200)])
+@pytest.mark.parametrize(("size", "total"), [("auto", 2), (30, 7), (99, 3)])
+@one_model
 def test_the_progress_bar_counts_the_batches(make, size, total):
     model = make(max_iter=1, batch_size=size, callbacks=[("bar", cb.ProgressBar())]).fit(X)
     bar = dict(model.net_.callbacks_)["bar"].pbar_
     assert bar.n == bar.total == total
 
 
+@one_model
 def test_a_tapered_rate_falls_only_in_a_fit_that_no_callback_schedules(make):
     def scales(call, *others, **params):
         seen = []

@@ -1,16 +1,19 @@
 import pickle
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
 import torch
 from sklearn.exceptions import NotFittedError
 
-from sktopics._fit.training import checkpoint
+from sktopics._fit.training.trainer import Trainer
 from tests.planted import blocks
 
 X, y = blocks()
+# For what a checkpoint does alike with any network.
+one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 SETTINGS = {"batch_size": 30, "checkpoint_every": 4}  # 7 steps an epoch
 KILLED = """
 import os, pickle, signal, sys, torch
@@ -30,20 +33,41 @@ model.fit(X)
 """
 
 
-def test_a_killed_fit_resumes_to_the_same_bits(make, tmp_path, monkeypatch):
-    model = make(checkpoint=tmp_path / "fit", **SETTINGS)
-    (tmp_path / "job").write_bytes(pickle.dumps((model, X)))
+def kill_in_another_process(model, folder):
+    (folder / "job").write_bytes(pickle.dumps((model, X)))
     command = [sys.executable, "-c", KILLED, str(torch.get_num_threads())]
-    assert subprocess.run(command, cwd=tmp_path).returncode not in (0, 1)
+    assert subprocess.run(command, cwd=folder).returncode not in (0, 1)
+
+
+def interrupt(model, folder):
+    step = Trainer.train_step_single
+
+    def fatal(net, batch):
+        if net.n_steps == 18:
+            raise KeyboardInterrupt
+        return step(net, batch)
+
+    with mock.patch.object(Trainer, "train_step_single", fatal), pytest.raises(KeyboardInterrupt):
+        model.fit(X)
+
+
+@pytest.mark.parametrize(
+    ("make", "stop"),
+    [("S2WTMTransformer", kill_in_another_process), ("NSTMTransformer", interrupt)],
+    indirect=["make"],
+)
+def test_a_stopped_fit_resumes_to_the_same_bits(make, stop, tmp_path, monkeypatch):
+    model = make(checkpoint=tmp_path / "fit", **SETTINGS)
+    stop(model, tmp_path)
     unbroken = make(**SETTINGS).fit(X)
 
-    steps, step = [], checkpoint.Trainer.train_step_single
+    steps, step = [], Trainer.train_step_single
 
     def counted(net, batch):
         steps.append(net.n_steps)
         return step(net, batch)
 
-    monkeypatch.setattr(checkpoint.Trainer, "train_step_single", counted)
+    monkeypatch.setattr(Trainer, "train_step_single", counted)
     for _ in range(2):  # the second call finds the fit finished
         model.fit(X)
         assert steps == list(range(16, 35))
@@ -52,11 +76,13 @@ def test_a_killed_fit_resumes_to_the_same_bits(make, tmp_path, monkeypatch):
         assert model.loss_curve_ == unbroken.loss_curve_
 
 
+@one_model
 def test_an_unseeded_fit_resumes_with_its_own_seed(make, tmp_path):
     first, second = (make(random_state=None, checkpoint=tmp_path / "f").fit(X) for _ in range(2))
     np.testing.assert_array_equal(first.components_, second.components_)
 
 
+@one_model
 def test_another_fits_checkpoint_is_refused_and_kept(make, tmp_path):
     path = tmp_path / "fit"
     make(checkpoint=path).fit(X)
@@ -73,6 +99,7 @@ def test_another_fits_checkpoint_is_refused_and_kept(make, tmp_path):
         make(checkpoint=path).fit(X)
 
 
+@one_model
 def test_a_failed_write_is_an_error(make, tmp_path, monkeypatch):
     with pytest.raises(OSError, match="folder that exists"):
         make(checkpoint=tmp_path / "absent" / "fit").fit(X)

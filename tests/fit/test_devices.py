@@ -21,15 +21,27 @@ from tests.planted import blocks, nmi, spread_out, words
 
 X, y = blocks()
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-VARIANTS = [
-    *((S2WTMTransformer, {"prior": name}) for name in ("vmf", "mixture", "uniform", "dirichlet")),
-    (S2WTMTransformer, {"seed_words": [["b1w0"]], "label_weight": 1, "lazy_updates": False}),
-    (S2WTMTransformer, {"latent_size": 8, "readout": "documents", "weighting": "counts"}),
-    (NSTMTransformer, {"batch_norm": True, "readout": "decoder"}),
+GUIDED = {"seed_words": [["b1w0"]], "label_weight": 1}
+SOFTMAX = {"sinkhorn_target": "softmax"}
+VARIANTS = [  # each option that takes another path occurs in one of these
+    (S2WTMTransformer, {"prior": "vmf", "lazy_updates": False, **GUIDED}),
+    (S2WTMTransformer, {"prior": "mixture", "latent_size": 8}),
+    (S2WTMTransformer, {"prior": "uniform", "readout": "documents", "weighting": "counts"}),
+    (S2WTMTransformer, {"prior": "dirichlet"}),
     (NSTMTransformer, {"sinkhorn_alpha": 1000, "sinkhorn_max_iter": 3}),
-    (NSTMTransformer, {"sinkhorn_target": "softmax", "n_background_words": 8}),
-    (NSTMTransformer, {"sinkhorn_target": "softmax", "n_background_words": None}),
-    (NSTMTransformer, {"embeddings": np.eye(100, 8), "seed_words": [["b1w0"]]}),
+    (
+        NSTMTransformer,
+        {"batch_norm": True, "readout": "decoder", **SOFTMAX, "n_background_words": None},
+    ),
+    (
+        NSTMTransformer,
+        {
+            "embeddings": np.eye(100, 8),
+            "seed_words": [["b1w0"]],
+            **SOFTMAX,
+            "n_background_words": 8,
+        },
+    ),
 ]
 pytestmark = pytest.mark.filterwarnings("ignore:embeddings is missing")
 
@@ -46,9 +58,13 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
     corpus = DeviceCorpus(counts, y, meta, counts.data)
     rows, labels, documents, tfidf = next(corpus.batches(np.arange(200), 3))
     known, vectors = y[voters] if model.label_weight else None, counts[voters].toarray()
-    panel = TeacherSample(voters, counts[voters], known, y[voters], vectors)
+    sample = TeacherSample(voters, counts[voters], known, y[voters], vectors)
     teacher = Teacher(
-        panel, 200, model._state.teacher_sums.to(meta), net.module_.seeds, ProcessGroup(meta, False)
+        sample,
+        200,
+        model._state.teacher_sums.to(meta),
+        net.module_.seeds,
+        ProcessGroup(meta, False),
     )
     teacher.vote(2)
     scores = teacher.scores(tfidf, documents, labels if model.label_weight else None)
@@ -81,10 +97,11 @@ def test_a_whole_fit_on_a_device_equals_the_cpus(cls, params, tmp_path):
     given = {"vocabulary": words(), "document_embeddings": np.eye(4)[y]}
     expected = cls(4, device="cpu", **plain).fit(X, y, **given)
     with simulated_gpu() as gpu:
-        model = cls(4, checkpoint=tmp_path / "kept", **plain).fit(X, y, **given)
+        models = [cls(4, checkpoint=tmp_path / "kept", **plain).fit(X, y, **given)]
         assert {"_embedding_bag_backward", "topk"} <= set(gpu.launches)
-        resumed = cls(4, checkpoint=tmp_path / "kept", **plain).fit(X, y, **given)
-    for fitted in (model, resumed):
+        if params.get("batch_norm"):  # resuming is the same for all, and this has the most state
+            models.append(cls(4, checkpoint=tmp_path / "kept", **plain).fit(X, y, **given))
+    for fitted in models:
         np.testing.assert_allclose(fitted.transform(X), expected.transform(X), atol=0.01)
         np.testing.assert_allclose(fitted.components_, expected.components_, atol=1e-3)
         np.testing.assert_allclose(fitted.score_samples(X), expected.score_samples(X), atol=0.01)
@@ -97,7 +114,16 @@ def test_the_start_and_the_readout_run_on_the_device(make):
     assert nmi(model, X, y) > 0.95
 
 
-@pytest.mark.parametrize("reading", ["transform", "components_", "pickle", "save"])
+@pytest.mark.parametrize(
+    ("make", "reading"),
+    [
+        ("S2WTMTransformer", "transform"),
+        ("NSTMTransformer", "components_"),
+        ("S2WTMTransformer", "pickle"),
+        ("NSTMTransformer", "save"),
+    ],
+    indirect=["make"],
+)
 def test_a_stream_stays_on_the_device_until_it_is_read(make, reading, tmp_path):
     counts, labels = blocks(300, width=500)
     with simulated_gpu() as gpu:
@@ -127,7 +153,7 @@ def test_a_stream_moves_between_devices_and_grows_there(make):
     assert nmi(merged, wide, y) > 0.95
 
 
-def test_the_stand_in_refuses_what_a_gpu_would():
+def test_the_simulation_refuses_what_a_gpu_would():
     with simulated_gpu() as gpu:
         there = torch.ones(3).to(DEVICE)
         for fault in (

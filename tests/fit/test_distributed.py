@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,11 @@ def job(tmp_path_factory):
     return ranks, done, folder
 
 
+@cache
+def nmi_of_one_process(cls):
+    return nmi(cls(4, **QUICK).fit(X), X, y)
+
+
 @pytest.mark.parametrize("cls", CLASSES)
 @pytest.mark.parametrize(
     "case", ["uneven", "tiny", "empty", "guided", "taught", "frozen", "streamed"]
@@ -39,7 +45,7 @@ def test_ranks_end_with_one_model_as_good_as_a_single_process(job, cls, case):
     assert first.loss_curve_ == second.loss_curve_
     np.testing.assert_array_equal(first._state.statistics.counts, X.sum(axis=0))
     if case != "streamed":  # that stream meets its subjects one after another
-        assert nmi(first, X, y) > nmi(cls(4, **QUICK).fit(X), X, y) - 0.03
+        assert nmi(first, X, y) > nmi_of_one_process(cls) - 0.03
 
 
 def test_the_result_is_an_ordinary_estimator(job, tmp_path):
