@@ -10,32 +10,36 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils import _safe_indexing, gen_batches
 
 from sktopics._analysis.clusters import number_clusters, number_origins
 from sktopics._analysis.shares import Group, powers_for, raised
 from sktopics._base.texts import refuse_one_string
-from sktopics._estimators.wrappers import ModelParts, split_model
+from sktopics._estimators.counting import CountedTexts
+from sktopics._estimators.parts import ModelParts
+from sktopics._estimators.pooling import PlacedDocuments
+from sktopics._estimators.wrappers import split_model
 from sktopics._topics.placement import DROPPED, Placement
+from sktopics.text import WordCounts
 
-_CHUNK = 20_000
+_CHUNK = 20_000  # documents that are run through the model at a time
+_LEAST_PRIOR = 1e-12  # Shares are divided by the prior.
 
 
 @dataclass(frozen=True, eq=False)
 class ModelledCorpus:
-    """Word counts and topic proportions, one row a document."""
+    """Word counts and topic proportions. A row is a document, or a passage of one."""
 
     parts: ModelParts
     counts: sparse.csr_array
     placement: Placement  # the proportions of the base topics, and the way on to the topics
     fits: NDArray[np.float64]  # NaN if the model has no such measure
     earns_topic: NDArray[np.bool_]  # whether the fit is good enough, if only for a dropped topic
-    trained_prior: NDArray[np.float64] | None  # of the base topics
-    source: Any  # the documents, as the model takes them
-    texts: Sequence[str] | None
+    trained_prior: NDArray[np.float64] | None  # the base topics' shares of the training documents
+    source: Any  # the rows, in a form that `parts` takes
+    texts: Sequence[str] | None  # the rows' texts, if the model was given texts
     refits: tuple["ModelledCorpus", ...] = ()
-    origins: NDArray[np.intp] | None = None  # the text or writer of each document, numbered from 0
+    origins: NDArray[np.intp] | None = None  # the text or writer of each row, numbered from 0
     sources: NDArray[np.intp] | None = None  # if the rows are passages, the text of each
 
     @property
@@ -60,31 +64,45 @@ class ModelledCorpus:
 
     def by_text(self) -> Self:
         """Return the corpus with one row for each of the user's texts, as `transform` gives."""
-        return self
+        if self.sources is None:
+            return self
+        passages = PlacedDocuments(self.counts, self.placement, self.fits, self.earns_topic)
+        pooled = passages.pooled(self.sources)
+        return type(self)(
+            parts=self.parts,
+            counts=pooled.counts,
+            placement=pooled.placement,
+            fits=pooled.fits,
+            earns_topic=pooled.earns_topic,
+            trained_prior=self.trained_prior,
+            source=pooled.counts,
+            texts=None,
+        )
 
     @cached_property
     def proportions(self) -> NDArray[np.float32]:
-        """Documents x topics, as from `transform`."""
+        """Rows x topics, as from `transform`."""
         return self.placement.proportions()
 
     @cached_property
     def topics(self) -> NDArray[np.intp]:
-        """Each document's topic, or -1, as from `predict`. Edits can part it from the largest."""
+        """Each row's topic, or -1, as from `predict`. After an edit it may not be the largest."""
         return np.where(self.earns_topic, self.placement.topics(), -1)
 
     @cached_property
     def has_topic(self) -> NDArray[np.bool_]:
+        """Which rows fit a topic."""
         return self.topics >= 0
 
     @cached_property
     def nearest_topics(self) -> NDArray[np.intp]:
-        """Like `topics`, with the nearest for a document that has none."""
+        """Each row's topic, or the nearest one for a row that has none."""
         topics = self.placement.topics()
         return np.where(topics == DROPPED, self.proportions.argmax(axis=1), topics)
 
     @cached_property
     def lengths(self) -> NDArray[np.float64]:
-        """Each document's number of known words."""
+        """Each row's number of known words."""
         return np.asarray(self.counts.sum(axis=1), dtype=np.float64).ravel()
 
     @cached_property
@@ -97,12 +115,12 @@ class ModelledCorpus:
 
     @cached_property
     def has_words(self) -> NDArray[np.bool_]:
-        """Which documents say anything. The others' proportions are only the model's prior."""
+        """Which rows have a known word. The others' proportions are only the model's prior."""
         return self.lengths > 0
 
     @cached_property
     def counted(self) -> NDArray[np.bool_]:
-        """The documents that shares are of. It is `has_topic`, with a warning if there is none."""
+        """The rows that shares are of. It is `has_topic`, with a warning if there is none."""
         if not self.has_topic.any():
             warnings.warn(
                 "No document fits any topic, so no topic has a share. Check that the model was "
@@ -113,36 +131,36 @@ class ModelledCorpus:
 
     @cached_property
     def illustrating(self) -> NDArray[np.bool_]:
-        """The documents to show topics by: those with a topic, or else all that say anything."""
+        """The rows that may serve as examples: those with a topic, or else all that have words."""
         return self.counted if self.counted.any() else self.has_words
 
     @cached_property
     def prior(self) -> NDArray[np.float64]:
-        """The base topics' shares that the model presumes, or else this corpus's."""
+        """The base topics' shares of the model's training documents, or else of this corpus."""
         if self.trained_prior is not None:
             return self.trained_prior
         chances = raised(self.placement.base[self.counted], self.powers[self.counted])
-        return np.maximum(chances.mean(axis=0), 1e-12)
+        return np.maximum(chances.mean(axis=0), _LEAST_PRIOR)
 
     @cached_property
     def powers(self) -> NDArray[np.float64]:
-        """What turns each document's proportions into its chances of each main topic."""
+        """For each row, the power that turns its proportions into chances of each main topic."""
         return powers_for((self.counts != 0).sum(axis=1))
 
     @cached_property
     def clusters(self) -> NDArray[np.intp]:
-        """A number for each document, which it shares with those that it is not independent of."""
+        """A number for each row, which it shares with the rows that it is not independent of."""
         return number_clusters(self.tidy_counts, self.origins)
 
     def clustered_by(self, cluster: Any) -> Self:
-        """The same corpus, where `cluster` may name the text or writer of each document."""
+        """Return the corpus with each text's origin, such as its writer, if `cluster` is given."""
         if cluster is None:
             return self
         origins = number_origins(cluster, self.n_texts)
         return replace(self, origins=origins if self.sources is None else origins[self.sources])
 
     def group(self, rows: np.ndarray) -> Group:
-        """These documents, which must be among those that are counted."""
+        """Return what the shares of these rows follow from. They must be among those counted."""
         return Group(self.placement.taking(rows), self.powers[rows], self.prior)
 
     def shares(self, method: str = "adjusted") -> NDArray[np.float64]:
@@ -153,40 +171,68 @@ class ModelledCorpus:
 
 
 def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> ModelledCorpus:
-    """Like `run_model`, for a corpus that must say something. It may have been run already."""
+    """Run `X` through the model, unless that is done, and refuse it if it has no known word."""
     corpus = X if isinstance(X, ModelledCorpus) else run_model(split_model(model, vocabulary), X)
     if not corpus.has_words.any():
         raise ValueError("No document holds a word that the model knows. Check the texts.")
     return corpus
 
 
-def run_model(parts: ModelParts, X: Any, n_unknown: np.ndarray | None = None) -> ModelledCorpus:
-    """Run `X` through the model, in chunks. `n_unknown` goes with texts already counted."""
+def run_model(parts: ModelParts, X: Any) -> ModelledCorpus:
+    """Run the documents, or their passages if the model splits texts, through the model."""
+    if isinstance(X, CountedTexts):
+        words = parts.words_in(X)
+        if words is not None:
+            sources = None if X.passages is None else X.passages.sources
+            return _run_rows(parts.for_passages(), X.rows, sources, words)
+        X = X.texts
+    X = _as_rows(X)
+    parts.check_takes(X)
+    parts, rows, sources = parts.passages(X)
+    return _run_rows(parts, rows, sources, None)
+
+
+def _as_rows(X: Any) -> Any:
+    """Return the documents as a list, or as a table whose rows can be sliced."""
     refuse_one_string(X)
     if sparse.issparse(X):
         X = X.tocsr()
     elif isinstance(X, Iterator) or not hasattr(X, "shape") or X.ndim == 1:
         X = list(X)
-    n_documents = len(X) if isinstance(X, list) else X.shape[0]
-    if not n_documents:
+    if not _n_rows(X):
         raise ValueError("X holds no documents.")
-    is_text = isinstance(X, list) and isinstance(X[0], str)
-    parts.check_takes(X)
+    return X
+
+
+def _run_rows(
+    parts: ModelParts, rows: Any, sources: np.ndarray | None, words: WordCounts | None
+) -> ModelledCorpus:
+    """Run the rows in chunks. `words` is the vectorizer's output for them, if that is at hand."""
     blocks = []
-    placements = []
-    fits = np.full(n_documents, np.nan)
-    earns_topic = np.empty(n_documents, bool)
-    for rows in gen_batches(n_documents, _CHUNK):
-        chunk = _safe_indexing(X, rows)
-        output, unknown = parts.vectorize(chunk)
-        counts = parts.counts(chunk if isinstance(parts.vectorizer, TfidfVectorizer) else output)
-        blocks.append(counts)
-        placements.append(parts.place(output))
-        earns_topic[rows] = counts.sum(axis=1) > 0
-        if judged := parts.judge(output, unknown if n_unknown is None else n_unknown[rows]):
-            fits[rows], earns_topic[rows] = judged
-    counts = sparse.vstack(blocks, format="csr")
-    placement = Placement.stacked(placements)
-    is_content = is_text and getattr(parts.vectorizer, "input", "content") == "content"
-    texts = X if is_content else None
-    return ModelledCorpus(parts, counts, placement, fits, earns_topic, parts.base_prior(), X, texts)
+    for chunk in gen_batches(_n_rows(rows), _CHUNK):
+        known = None if words is None else _words_of_chunk(words, chunk)
+        blocks.append(parts.place(_safe_indexing(rows, chunk), known))
+    placed = PlacedDocuments.stacked(blocks)
+    are_strings = isinstance(rows, list) and isinstance(rows[0], str)
+    are_file_names = getattr(parts.vectorizer, "input", "content") != "content"
+    return ModelledCorpus(
+        parts=parts,
+        counts=placed.counts,
+        placement=placed.placement,
+        fits=placed.fits,
+        earns_topic=placed.earns_topic,
+        trained_prior=parts.base_prior(),
+        source=rows if words is None else words.counts,
+        texts=rows if are_strings and not are_file_names else None,
+        origins=sources,
+        sources=sources,
+    )
+
+
+def _words_of_chunk(words: WordCounts, chunk: slice) -> WordCounts:
+    n_unknown = None if words.n_unknown is None else words.n_unknown[chunk]
+    return WordCounts(words.counts[chunk], n_unknown)
+
+
+def _n_rows(X: Any) -> int:
+    return len(X) if isinstance(X, list) else X.shape[0]

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from sklearn.preprocessing import normalize
 
-from sktopics._estimators.wrappers import ModelParts, split_model
+from sktopics._estimators.parts import ModelParts
+from sktopics._estimators.wrappers import split_model
 
 # Likeness is scaled to this maximum. A pair joins at 1 minus its likeness, so the first join lies
 # a little above 0, where a dendrogram can show it, and the last at up to 1.

@@ -8,7 +8,7 @@ from sklearn.manifold import TSNE
 from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import normalize
 
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.parts import ModelParts
 
 # Points that spread less than this lie in one place.
 MIN_SPREAD = 1e-6

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sktopics._analysis.arguments import by_topic
-from sktopics._estimators.wrappers import ModelParts, topic_words
+from sktopics._estimators.parts import ModelParts, topic_words
 
 # The top words that stand for a topic which has no name.
 N_LABEL_WORDS = 3

@@ -14,7 +14,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import has_fit_parameter
 
 from sktopics._base.progress import progress_bar
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.parts import ModelParts
 from sktopics.exceptions import RepeatedTopicsWarning, UnknownSeedWordsWarning
 
 # These keep a clone from printing, and from touching the original's checkpoint or process group.
@@ -95,7 +95,7 @@ class Refitter:
 
         If the model splits its texts, the rows are their passages, each with its text's label.
         """
-        documents, sources = parts.passages(X)
+        parts, documents, sources = parts.passages(X)
         features = _as_matrix(parts.features(documents), parts.topic_step)
         if y is not None:
             # Every text gives at least one passage.

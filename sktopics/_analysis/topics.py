@@ -8,7 +8,7 @@ import pandas as pd
 from sktopics._analysis.arguments import by_topic
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.names import has_names, topic_labels
-from sktopics._estimators.wrappers import topic_words
+from sktopics._estimators.parts import topic_words
 from sktopics.metrics import coherence
 
 # The top words by which a topic is scored, as is usual in papers.

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
+UNLABELLED = ("-1",)  # scikit-learn's mark for a document that has no label
+
 # The keys of an empty cell, and of a missing value that NumPy, pandas, Excel or a database has
 # turned into text.
 _MISSING = {"", "nan", "<na>", "#n/a", "\\n"}
@@ -30,7 +32,7 @@ def label_key(label: Any) -> str:
 
 
 def parse_labels(
-    y: Any, *, unlabelled: Collection[str] = ("-1",), classes: Iterable[Any] = ()
+    y: Any, *, unlabelled: Collection[str] = UNLABELLED, classes: Iterable[Any] = ()
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return which documents have a label, and those labels with one spelling for each class.
 
@@ -44,6 +46,7 @@ def parse_labels(
     known = {label: label for label in classes}
     no_label = _MISSING | {label_key(marker) for marker in unlabelled}
 
+    # For each key, the label that stands for it: None, a known class, or the commonest spelling.
     spellings: dict[str, Any] = dict.fromkeys(no_label)
     spellings.update({label_key(label): label for label in known})
     for code in np.argsort(-counts, kind="stable"):

@@ -11,15 +11,16 @@ from contextlib import ExitStack
 from importlib import import_module
 from typing import Any
 
+from sktopics._cli.messages import describe_error, with_flags
 from sktopics._cli.parser import build_parser
 
-_EXPECTED = (ValueError, TypeError, OSError, ImportError, FloatingPointError, MemoryError)
+# The garbage collector runs this seldom. Each run among torch's objects takes a long time.
 _OBJECTS_PER_COLLECTION = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return the exit status."""
-    if argv is None:  # The process is ours. Collecting among torch's objects would take seconds.
+    if argv is None:  # The process is the command's own, so its settings may change.
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -47,25 +48,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if options.traceback:
             raise
-        print(f"sktopics: error: {_describe(error)}", file=sys.stderr)
+        print(f"sktopics: error: {describe_error(error)}", file=sys.stderr)
         return 1
     return 0
 
 
-def _describe(error: Exception) -> str:
-    text = " ".join([str(error) or type(error).__name__, *getattr(error, "__notes__", ())])
-    if isinstance(error, OSError) and error.filename and error.strerror:
-        text = f"{error.strerror}: {error.filename}"
-    elif not isinstance(error, _EXPECTED):
-        text = f"{type(error).__name__}: {text} (add --traceback for details)"
-    text = text.replace(
-        "call encode_documents with trust_remote_code=True", "add --trust-remote-code"
-    )
-    return " ".join(text.split())
-
-
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    text = " ".join(str(message).split())
-    text = text.replace("n_components", "--topics").replace("max_iter", "--epochs")
-    text = text.replace("into passages of a few hundred words", "into passages with --split")
-    print(f"sktopics: warning: {text}", file=sys.stderr)
+    print(f"sktopics: warning: {with_flags(str(message))}", file=sys.stderr)

@@ -4,7 +4,6 @@ from argparse import Namespace
 from time import perf_counter
 
 import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -16,6 +15,7 @@ from sktopics._cli.output import print_topics, report_options, say
 from sktopics.datasets import load_scipy_docs
 from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
+from sktopics.text import TextVectorizer
 
 _N_TOPICS = 16
 
@@ -35,9 +35,9 @@ def run(options: Namespace) -> None:
     print(f"A linear SVM on those topics then names the subpackage of the other {len(test):,}.")
     pipelines = []
     for estimator in (sktopics.S2WTMTransformer, sktopics.NSTMTransformer):
-        print(f"\nCountVectorizer -> {estimator.__name__} -> LinearSVC", flush=True)
+        print(f"\nTextVectorizer -> {estimator.__name__} -> LinearSVC", flush=True)
         pipeline = make_pipeline(
-            CountVectorizer(stop_words="english", min_df=5, token_pattern=r"\b[a-z]{3,}\b"),
+            TextVectorizer(),
             estimator(_N_TOPICS, random_state=0, verbose=int(not options.quiet)),
             LinearSVC(random_state=0),
         )

@@ -4,21 +4,18 @@ from argparse import Namespace
 from collections import Counter
 from typing import Any
 
-from sklearn.pipeline import make_pipeline
-
-from sktopics import editing
+from sktopics import TopicVectorizer, editing
 from sktopics._analysis.corpus import read_corpus
 from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
-from sktopics._cli.labels import Labels, classifier_in
+from sktopics._cli.labels import classifier_in, labels_to_learn
 from sktopics._cli.names import names_table, with_typed_names
 from sktopics._cli.output import say
-from sktopics._cli.passages import Rows
 from sktopics._cli.results import claim_results, write_results
-from sktopics._estimators.wrappers import ModelParts, split_model
+from sktopics._estimators.wrappers import split_model
 from sktopics._topics.edits import heirs_of
 from sktopics.editing._wrapping import check_topics
 
-_RESHAPING = ("split", "merge", "drop", "reduce", "add")
+_EDITS_BEYOND_NAMES = ("split", "merge", "drop", "reduce", "add")
 
 
 def run(options: Namespace) -> None:
@@ -27,75 +24,89 @@ def run(options: Namespace) -> None:
     typed_names = names_table(options, path)
     claim_results(options, [options.file, path, typed_names])
     model = load_text_model(path)
-    parts = split_model(model)
-    _check_numbers(options, parts.n_topics)
+    n_topics = split_model(model).n_topics
+    _check_numbers(options, n_topics)
     model = with_typed_names(model, typed_names, options)
-    rows = Rows.as_fitted(read_with_groups(options), parts.vectorizer)
-    if labels := Labels.read(rows.documents, options):
-        model = _topics_alone(parts := split_model(model))
-    elif classifier_in(model) and any(getattr(options, edit) for edit in _RESHAPING):
+    documents = read_with_groups(options)
+    labels = labels_to_learn(documents, options)
+    if labels is not None:  # Any earlier classes are learned anew.
+        model = TopicVectorizer.from_fitted(model)
+    elif classifier_in(model) and any(getattr(options, edit) for edit in _EDITS_BEYOND_NAMES):
         raise ValueError(
             "The model's classes were learned from its topics as they are. Add --label-column, "
             "to learn them again after this edit."
         )
-    n_earlier = len(_edits(model))
 
-    def now(topic: int) -> list[int]:
-        """What has become of a topic that the user saw."""
-        return heirs_of(topic, _edits(model)[n_earlier:])
+    edited = _reshape(model, documents.texts, options)
+    new_numbers = [_new_numbers(topic, model, edited) for topic in range(n_topics)]
+    edited = editing.rename_topics(edited, _names(options, new_numbers))
+    write_results(options, edited, read_corpus(edited, documents.texts), documents, labels, {})
 
-    for topic, n_topics in options.split:  # this moves no number
-        model = editing.split_topic(model, topic, rows.units.texts, n_topics)
+    moves = [
+        f"{old} -> {' and '.join(map(str, new)) or 'dropped'}"
+        for old, new in enumerate(new_numbers)
+        if new != [old]
+    ]
+    if moves:
+        say(options, f"Use the new numbers from now on: {', '.join(moves)}.")
+
+
+def _reshape(model: Any, texts: list[str], options: Namespace) -> Any:
+    """Return the model after all edits but names. The options' numbers are those of `model`."""
+    edited = model
+    for topic, n_pieces in options.split:  # A split moves no number.
+        edited = editing.split_topic(edited, topic, texts, n_pieces)
     if options.merge:
-        model = editing.merge_topics(model, options.merge)
-    if dropped := [now(topic)[0] for topics in options.drop for topic in topics]:
-        model = editing.drop_topics(model, dropped)
+        edited = editing.merge_topics(edited, options.merge)
+    if options.drop:
+        dropped = [_new_numbers(topic, model, edited)[0] for topic in _dropped(options)]
+        edited = editing.drop_topics(edited, dropped)
     if options.reduce:
-        model = editing.reduce_topics(model, options.reduce)
+        edited = editing.reduce_topics(edited, options.reduce)
     if options.add:
-        model = editing.add_topics(model, rows.units.texts, options.add)
+        edited = editing.add_topics(edited, texts, options.add)
+    return edited
+
+
+def _new_numbers(topic: int, model: Any, edited: Any) -> list[int]:
+    """Return the topics of `edited` that a topic of `model` has become."""
+    n_earlier_edits = len(split_model(model).topic_step.edits_)
+    return heirs_of(topic, split_model(edited).topic_step.edits_[n_earlier_edits:])
+
+
+def _names(options: Namespace, new_numbers: list[list[int]]) -> dict[int, str]:
+    """Return each `--name` under its topic's new number."""
     names: dict[int, str] = {}
     for topic, name in options.name:
-        if names.setdefault(now(topic)[0], name) != name:
+        earlier_name = names.setdefault(new_numbers[topic][0], name)
+        if earlier_name != name:
             raise ValueError(
-                f"Topic {topic} would be called both {names[now(topic)[0]]!r} and {name!r}. Give "
-                "one --name for each topic, or for each merged group."
+                f"Topic {topic} would be called both {earlier_name!r} and {name!r}. Give one "
+                "--name for each topic, or for each merged group."
             )
-    model = editing.rename_topics(model, names)
-
-    write_results(options, model, read_corpus(model, rows.units.texts), rows, {}, labels)
-    if moves := [(old, now(old)) for old in range(parts.n_topics) if now(old) != [old]]:
-        told = (f"{old} -> {' and '.join(map(str, new)) or 'dropped'}" for old, new in moves)
-        say(options, f"Use the new numbers from now on: {', '.join(told)}.")
+    return names
 
 
-def _topics_alone(parts: ModelParts) -> Any:
-    if len(parts.steps) != 1:
-        raise ValueError(
-            "--label-column needs a model with only a vectorizer before its topics. For this one, "
-            "use TopicClassifier in Python."
-        )
-    return make_pipeline(*parts.steps, parts.topic_step)
-
-
-def _edits(model: Any) -> list[dict[str, Any]]:
-    return split_model(model).topic_step.edits_
+def _dropped(options: Namespace) -> set[int]:
+    return {topic for topics in options.drop for topic in topics}
 
 
 def _check_numbers(options: Namespace, n_topics: int) -> None:
     """Refuse, before any work, numbers that are unknown or that ask for two things at once."""
-    dropped = {topic for topics in options.drop for topic in topics}
+    dropped = _dropped(options)
     named = {topic for topic, _ in options.name}
-    changed = [topic for group in options.merge for topic in set(group)]
-    changed += [*dropped, *(topic for topic, _ in options.split)]
+    merged = [topic for group in options.merge for topic in set(group)]
+    split = [topic for topic, _ in options.split]
+    changed = [*merged, *dropped, *split]
     check_topics([*changed, *named], n_topics)
-    if twice := [topic for topic, count in Counter(changed).items() if count > 1]:
+    for topic, n_edits in Counter(changed).items():
+        if n_edits > 1:
+            raise ValueError(
+                f"Topic {topic} is in more than one --merge, --drop or --split. Choose one, or "
+                "edit the result again."
+            )
+    if dropped & named:
         raise ValueError(
-            f"Topic {twice[0]} is in more than one --merge, --drop or --split. Choose one, or "
-            "edit the result again."
-        )
-    if lost := sorted(dropped & named):
-        raise ValueError(
-            f"Topic {lost[0]} is both named and dropped. Every number in one command means the "
-            "topic as it was before the command."
+            f"Topic {min(dropped & named)} is both named and dropped. Every number in one command "
+            "means the topic as it was before the command."
         )

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.formats import TABLE_ENDINGS, check_file_name, table_writer
 from sktopics._cli.inputs import make_model, read_all
-from sktopics._cli.label_column import read_label_column
+from sktopics._cli.labels import read_labels
 from sktopics._cli.output import say
-from sktopics._cli.words import make_analyzer, make_vectorizer
-from sktopics.datasets import fetch_corpus, load_scipy_docs
-from sktopics.datasets._registry import CORPORA
+from sktopics._cli.words import make_vectorizer
+from sktopics.datasets import fetch_corpus, list_corpora, load_scipy_docs
 from sktopics.evaluation import baselines, evaluate, summarize
 
 _SHOWN = (
@@ -37,17 +37,8 @@ def run(options: Namespace) -> None:
     corpus = _load(options)
     if corpus.get("target") is None and not options.topics and options.protocol == "s2wtm":
         raise ValueError("Give the number of --topics, or the classes with --label-column.")
-    classical = baselines()
-    models = {
-        name.upper(): classical[name.upper()]
-        if name.upper() in classical
-        else make_model(name, options)
-        for name in options.models
-    }
-    vectorizer = None
-    if "counts" not in corpus:
-        analyzer = make_analyzer(options, corpus["data"])
-        vectorizer = make_vectorizer(options, analyzer, len(corpus["data"]))
+    models = {name.upper(): _make_any_model(name, options) for name in options.models}
+    vectorizer = None if "counts" in corpus else make_vectorizer(options)
     runs = evaluate(
         models,
         corpus,
@@ -66,6 +57,12 @@ def run(options: Namespace) -> None:
     print(summarize(runs).filter(_SHOWN).to_string(index=False, float_format="{:.3f}".format))
 
 
+def _make_any_model(name: str, options: Namespace) -> Any:
+    """Return one of the classical baselines, or else one of this library's models."""
+    classical = baselines()
+    return classical[name.upper()] if name.upper() in classical else make_model(name, options)
+
+
 def _load(options: Namespace) -> Any:
     """Return a corpus for `evaluate`. A file of the same name wins over a named corpus."""
     path = Path(options.corpus).expanduser()
@@ -76,13 +73,12 @@ def _load(options: Namespace) -> Any:
         or path.suffix == ".mat"
         or (path.is_dir() and any((path / name).exists() for name in ("corpus.tsv", "data.mat")))
     )
-    is_name = not path.is_file() and options.corpus in CORPORA
+    is_name = not path.is_file() and options.corpus in list_corpora()
     if is_prepared or is_name or not (path.exists() or path.suffix):
         return fetch_corpus(options.corpus, progress=not options.quiet)
     documents = read_all(path, options, label_column=options.label_column)
     target = None
     if documents.labels is not None:
-        labelled, labels = read_label_column(documents.labels, options)
-        target = np.full(len(documents), np.nan)
-        target[labelled] = np.unique(labels, return_inverse=True)[1]
+        numbers, _ = pd.factorize(read_labels(documents.labels, options), sort=True)
+        target = np.where(numbers >= 0, numbers, np.nan)
     return {"data": documents.texts, "target": target, "name": path.name}

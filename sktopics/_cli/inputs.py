@@ -1,7 +1,6 @@
 """Turn the options that commands share into readers and models."""
 
 from argparse import Namespace
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,8 @@ import sktopics
 from sktopics._cli.output import EXCERPT_LENGTH, say
 from sktopics._estimators.registry import model_class
 from sktopics._estimators.wrappers import split_model
+from sktopics._readers import read_column_names
 from sktopics._readers.columns import name_key
-from sktopics._readers.formats import open_table
-from sktopics._readers.source import Source
 from sktopics.datasets import Documents, read_documents
 
 # The columns of documents.csv and topics.csv that look like documents, and what each really holds.
@@ -40,6 +38,7 @@ def describe_source(documents: Documents) -> str:
 
 
 def describe_skipped(documents: Documents) -> str:
+    """Return a sentence on the rows that were no documents, or nothing if there were none."""
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in documents.skipped.items())
     return f" Skipped {documents.skipped.total():,} row(s): {reasons}." if reasons else ""
 
@@ -48,18 +47,12 @@ def read_all(path: Any, options: Namespace, **columns: Any) -> Documents:
     """Read a whole file, and say what was found."""
     documents = read_documents(path, **reading_options(options), **columns)
     refuse_own_results(path, documents, options)
-    size = f"{len(documents):,} document{'s' * (len(documents) > 1)}"
+    size = "1 document" if len(documents) == 1 else f"{len(documents):,} documents"
     say(
         options,
         f"Read {size} from {path} ({describe_source(documents)}).{describe_skipped(documents)}",
     )
     return documents
-
-
-def column_keys(source: Source) -> set[str]:
-    """Return the names of a table's columns, without their letter case and spacing."""
-    with closing(open_table(source)) as table:
-        return set(map(name_key, next(table)[1]))
 
 
 def refuse_own_results(path: Path, documents: Documents, options: Namespace) -> None:
@@ -68,15 +61,16 @@ def refuse_own_results(path: Path, documents: Documents, options: Namespace) -> 
         content = _RESULT_TEXTS.get(name_key(column))
         if content is None:
             continue
-        source = Source(
-            path,
-            documents.text_columns,
-            file_format=options.format,
-            encoding=documents.encoding,
-            sheet=options.sheet,
-            quoted=options.quoted,
+        columns = set(
+            read_column_names(
+                path,
+                file_format=options.format,
+                encoding=documents.encoding,
+                sheet=options.sheet,
+                quoted=options.quoted,
+                text_columns=documents.text_columns,
+            )
         )
-        columns = column_keys(source)
         has_our_figures = len(columns & set(map(name_key, _RESULT_FIGURES))) >= 2
         # The figures may have been deleted, as to make room for labels.
         has_our_cut = "id" in columns and max(map(len, documents.texts)) == EXCERPT_LENGTH
@@ -95,6 +89,7 @@ def read_with_groups(options: Namespace) -> Documents:
 
 
 def model_path(options: Namespace) -> Path:
+    """Return the model's file, which may have been given by its folder."""
     return options.model / "model.sktopics" if options.model.is_dir() else options.model
 
 
@@ -106,7 +101,7 @@ def load_text_model(path: Path) -> Any:
         raise ValueError(
             f"The model in {path} takes word counts. Save it with its vectorizer, in a pipeline."
         )
-    if vectorizer.input != "content":
+    if getattr(vectorizer, "input", "content") != "content":
         raise ValueError(f"The model in {path} opens files by name. It needs input='content'.")
     return model
 

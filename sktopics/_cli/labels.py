@@ -1,100 +1,76 @@
-"""`--label-column`: read the labels as people type them, learn the classes, and label rows."""
+"""`--label-column`: say how the labels were read, and how well their classes were learned."""
 
 import warnings
 from argparse import Namespace
-from dataclasses import dataclass
-from typing import Any, Self
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.stats import binomtest
-from sklearn import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from sktopics import TopicClassifier
 from sktopics._analysis.arguments import shorten
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._cli.label_column import read_label_column
-from sktopics._cli.output import say
-from sktopics._estimators.classifier.estimator import TopicClassifier
-from sktopics._estimators.classifier.labels import number_classes
-from sktopics._estimators.wrappers import running_order
-from sktopics.datasets import Documents
+from sktopics._cli.messages import unlabelled_flags
+from sktopics._cli.output import from_text, say
+from sktopics._estimators.classifier.labels import training_classes
+from sktopics._estimators.wrappers import walk
+from sktopics.datasets import Documents, clean_labels
 
 _SHOWN_CLASSES = 30
+_SHOWN_WORDS = 6  # for each class
+_SHOWN_CHARACTERS = 40  # of a class's name
 
 
-@dataclass(frozen=True, eq=False)
-class Labels:
-    classes: np.ndarray
-    numbers: np.ndarray  # each document's class, or -1
+def read_labels(cells: Sequence[str | None], options: Namespace) -> np.ndarray:
+    """Return each row's label or None, and say how doubtful cells were read."""
+    column = repr(options.label_column)
+    typed = [from_text(cell or "") for cell in cells]
+    cleaned = clean_labels(typed, unlabelled=options.unlabelled, name=column)
+    if cleaned.marker_classes:
+        markers = " or ".join(map(repr, cleaned.marker_classes))
+        advice = f"If it means no label, add {unlabelled_flags(cleaned.marker_classes)}."
+        say(options, f"In {column}, {markers} counts as a class. {advice}")
+    for cell, label in cleaned.respelled.items():
+        say(options, f"Read the label {cell!r} as {label!r}.")
+    return cleaned.labels
 
-    @classmethod
-    def read(cls, documents: Documents, options: Namespace) -> Self | None:
-        if documents.labels is None:
-            return None
-        labelled, given = read_label_column(documents.labels, options)
-        try:
-            labels = cls(*number_classes(labelled, given.astype(object)))
-        except ValueError as error:
-            column = options.label_column
-            raise ValueError(f"Cannot learn from the column {column!r}. {error}") from None
-        say(options, f"{labelled.sum():,} of them have a label, of {len(labels.classes)} classes.")
-        return labels
 
-    def classifier(self, pipeline: Any, corpus: ModelledCorpus) -> TopicClassifier:
-        """Learn the classes on top of the fitted vectorizer and model that gave `corpus`."""
-        vectorizer, model = running_order(pipeline)
-        seed = model._state.seed % 2**31
-        unfitted = TopicClassifier(clone(model), clone(vectorizer), seed)
-        taught = _features(corpus), self.classes, self.numbers
-        return unfitted._fit_classes(vectorizer, model, *taught, seed)
-
-    def given(self) -> np.ndarray:
-        return np.append(self.classes, "")[self.numbers]
+def labels_to_learn(documents: Documents, options: Namespace) -> np.ndarray | None:
+    """Return any labels of the documents. Ones that cannot be learned are refused before a fit."""
+    if documents.labels is None:
+        return None
+    labels = read_labels(documents.labels, options)
+    try:
+        classes, numbers = training_classes(labels, len(labels), unlabelled=())
+    except ValueError as error:
+        raise ValueError(
+            f"Cannot learn from the column {options.label_column!r}. {error}"
+        ) from None
+    say(options, f"{np.sum(numbers >= 0):,} of them have a label, of {len(classes)} classes.")
+    return labels
 
 
 def classifier_in(model: Any) -> TopicClassifier | None:
-    *_, last = running_order(model)
-    return last if isinstance(last, TopicClassifier) else None
+    """Return the `TopicClassifier` that the model is or holds, if any."""
+    return next((item for item in walk(model) if isinstance(item, TopicClassifier)), None)
 
 
-def with_predictions(table: pd.DataFrame, model: Any, corpus: ModelledCorpus) -> pd.DataFrame:
-    """Add each document's likeliest class and its probability, if the model is a classifier.
-
-    Both are empty for a document with no known word, of which the model can tell nothing.
-    """
-    if (classifier := classifier_in(model)) is None:
-        return table
-    features = _features(corpus)
-    chances = classifier._probabilities(features)
-    has_known_word = classifier._has_known_word(features)
-    best = pd.Series(classifier.classes_[chances.argmax(axis=1)], dtype=object)
-    return table.assign(
-        predicted_label=best.where(has_known_word),
-        probability=np.where(has_known_word, chances.max(axis=1), np.nan),
-    )
+def classifier_input(corpus: ModelledCorpus, texts: list[str]) -> Any:
+    """Return the texts' counts, to save finding their words again, unless the model weighs them."""
+    return texts if isinstance(corpus.parts.vectorizer, TfidfVectorizer) else corpus.counts
 
 
-def print_classes(classifier: TopicClassifier, labels: Labels) -> None:
+def print_classes(classifier: TopicClassifier, labels: np.ndarray) -> None:
     """Print what stands for each class, and how far to trust the predictions."""
-    confusion, sizes = classifier.cv_confusion_, np.bincount(labels.numbers[labels.numbers >= 0])
-    held_out, table = confusion.sum(axis=1), classifier.explain_classes(n_words=6)
-    words = table[table["kind"] == "word"].groupby("label")["words"].agg(", ".join)
-    print("\nlabels  right  class")
-    for c in np.argsort(-sizes, kind="stable")[:_SHOWN_CLASSES]:
-        right = f"{confusion[c, c] / held_out[c]:.0%}" if held_out[c] else "-"
-        label = labels.classes[c]
-        print(f"{sizes[c]:>6,}  {right:>5}  {shorten(label, 40)}: {words.get(label, '')}")
-    if len(sizes) > _SHOWN_CLASSES:
-        print(f"and {len(sizes) - _SHOWN_CLASSES} smaller classes")
-    if n_held_out := int(held_out.sum()):
-        low, high = binomtest(int(confusion.trace()), n_held_out).proportion_ci(method="wilson")
-        print(
-            f"Cross-validated accuracy: {classifier.cv_accuracy_:.1%} of {n_held_out:,} held-out "
-            f"labels (95% interval {low:.0%} to {high:.0%}). Always choosing the commonest class "
-            f"gives {held_out.max() / n_held_out:.1%}."
-        )
-    if n_alone := int((sizes == 1).sum()):
+    n_labels = Counter(labels)
+    sizes = np.array([n_labels[label] for label in classifier.classes_])
+    _print_class_table(classifier, sizes)
+    _print_accuracy(classifier)
+    n_alone = np.count_nonzero(sizes == 1)
+    if n_alone:
         warnings.warn(
             f"{n_alone:,} of the {len(sizes):,} classes have only one label, which cannot be held "
             "out, so no accuracy covers them. Check their spelling, and label about ten of each.",
@@ -102,7 +78,31 @@ def print_classes(classifier: TopicClassifier, labels: Labels) -> None:
         )
 
 
-def _features(corpus: ModelledCorpus) -> Any:
-    parts = corpus.parts
-    is_weighted = isinstance(parts.vectorizer, TfidfVectorizer)  # and the corpus's counts are not
-    return parts.features(corpus.texts if is_weighted else corpus.counts).tocsr()
+def _print_class_table(classifier: TopicClassifier, sizes: np.ndarray) -> None:
+    """Print each of the largest classes with its labels, its held-out accuracy and its words."""
+    confusion = classifier.cv_confusion_
+    evidence = classifier.explain_classes(n_words=_SHOWN_WORDS)
+    words = evidence[evidence["kind"] == "word"].groupby("label")["words"].agg(", ".join)
+    print("\nlabels  right  class")
+    for number in np.argsort(-sizes, kind="stable")[:_SHOWN_CLASSES]:
+        n_held_out = confusion[number].sum()
+        right = f"{confusion[number, number] / n_held_out:.0%}" if n_held_out else "-"
+        label = classifier.classes_[number]
+        name = shorten(label, _SHOWN_CHARACTERS)
+        print(f"{sizes[number]:>6,}  {right:>5}  {name}: {words.get(label, '')}")
+    if len(sizes) > _SHOWN_CLASSES:
+        print(f"and {len(sizes) - _SHOWN_CLASSES} smaller classes")
+
+
+def _print_accuracy(classifier: TopicClassifier) -> None:
+    held_out = classifier.cv_confusion_.sum(axis=1)
+    n_held_out = int(held_out.sum())
+    if not n_held_out:
+        return
+    n_right = int(classifier.cv_confusion_.trace())
+    low, high = binomtest(n_right, n_held_out).proportion_ci(method="wilson")
+    print(
+        f"Cross-validated accuracy: {classifier.cv_accuracy_:.1%} of {n_held_out:,} held-out "
+        f"labels (95% interval {low:.0%} to {high:.0%}). Always choosing the commonest class "
+        f"gives {held_out.max() / n_held_out:.1%}."
+    )

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from sktopics import editing
-from sktopics._cli.inputs import column_keys
 from sktopics._cli.output import from_text, say
-from sktopics._estimators.wrappers import ModelParts, split_model
-from sktopics._readers.source import Source
+from sktopics._estimators.parts import ModelParts
+from sktopics._estimators.wrappers import split_model
+from sktopics._readers import read_column_names
 from sktopics._topics.edits import heirs_of
 from sktopics.datasets import read_documents
 
@@ -41,7 +41,7 @@ def with_typed_names(model: Any, path: Path | None, options: Namespace) -> Any:
     """Return the model with the names in the table at `path`."""
     if path is None:
         return model
-    columns = column_keys(Source(path, ["topic"]))
+    columns = set(read_column_names(path, text_columns=["topic"]))
     if not (options.names or {"topic", "name"} <= columns):
         return model
     parts = split_model(model)

@@ -8,11 +8,6 @@ from typing import IO, Any
 
 import pandas as pd
 
-from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._estimators.wrappers import topic_words
-from sktopics.datasets import Documents
-from sktopics.inspection._documents import tabulate_documents
-
 # Where a spreadsheet would start a formula. One that splits on semicolons starts cells there too.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
 _GUARDED = re.compile(r"(^|[;\t\r\n])'(?=[\s\"]*[=+\-@])")
@@ -37,29 +32,12 @@ def report_options(options: Namespace) -> dict[str, Any]:
 
 def print_topics(table: pd.DataFrame) -> None:
     """Print a topic table's numbers, shares, any stability scores and names, and words."""
-    scored = "stability" in table
-    print(f"topic  share  {'stability  ' if scored else ''}words")
+    has_stability = "stability" in table
+    print(f"topic  share  {'stability  ' if has_stability else ''}words")
     for topic, row in table.iterrows():
-        stability = f"{row['stability']:>9.2f}  " if scored else ""
+        stability = f"{row['stability']:>9.2f}  " if has_stability else ""
         name = f"{row['name']}: " if pd.notna(row.get("name")) else ""
         print(f"{topic:>5}  {row['share']:>5.1%}  {stability}{name}{row['words']}")
-
-
-def document_table(corpus: ModelledCorpus, documents: Documents) -> pd.DataFrame:
-    """Return one row for each document."""
-    main = tabulate_documents(corpus, None)
-    table = pd.DataFrame({"id": documents.ids})
-    if documents.groups is not None:
-        table["group"] = documents.groups
-    if documents.dates is not None:
-        table["date"] = documents.dates
-    table = table.join(main[["topic", "proportion"]])
-    table["words"] = main["topic"].map(dict(enumerate(topic_words(corpus.parts, 3))))
-    table["n_words"] = corpus.lengths.astype(int)
-    table["excerpt"] = [" ".join(text[:EXCERPT_LENGTH].split()) for text in documents.texts]
-    return table.join(
-        [pd.DataFrame(corpus.proportions).add_prefix("topic_"), main[["name", "fit"]]]
-    )
 
 
 def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
@@ -82,7 +60,7 @@ def _as_text(value: Any) -> str:
 
 
 def from_text(cell: str) -> str:
-    """Undo `_as_text`."""
+    """Remove the apostrophes with which `write_csv` kept a cell from being a formula."""
     return _GUARDED.sub(r"\1", cell)
 
 

@@ -337,7 +337,6 @@ def _add_words(command: argparse.ArgumentParser) -> None:
     add(
         "--max-words",
         type=_whole_number(2),
-        default=20_000,
         metavar="N",
         help="keep only the commonest words (default: 20000)",
     )

@@ -3,8 +3,10 @@
 import sys
 import warnings
 from argparse import Namespace
-from contextlib import ExitStack, closing
+from collections.abc import Iterable
+from contextlib import closing
 from itertools import chain
+from typing import Any
 
 from sktopics._analysis.corpus import run_model
 from sktopics._base.progress import is_terminal, progress_bar
@@ -18,12 +20,11 @@ from sktopics._cli.inputs import (
     reading_options,
     refuse_own_results,
 )
-from sktopics._cli.labels import with_predictions
 from sktopics._cli.names import names_table, with_typed_names
-from sktopics._cli.output import document_table, say
-from sktopics._cli.passages import Rows
+from sktopics._cli.output import say
+from sktopics._cli.results import tabulate_rows
 from sktopics._estimators.wrappers import split_model
-from sktopics.datasets import iter_documents
+from sktopics.datasets import Documents, iter_documents
 
 
 def run(options: Namespace) -> None:
@@ -34,29 +35,38 @@ def run(options: Namespace) -> None:
         check_file_name(options.out, TABLE_ENDINGS)
         claim_outputs([options.out], options, [options.file, path, typed_names])
     model = with_typed_names(load_text_model(path), typed_names, options)
-    parts = split_model(model)
     chunks = iter_documents(options.file, options.chunk_size, **reading_options(options))
-    n_done = n_unplaced = 0
-    with ExitStack() as stack:
-        first = next(stack.enter_context(closing(chunks)))
+    with closing(chunks):
+        first = next(chunks)
         refuse_own_results(options.file, first, options)
         say(options, f"Labelling {options.file} ({describe_source(first)}).")
-        write = stack.enter_context(table_writer(options.out, "documents"))
-        is_hidden = options.quiet or (not options.out and is_terminal(sys.stdout))
-        progress = stack.enter_context(progress_bar(unit=" documents", disable=is_hidden))
-        for chunk in chain([first], chunks):
-            rows = Rows.as_fitted(chunk, parts.vectorizer)
-            corpus = rows.by_document(run_model(parts, rows.units.texts))
-            table = with_predictions(document_table(corpus, chunk), model, corpus)
-            write(table)
-            n_done, n_unplaced = n_done + len(chunk), n_unplaced + int(table["topic"].isna().sum())
-            progress.update(len(chunk))
-    if n_unplaced > n_done / 2:
+        n_rows, n_without_topic = _write_table(model, chain([first], chunks), options)
+
+    if n_without_topic > n_rows / 2:
         warnings.warn(
-            f"{n_unplaced:,} of {n_done:,} documents fit no topic, or hold no word that the model "
-            "knows. Check --text-column and the documents' language.",
+            f"{n_without_topic:,} of {n_rows:,} documents fit no topic, or hold no word that the "
+            "model knows. Check --text-column and the documents' language.",
             stacklevel=1,
         )
-    without = f" {n_unplaced:,} have no topic." if n_unplaced else ""
+    without = f" {n_without_topic:,} have no topic." if n_without_topic else ""
     target = options.out or "standard output"
-    say(options, f"Wrote {n_done:,} rows to {target}.{without}{describe_skipped(first)}")
+    say(options, f"Wrote {n_rows:,} rows to {target}.{without}{describe_skipped(first)}")
+
+
+def _write_table(model: Any, chunks: Iterable[Documents], options: Namespace) -> tuple[int, int]:
+    """Write a row for each document. Return their number, and how many have no topic."""
+    parts = split_model(model)
+    n_rows = 0
+    n_without_topic = 0
+    rows_are_on_screen = not options.out and is_terminal(sys.stdout)
+    with (
+        table_writer(options.out, "documents") as write,
+        progress_bar(unit=" documents", disable=options.quiet or rows_are_on_screen) as progress,
+    ):
+        for chunk in chunks:
+            table = tabulate_rows(model, run_model(parts, chunk.texts), chunk)
+            write(table)
+            n_rows += len(table)
+            n_without_topic += int(table["topic"].isna().sum())
+            progress.update(len(table))
+    return n_rows, n_without_topic

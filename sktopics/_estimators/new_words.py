@@ -7,32 +7,42 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 
 from sktopics._estimators.base import BaseTopicModel
+from sktopics.text import TextVectorizer
 
 
 def can_grow(vectorizer: Any, model: Any) -> bool:
-    """Whether the model is a stream that may yet place new topics, and nothing fixes its words."""
-    if type(vectorizer) is not CountVectorizer or not isinstance(model, BaseTopicModel):
+    """Return whether both the vectorizer and the model can take further words."""
+    if not (isinstance(model, BaseTopicModel) and model._can_add_words()):
         return False
-    if vectorizer.fixed_vocabulary_ or vectorizer.max_features or vectorizer.input == "file":
-        return False
-    return model._can_add_words()
+    if type(vectorizer) is CountVectorizer:
+        is_fixed = vectorizer.vocabulary is not None or vectorizer.max_features is not None
+        return not is_fixed and vectorizer.input != "file"  # An open file can be read only once.
+    return isinstance(vectorizer, TextVectorizer)
 
 
-def with_words_of(
-    texts: list[Any], vectorizer: CountVectorizer, model: BaseTopicModel
-) -> tuple[CountVectorizer, BaseTopicModel]:
+def with_words_of(texts: list[Any], vectorizer: Any, model: BaseTopicModel) -> tuple[Any, Any]:
     """Return both with the texts' new words as their last columns. The given ones do not change.
 
     A word is new if the vectorizer lacks it, but would keep it if it were fitted on these texts.
     """
+    grown = copy(vectorizer)
+    if isinstance(grown, TextVectorizer):
+        grown.partial_fit(texts)
+    else:
+        _add_words(grown, texts)
+    n_old = len(vectorizer.vocabulary_)
+    if len(grown.vocabulary_) == n_old:
+        return vectorizer, model
+    return grown, model._with_words(list(grown.vocabulary_)[n_old:])
+
+
+def _add_words(vectorizer: CountVectorizer, texts: list[Any]) -> None:
     try:
         found = clone(vectorizer).fit(texts).get_feature_names_out()
-    except ValueError:  # no word is within its limits. A faulty text fails again when it is counted
-        return vectorizer, model
-    new = [word for word in found if word not in vectorizer.vocabulary_]
-    if not new:
-        return vectorizer, model
-    columns = {word: column for column, word in enumerate(new, len(vectorizer.vocabulary_))}
-    vectorizer = copy(vectorizer)
-    vectorizer.vocabulary_ = vectorizer.vocabulary_ | columns
-    return vectorizer, model._with_words(new)
+    except (
+        ValueError
+    ):  # No word is within its limits. A faulty text fails again when it is counted.
+        return
+    known = vectorizer.vocabulary_
+    new = [word for word in found if word not in known]
+    vectorizer.vocabulary_ = known | {word: i for i, word in enumerate(new, start=len(known))}

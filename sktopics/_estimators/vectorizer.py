@@ -5,32 +5,44 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from sktopics._base.fingerprint import fingerprint
-from sktopics._base.texts import refuse_one_string
+from sktopics._base.texts import as_text_column
+from sktopics._estimators.counting import (
+    PASSAGE_WORDS,
+    CountedTexts,
+    count_texts,
+    fit_vectorizer,
+    new_model_for,
+    passage_words_of,
+    passages_of,
+    seed_words_for,
+    with_default_parts,
+    words_of,
+)
 from sktopics._estimators.new_words import can_grow, with_words_of
-from sktopics._estimators.unknown_words import vectorize
+from sktopics._estimators.pooling import PlacedDocuments
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit.spec import changed_midway
-from sktopics._words.scripts import word_pattern
-from sktopics.embeddings._documents import check_encoder, encode_documents
+from sktopics.embeddings import encode_documents
+from sktopics.embeddings._documents import check_encoder
+from sktopics.text import TextVectorizer
 
 
 def _model_has(method: str) -> Any:
+    """Make a method available only where the topic model has the named one."""
     return available_if(lambda self: hasattr(getattr(self, "model_", self.model), method))
 
 
 class TopicVectorizer(TransformerMixin, BaseEstimator):
-    """Turn texts into topic proportions, and hand the model the vectorizer's words.
+    """Turn texts into topic proportions. This is the model that ``sktopics fit`` makes.
 
-    A pipeline passes no words between its steps, and the vocabulary changes with each fold and
-    each `min_df`. Use this wherever the model needs them: for `WordVectors` or `seed_words`.
+    It hands the model the vectorizer's words, which a pipeline cannot do, and which `WordVectors`
+    and `seed_words` need. The default vectorizer also puts seed words into the forms it counts.
 
     Parameters
     ----------
@@ -38,15 +50,20 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         A topic model. It is cloned. If it has ``warm_start=True``, a second `fit` goes on from
         the first, with the first one's vocabulary.
     vectorizer : estimator, default=None
-        Turns texts into counts. It is cloned. None is a ``CountVectorizer`` that does not cut
-        words at vowel signs and other combining marks. A search can set its parameters all the
-        same, as in ``vectorizer__min_df``. To keep one that is already fitted, wrap it in
-        :class:`~sklearn.frozen.FrozenEstimator`.
+        Turns texts into counts. It is cloned. None is a :class:`~sktopics.text.TextVectorizer`,
+        whose parameters a search can set all the same, as in ``vectorizer__min_df``. To keep one
+        that is already fitted, wrap it in :class:`~sklearn.frozen.FrozenEstimator`.
     encoder : str or object, default=None
         A sentence encoder that teaches the fit, and is not needed afterwards: the name of a
         sentence-transformers model, or anything with an `encode` method. Clones share it. Each
         fit encodes up to 20,000 texts, so for a search, or for another limit, call
         :func:`~sktopics.embeddings.encode_documents` once and pass `document_embeddings`.
+    split : "passages" or None, default=None
+        "passages" fits the topics on passages of the texts, which suits long texts on many
+        subjects. Each method still gives one row for each text: the mean of its passages by their
+        lengths, without any that fit no topic.
+    passage_words : int, default=200
+        With `split`, the most words in a passage.
 
     Attributes
     ----------
@@ -55,7 +72,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
     vectorizer_ : estimator
         The fitted vectorizer.
     document_embeddings_ : ndarray of shape (n_documents, n_dimensions)
-        What `encoder` gave in the last call, to pass to another fit. It is not saved.
+        What `encoder` gave in the last call, to pass to another fit. With `split` it has a row for
+        each passage. It is not saved.
 
     Examples
     --------
@@ -69,22 +87,66 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
     model_: Any
     vectorizer_: Any
 
-    def __init__(self, model: Any, vectorizer: Any = None, encoder: Any = None) -> None:
+    def __init__(
+        self,
+        model: Any,
+        vectorizer: Any = None,
+        encoder: Any = None,
+        *,
+        split: str | None = None,
+        passage_words: int = PASSAGE_WORDS,
+    ) -> None:
         self.model = model
         self.vectorizer = vectorizer
         self.encoder = encoder
+        self.split = split
+        self.passage_words = passage_words
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters, the default vectorizer's included."""
-        nested = any(name.startswith("vectorizer__") for name in params)
-        if nested and params.get("vectorizer", self.vectorizer) is None:
-            params["vectorizer"] = _default_vectorizer()
-        return super().set_params(**params)
+        return super().set_params(**with_default_parts(self, params, vectorizer=TextVectorizer))
+
+    @classmethod
+    def from_fitted(cls, model: Any) -> Self:
+        """Take the vectorizer and the topics out of a fitted classifier, pipeline or search.
+
+        The result shares those two with `model`, and has nothing that came after the topics.
+        """
+        parts = split_model(model)
+        if len(parts.steps) != 1 or parts.vectorizer is None:
+            raise ValueError(
+                "That takes a model with a vectorizer, and nothing else, before its topics. Fit a "
+                "new TopicVectorizer or TopicClassifier instead."
+            )
+        text_model = cls(clone(parts.topic_step), clone(parts.vectorizer))
+        if parts.passage_words is not None:
+            text_model.set_params(split="passages", passage_words=parts.passage_words)
+        return text_model._adopt(parts.vectorizer, parts.topic_step)
+
+    def prepare(self, X: Any) -> CountedTexts:
+        """Do the first half of a fit: learn the texts' words, and count them. Nothing here changes.
+
+        Finding the words is often most of the work. :meth:`fit` and :meth:`fit_transform` take the
+        result in place of the texts, and so do the fitted model's tables and report.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        object
+            It has the fitted `vectorizer`, the `texts`, any `passages`, and the `counts` of the
+            texts or passages.
+        """
+        return fit_vectorizer(self.vectorizer, list(_column(X)), passage_words_of(self))
 
     def fit(self, X: Any, y: Any = None, *, document_embeddings: Any = None) -> Self:
         """Learn the vocabulary and the topics from an iterable of texts.
 
-        `y` goes to the model. So do `document_embeddings`, in place of the encoder's.
+        `y` goes to the model. So do `document_embeddings`, in place of the encoder's. With
+        `split`, each passage gets its text's, unless there is an embedding for each passage.
         """
         self._learn("fit", X, y, document_embeddings)
         return self
@@ -93,8 +155,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         self, X: Any, y: Any = None, *, document_embeddings: Any = None
     ) -> np.ndarray:
         """Fit, and give the texts' topic proportions. The texts are read once."""
-        counts, _ = self._learn("fit", X, y, document_embeddings)
-        return self._output(counts, X)
+        counted = self._learn("fit", X, y, document_embeddings)
+        return self._as_output(self._proportions(counted), X)
 
     @_model_has("partial_fit")
     def partial_fit(
@@ -103,9 +165,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         """Make one pass over the texts.
 
         If this method began the model, each chunk's new words join the end of the vocabulary, as
-        far as they are within `min_df` and `max_df` in that chunk. That takes a ``CountVectorizer``
-        with no `vocabulary` or `max_features`, such as the default. Otherwise, and after an edit,
-        the vocabulary stays as it is.
+        far as they are within `min_df` and `max_df` in that chunk. That takes the default
+        vectorizer, or a ``CountVectorizer`` with no `vocabulary` or `max_features`. Otherwise, and
+        after an edit, the vocabulary stays as it is.
 
         `y` and `classes` go to the model, as do its parameters that were set since the last call.
         `document_embeddings` are as in :meth:`fit`.
@@ -116,23 +178,27 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """Give the topic proportions of an iterable of texts."""
-        return self._output(self._counts(X), X)
+        check_is_fitted(self)
+        if self.split is None:  # The unknown words are not needed, and take time to count.
+            proportions = self.model_.transform(self.vectorizer_.transform(_column(X)))
+        else:
+            proportions = self._proportions(self._count(X))
+        return self._as_output(proportions, X)
 
     @_model_has("_judge")
     def predict(self, X: Any) -> np.ndarray:
         """Give each text's topic, or -1 if it fits none. Unknown words count against it."""
-        return self._labels(*self._vectorize(X))
+        return self._place(self._count(X)).predictions()
 
     @_model_has("_judge")
     def fit_predict(self, X: Any, y: Any = None, *, document_embeddings: Any = None) -> np.ndarray:
         """Fit, and give what :meth:`predict` would. The texts are read once."""
-        return self._labels(*self._learn("fit", X, y, document_embeddings))
+        return self._place(self._learn("fit", X, y, document_embeddings)).predictions()
 
     @_model_has("_judge")
     def score_samples(self, X: Any) -> np.ndarray:
         """Give the model's measure of how well each text fits, lowered by its unknown words."""
-        counts, n_unknown = self._vectorize(X)
-        return self.model_._judge(counts, n_unknown, split_model(self).vectorizer)[0]
+        return self._place(self._count(X)).fits
 
     @_model_has("inverse_transform")
     def inverse_transform(self, X: Any) -> np.ndarray:
@@ -142,8 +208,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     @_model_has("score")
     def score(self, X: Any, y: Any = None) -> float:
-        """Give the model's own score on the texts."""
-        counts = self._counts(X)
+        """Give the model's own score on the texts, or on their passages."""
+        counts = self._count(X).counts
         return self.model_.score(counts)
 
     def top_words(self, n: int = 10) -> list[list[str]]:
@@ -187,143 +253,155 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         return words_of(self.vectorizer_)
 
     def __sklearn_clone__(self) -> Self:
-        bare = copy(self)  # a fit never changes the encoder, which may be large
+        # A fit never changes the encoder, which may be large, so clones share it.
+        bare = copy(self)
         bare.encoder = None
         return super(TopicVectorizer, bare).__sklearn_clone__().set_params(encoder=self.encoder)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _counts(self, X: Any) -> Any:
+    def _count(self, X: Any) -> CountedTexts:
         check_is_fitted(self)
-        return self.vectorizer_.transform(check_texts(X))
+        return count_texts(self.vectorizer_, _column(X), passage_words_of(self))
 
-    def _vectorize(self, X: Any) -> tuple[Any, np.ndarray | None]:
-        check_is_fitted(self)
-        return vectorize(self.vectorizer_, check_texts(X))
+    def _place(self, counted: CountedTexts) -> PlacedDocuments:
+        """Return the model's results, with one row for each text."""
+        parts = split_model(self)
+        if counted.passages is not None:
+            placed = parts.for_passages().place(counted.rows, parts.words_in(counted))
+            return placed.pooled(counted.passages.sources)
+        counts = counted.counts
+        fits, earns_topic = self.model_._judge(counts, counted.n_unknown, parts.vectorizer)
+        return PlacedDocuments(counts, self.model_._place(counts), fits, earns_topic)
 
-    def _labels(self, counts: Any, n_unknown: np.ndarray | None) -> np.ndarray:
-        return self.model_._predict(counts, n_unknown, split_model(self).vectorizer)
+    def _proportions(self, counted: CountedTexts) -> Any:
+        if counted.passages is None:
+            return self.model_.transform(counted.counts)
+        return self._place(counted).placement.proportions()
 
-    def _output(self, counts: Any, X: Any) -> Any:
-        """The model sees only counts, so a table of its own would have lost the texts' index."""
-        topics = self.model_.transform(counts)
+    def _as_output(self, proportions: Any, X: Any) -> Any:
+        """Give a table of proportions the index of the texts, which the model never saw."""
         wanted = vars(self).get("_sklearn_output_config", {}).get("transform")
         wanted = wanted or get_config()["transform_output"]
-        as_frame = wanted == "pandas" or isinstance(topics, pd.DataFrame)
-        indexed = as_frame and isinstance(X, pd.Series | pd.DataFrame)
-        return pd.DataFrame(topics).set_axis(X.index) if indexed else topics
+        is_table = wanted == "pandas" or isinstance(proportions, pd.DataFrame)
+        if is_table and isinstance(X, pd.Series | pd.DataFrame):
+            return pd.DataFrame(proportions).set_axis(X.index)
+        return proportions
 
-    def _learn(self, method: str, X: Any, y: Any, vectors: Any, **options: Any) -> tuple[Any, Any]:
+    def _learn(self, method: str, X: Any, y: Any, vectors: Any, **options: Any) -> CountedTexts:
+        """Count the texts, and call that method of the model. If it fails, nothing has changed."""
         encodes = vectors is None and self.encoder is not None
         if encodes or vectors is not None:
-            self._check_can_be_taught()
+            self._check_takes_embeddings()
         if encodes:
             check_encoder(self.encoder)
-            X = list(check_texts(X))  # they are read twice
-        goes_on = method == "partial_fit" or getattr(self.model, "warm_start", False)
+        texts = X.texts if isinstance(X, CountedTexts) else _column(X)
+        if encodes:
+            texts = list(texts)  # They are read twice.
+
+        is_stream = method == "partial_fit"
+        goes_on = is_stream or getattr(self.model, "warm_start", False)
         if goes_on and hasattr(self, "model_"):
-            changes = self._model_changes()
-            model = copy(self.model_).set_params(**changes) if changes else self.model_
-            vectorizer = self.vectorizer_
-            X = check_texts(X)
-            if method == "partial_fit" and can_grow(vectorizer, model):
-                X = list(X)
-                vectorizer, model = with_words_of(X, vectorizer, model)
-            counts, n_unknown = vectorize(vectorizer, X)
+            model, counted = self._go_on(texts, is_stream)
         else:
-            model = clone(self.model)
-            vectorizer = (
-                _default_vectorizer() if self.vectorizer is None else clone(self.vectorizer)
-            )
-            counts, n_unknown = vectorize(vectorizer, check_texts(X), fit=True)
+            if is_stream or not self._is_prepared(X):
+                X = fit_vectorizer(
+                    self.vectorizer, texts, passage_words_of(self), is_stream=is_stream
+                )
+            counted = X
+            model = new_model_for(self.model, counted.vectorizer)
             if has_fit_parameter(model, "vocabulary"):
-                options["vocabulary"] = words_of(vectorizer)
+                options["vocabulary"] = words_of(counted.vectorizer)
+
         if has_fit_parameter(model, "n_unknown"):
-            options["n_unknown"] = n_unknown
+            options["n_unknown"] = counted.n_unknown
         if encodes:
             device = getattr(model, "device", "auto")
-            vectors = encode_documents(readable(vectorizer, X), self.encoder, device=device)
+            vectors = encode_documents(counted.readable_rows(), self.encoder, device=device)
         if vectors is not None:
-            options["document_embeddings"] = vectors
-        getattr(model, method)(counts, y, **options)
-        self.__dict__.pop("document_embeddings_", None)
+            options["document_embeddings"] = counted.embeddings_by_row(vectors)
+        getattr(model, method)(counted.counts, counted.by_row(y, "y"), **options)
+
+        vars(self).pop("document_embeddings_", None)
         if encodes:
             self.document_embeddings_ = vectors
-        self.model_, self.vectorizer_ = model, vectorizer
-        self._note_parameters()
-        return counts, n_unknown
+        self._adopt(counted.vectorizer, model)
+        return counted
 
-    def _check_can_be_taught(self) -> None:
+    def _is_prepared(self, X: Any) -> bool:
+        """Return whether `X` is what `prepare` gives, with the present settings."""
+        if not isinstance(X, CountedTexts) or X.passage_words != passage_words_of(self):
+            return False
+        return _are_alike(
+            X.vectorizer, TextVectorizer() if self.vectorizer is None else self.vectorizer
+        )
+
+    def _go_on(self, texts: Any, is_stream: bool) -> tuple[Any, CountedTexts]:
+        """Return the fitted model, with any new parameters and words, and the texts' counts."""
+        vectorizer = self.vectorizer_
+        model = self.model_
+        changes = self._model_changes()
+        if "seed_words" in changes:
+            changes["seed_words"] = seed_words_for(vectorizer, changes["seed_words"])
+        if changes:
+            model = copy(model).set_params(**changes)
+        passage_words = passage_words_of(self)
+        if is_stream and can_grow(vectorizer, model):
+            texts = list(texts)
+            rows = (
+                texts
+                if passage_words is None
+                else passages_of(texts, vectorizer, passage_words).texts
+            )
+            vectorizer, model = with_words_of(rows, vectorizer, model)
+        return model, count_texts(vectorizer, texts, passage_words)
+
+    def _check_takes_embeddings(self) -> None:
         if not has_fit_parameter(self.model, "document_embeddings"):
             raise TypeError(
                 f"A {type(self.model).__name__} cannot learn from an encoder or embeddings. Use "
                 "an S2WTMTransformer or an NSTMTransformer, or leave them out."
             )
 
+    def _adopt(self, vectorizer: Any, model: Any) -> Self:
+        """Take these as the fitted parts."""
+        self.vectorizer_ = vectorizer
+        self.model_ = model
+        self._note_parameters()
+        return self
+
     def _note_parameters(self) -> None:
+        """Remember the parameters, so that the next call can tell which were set since."""
         self._noted = self.get_params()
 
     def _model_changes(self) -> dict[str, Any]:
-        """Only what was set since the last call, for `model_` may have been set directly."""
+        """Return the model's parameters that were set since the last call, and refuse any others.
+
+        The rest are not passed on, because they may have been set directly on `model_`.
+        """
         changes = {}
         for name, value in self.get_params().items():
-            if name.partition("__")[0] == "encoder":  # nothing of an earlier one is kept
-                continue
             old = self._noted.get(name)
-            if value is old or (np.isscalar(value) and np.isscalar(old) and value == old):
+            is_same = value is old or (np.isscalar(value) and np.isscalar(old) and value == old)
+            is_encoders = name.partition("__")[0] == "encoder"  # Nothing of the last one is kept.
+            if is_same or is_encoders:
                 continue
             if name.startswith("model__"):
                 changes[name.removeprefix("model__")] = value
-            elif type(value) is not type(old) or (
-                name != "model" and fingerprint([value]) != fingerprint([old])
-            ):
+            elif type(value) is not type(old) or (name != "model" and not _are_alike(value, old)):
                 raise changed_midway(name, old, value)
         return changes
 
 
-def _default_vectorizer() -> CountVectorizer:
-    return CountVectorizer(token_pattern=word_pattern(2))
+def _are_alike(first: Any, second: Any) -> bool:
+    """Return whether two values are equal, or two estimators have the same class and parameters."""
+    return fingerprint([first]) == fingerprint([second])
 
 
-def readable(vectorizer: Any, documents: list[Any]) -> list[Any]:
-    """The texts that the vectorizer reads, without the markup and boilerplate that it drops."""
-    if getattr(vectorizer, "input", None) == "file":
-        for file in documents:
-            file.seek(0)
-    for step in (getattr(vectorizer, "decode", None), _cleaner(vectorizer)):
-        documents = list(map(step, documents)) if step else documents
-    return documents
-
-
-def _cleaner(vectorizer: Any) -> Any:
-    return getattr(getattr(vectorizer, "analyzer", None), "clean", None)
-
-
-def words_of(vectorizer: Any) -> np.ndarray | None:
-    named = hasattr(vectorizer, "get_feature_names_out")
-    return vectorizer.get_feature_names_out() if named else None
-
-
-def check_texts(X: Any, owner: str = "TopicVectorizer") -> Any:
-    refuse_one_string(X)
-    # Iterating over a table would give its column names, which would pass for documents.
-    shape: Any = getattr(X, "shape", ())
-    if len(shape) == 2:
-        X = np.asarray(X) if shape[1] == 1 and not issparse(X) else None
-        if X is None or X.dtype.kind not in "OSUT":
-            raise ValueError(
-                f"{owner} takes one column of texts, but X has shape {shape}. Select the "
-                "text column, or pass counts straight to the model."
-            )
-        X = X[:, 0]
-    if isinstance(X, list | tuple) or shape:
-        for position, text in enumerate(X):
-            if text is None or text is pd.NA or isinstance(text, float):
-                raise ValueError(
-                    f"Document {position} is {text!r}, not text. Replace missing texts with ''."
-                )
-    return X
+def _column(X: Any) -> Any:
+    return as_text_column(X, "TopicVectorizer")

@@ -34,8 +34,8 @@ def disarm(estimator: Any, name: str) -> None:
         estimator.checkpoint = None  # a later fit would write there
     elif name == "Pipeline":
         estimator.memory = None  # a later fit would unpickle what it finds there
-    elif name in classes.VECTORIZERS:
-        if estimator.input == "filename":
+    elif name in classes.WITH_VOCABULARY:
+        if getattr(estimator, "input", None) == "filename":
             raise NeedsTrust(
                 f"Its {name} has input='filename', so it would open any file that a text names."
             )
@@ -43,8 +43,8 @@ def disarm(estimator: Any, name: str) -> None:
             raise NeedsTrust(
                 f"Its {name} has ngram_range={estimator.ngram_range}, which could fill the memory."
             )
-        pattern = estimator.token_pattern
-        usual = (None, classes.defaults_of(name)["token_pattern"])
+        pattern = getattr(estimator, "token_pattern", None)
+        usual = (None, classes.defaults_of(name).get("token_pattern"))
         if pattern not in usual and not is_tame(pattern):
             raise NeedsTrust(
                 f"Its {name} has token_pattern={pattern[:100]!r}, which may backtrack without end."
@@ -54,7 +54,7 @@ def disarm(estimator: Any, name: str) -> None:
 def check_attributes(estimator: Any, name: str) -> None:
     """Compiled code indexes with these sizes, and does not check them."""
     fitted = vars(estimator)
-    if name in classes.VECTORIZERS and "vocabulary_" in fitted:
+    if name in classes.WITH_VOCABULARY and "vocabulary_" in fitted:
         columns = sorted(estimator.vocabulary_.values())
         if columns != list(range(len(columns))):
             raise ValueError(f"The words of {name} do not number its columns from 0 up.")

@@ -10,6 +10,7 @@ from typing import Any
 from sktopics._estimators.registry import model_homes
 
 VECTORIZERS = ("CountVectorizer", "TfidfVectorizer", "HashingVectorizer")
+WITH_VOCABULARY = (*VECTORIZERS, "TextVectorizer")
 SCALERS = ("StandardScaler", "MaxAbsScaler", "MinMaxScaler", "RobustScaler", "Normalizer")
 _LINEAR = (
     "LogisticRegression",
@@ -24,6 +25,7 @@ _HOMES = {
     "TopicVectorizer": "sktopics._estimators.vectorizer",
     "LemmaAnalyzer": "sktopics.datasets",
     "TextAnalyzer": "sktopics.text",
+    "TextVectorizer": "sktopics.text",
     "Pipeline": "sklearn.pipeline",
     "FrozenEstimator": "sklearn.frozen",
     **dict.fromkeys((*VECTORIZERS, "TfidfTransformer"), "sklearn.feature_extraction.text"),

@@ -12,7 +12,8 @@ from sktopics.embeddings._documents import is_name
 
 _COVERED = (
     "sktopics.save covers its topic models, TopicVectorizer, TopicClassifier, and pipelines of "
-    "these with scikit-learn's text vectorizers, TextAnalyzer, LemmaAnalyzer, scalers and linear "
+    "these with scikit-learn's text vectorizers, TextVectorizer, TextAnalyzer, LemmaAnalyzer, "
+    "scalers and linear "
     "classifiers, but not their subclasses. Leave it out, or use pickle for a file that only you "
     "will load."
 )
@@ -142,7 +143,7 @@ def _attributes(estimator: Any, name: str) -> dict[str, Any]:
     attributes = {key: v for key, v in vars(estimator).items() if classes.is_kept(name, key)}
     if "_label_binarizer" in attributes:  # a property in scikit-learn 1.6, but not later
         attributes["classes_"] = estimator.classes_
-    if name in classes.VECTORIZERS and "vocabulary_" in attributes:
+    if name in classes.WITH_VOCABULARY and "vocabulary_" in attributes:
         attributes["vocabulary_"] = {word: int(i) for word, i in estimator.vocabulary_.items()}
     return attributes
 

@@ -11,6 +11,7 @@ from sktopics._base.container import read_container, write_container
 from sktopics._persistence import classes
 from sktopics._persistence.checks import NeedsTrust
 from sktopics._persistence.estimators import Reader, Writer
+from sktopics._persistence.passage_migration import with_split_parameter
 from sktopics._persistence.word_migration import without_long_numbers
 from sktopics._version import __version__
 
@@ -118,7 +119,7 @@ def load(path: str | os.PathLike[str], *, trusted: bool = False) -> Any:
     reader, name = Reader(arrays, trusted, version), os.fspath(path)
     try:
         node = values["model"] if version >= 4 else without_long_numbers(values["model"])
-        model = reader.read(node)
+        model = with_split_parameter(reader.read(node))
         if not _is_model(model):
             raise ValueError("It holds no estimator.")
     except NeedsTrust as error:

@@ -176,7 +176,7 @@ def _count_words(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
     if not hasattr(X, "shape") and not isinstance(X, str):
         X = list(X)  # an iterator could be read only once
     parts.check_takes(X)
-    X, _ = parts.passages(X)
+    parts, X, _ = parts.passages(X)
     vectorized, n_unknown = parts.vectorize(X)
     counts = check_counts(parts.topic_step, parts.features(vectorized), reset=False)
     return counts, n_unknown

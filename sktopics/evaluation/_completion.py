@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from sktopics._counts.matrix import hold_out_half
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.parts import ModelParts
 
 # The weights that are tried for a model against the unigram model: 0, 0.1, ..., 0.9. With a weight
 # of 1, one word that the model gives no probability would make the score minus infinity.

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import Pipeline
 
 from sktopics._analysis.refits import configure
@@ -17,6 +16,7 @@ from sktopics.evaluation._corpus import SplitCorpus, prepare_corpus
 from sktopics.evaluation._fitting import check_estimator, reads_text
 from sktopics.evaluation._protocols import Settings, measure_estimator
 from sktopics.evaluation._resume import locate_rows, recall_or_run
+from sktopics.text import TextVectorizer
 
 # The number of topics that the NSTM paper's protocol fits.
 _NSTM_TOPICS = 100
@@ -73,9 +73,9 @@ def evaluate(
     n_topics : int, "protocol" or None, default="protocol"
         Replaces each estimator's ``n_components``. ``"protocol"`` is the number of labels for
         ``"s2wtm"`` and 100 for ``"nstm"``. None keeps each estimator's own.
-    vectorizer : CountVectorizer, optional
-        For raw texts; a clone is fitted with each model, on the same documents. By default it drops
-        English stop words and words of a single document.
+    vectorizer : estimator, optional
+        For raw texts; a clone is fitted with each model, on the same documents. By default it is a
+        :class:`~sktopics.text.TextVectorizer`.
     counting : {"gensim", "exact"}, default="gensim"
         See `sktopics.metrics.coherence`. The default is comparable with published figures.
     reference : iterable of list of str, optional
@@ -236,12 +236,7 @@ def _resolve_vectorizer(vectorizer: Any, corpus: SplitCorpus) -> Any:
         if vectorizer is not None:
             raise ValueError("This corpus is already counted. Drop vectorizer, or pass raw texts.")
         return None
-    return _make_default_vectorizer() if vectorizer is None else vectorizer
-
-
-def _make_default_vectorizer() -> Any:
-    """Return the vectorizer for raw texts: without English stop words or words of one document."""
-    return CountVectorizer(stop_words="english", min_df=2)
+    return TextVectorizer() if vectorizer is None else vectorizer
 
 
 def _list_reference(reference: Iterable[list[str]] | None) -> list[list[str]] | None:

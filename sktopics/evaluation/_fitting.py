@@ -1,6 +1,7 @@
 """Fit any topic estimator on chosen rows of a corpus."""
 
 import time
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from sklearn import clone
 
 from sktopics._analysis.refits import fit_with_words
 from sktopics._counts.reference import tokenize_in_order
-from sktopics._estimators.wrappers import ModelParts, split_model
+from sktopics._estimators.parts import ModelParts
+from sktopics._estimators.wrappers import split_model
 from sktopics.evaluation._corpus import SplitCorpus
 
 
@@ -80,15 +82,18 @@ class CorpusFit:
 
         parts = split_model(model)
         steps = (*added_steps, *parts.steps)
-        self.parts = ModelParts(parts.topic_step, steps, _name_topic_columns(parts, words))
+        self.parts = replace(parts, steps=steps, vocabulary=_name_topic_columns(parts, words))
 
     def transform(self, rows: np.ndarray, *, embed: bool = False) -> np.ndarray:
         """Return the topic step's output for `rows`, as a dense array.
 
         With `embed`, a step that has the method gives ``embed(X, normalize=False)`` instead.
         """
-        step = self.parts.topic_step
-        X = self.parts.features(self._take_rows(rows))
+        parts, X, sources = self.parts.passages(self._take_rows(rows))
+        if sources is not None:  # As from the model's own `transform`.
+            return parts.place(X).pooled(sources).placement.proportions().astype(np.float64)
+        step = parts.topic_step
+        X = parts.features(X)
         if embed and hasattr(step, "embed"):
             output = step.embed(X, normalize=False)
         else:

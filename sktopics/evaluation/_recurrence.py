@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.parts import ModelParts
 from sktopics.metrics import align_topics
 
 # A topic is unused if its likeliest word is less than this many times as likely as its rarest.

@@ -13,7 +13,8 @@ from sklearn.exceptions import NotFittedError
 
 from sktopics._analysis.refits import Refitter, configure, draw_seeds, fit_with_words, run_all
 from sktopics._base.checks import COUNT, Rule, whole_number
-from sktopics._estimators.wrappers import ModelParts, in_column_order, split_model
+from sktopics._estimators.parts import ModelParts
+from sktopics._estimators.wrappers import in_column_order, split_model
 from sktopics.evaluation._completion import completion_score
 from sktopics.evaluation._fitting import check_estimator
 from sktopics.evaluation._recurrence import find_distinctive_words, measure_recurrence

@@ -11,7 +11,7 @@ from sktopics._analysis.corpus import ModelledCorpus, read_corpus, run_model
 from sktopics._analysis.names import add_name_column
 from sktopics._base.checks import COUNT
 from sktopics._base.texts import as_collection
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.parts import ModelParts
 
 _COLUMNS = ["topic", "proportion", "word", "count", "evidence", "effect"]
 # Added to the words' probabilities, so that each has a logarithm.

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sktopics._analysis.arguments import shorten
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.counting import analyzer_of
+from sktopics._estimators.parts import ModelParts
 from sktopics._words.lines import Boilerplate, stored_digest
 from sktopics._words.markup import strip_markup
 from sktopics.report._masks import Masks
-from sktopics.report._vectorizers import find_analyzer
 
 # These two bound the size of the page.
 _MAX_LINES = 200
@@ -25,7 +25,7 @@ def describe_boilerplate(
     Each line comes with its number of training documents, if the model knows that. A loaded model
     has only digests of its lines, so it shows those that occur in `texts`.
     """
-    boilerplate = getattr(find_analyzer(parts.vectorizer), "boilerplate", None)
+    boilerplate = getattr(analyzer_of(parts.vectorizer), "boilerplate", None)
     if boilerplate is None or len(boilerplate) == 0:
         return None
     counts = boilerplate if isinstance(boilerplate, Mapping) else dict.fromkeys(boilerplate)

@@ -7,10 +7,10 @@ from typing import Any
 from sklearn.base import BaseEstimator
 
 from sktopics._analysis.arguments import shorten
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.counting import analyzer_of
+from sktopics._estimators.parts import ModelParts
 from sktopics._version import __version__
 from sktopics.report._masks import Masks
-from sktopics.report._vectorizers import find_analyzer
 from sktopics.text import TextAnalyzer
 
 # The characters that are shown of a fact about the report, and of a model's parameter.
@@ -25,7 +25,7 @@ def describe_settings(
 ) -> list[tuple[str, dict[str, str]]]:
     """Return a heading and its settings for the report itself, and for each step of the model."""
     sections = [("This report", _describe_facts(parts, extra_facts or {}, masks))]
-    for step in (*parts.steps, find_analyzer(parts.vectorizer), parts.topic_step):
+    for step in (*parts.steps, analyzer_of(parts.vectorizer), parts.topic_step):
         if hasattr(step, "get_params"):
             parameters = step.get_params(deep=False)
             parameters.pop("boilerplate", None)  # It quotes documents, and has its own section.

@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import leaves_list
 
 from sktopics._analysis.arguments import shorten
 from sktopics._analysis.hierarchy import count_themes, cut, topic_hierarchy
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.parts import ModelParts
 from sktopics.report._masks import Masks
 from sktopics.report._words import WORD_LENGTH
 

@@ -10,7 +10,7 @@ from sktopics._analysis.layout import CELLS_PER_TOPIC, embed, snap_to_cells, top
 from sktopics._analysis.names import N_LABEL_WORDS, topic_names
 from sktopics._analysis.prevalence import one_group, tabulate_prevalence
 from sktopics._analysis.topics import N_SCORED_WORDS, tabulate_topics
-from sktopics._estimators.wrappers import ModelParts
+from sktopics._estimators.parts import ModelParts
 from sktopics.metrics import topic_diversity
 from sktopics.report._masks import Masks
 from sktopics.report._shares import CONFIDENCE, as_json_number

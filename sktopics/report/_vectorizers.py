@@ -4,22 +4,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from sktopics._estimators.counting import analyzer_of
 from sktopics.text import TextAnalyzer
 
 # Only so many characters of a text are cleaned, which bounds the time for a very long one.
 _CLEANED_LENGTH = 300_000
-
-
-def find_analyzer(vectorizer: Any) -> Any:
-    """Return the vectorizer's analyzer, or None if it has none or `vectorizer` is None.
-
-    A `TextVectorizer` has its fitted one in `analyzer_`. scikit-learn's vectorizers have theirs in
-    `analyzer`, where it may also be any other callable, or a string such as "word".
-    """
-    analyzer = getattr(vectorizer, "analyzer_", None)
-    if analyzer is None:
-        analyzer = getattr(vectorizer, "analyzer", None)
-    return analyzer
 
 
 def clean_text(vectorizer: Any, text: Any) -> str:
@@ -28,7 +17,7 @@ def clean_text(vectorizer: Any, text: Any) -> str:
     If nothing else is in it, the text is returned as it is.
     """
     text = str(text)[:_CLEANED_LENGTH]
-    analyzer = find_analyzer(vectorizer)
+    analyzer = analyzer_of(vectorizer)
     if not isinstance(analyzer, TextAnalyzer):
         return text
     return analyzer.clean(text).strip() or text

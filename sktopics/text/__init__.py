@@ -1,7 +1,16 @@
-"""From real text to words: any script, no markup or boilerplate, and long texts as passages."""
+"""From real text to counts: any script, no markup or boilerplate, and long texts as passages."""
 
 from sktopics._words.segments import Passages, split_passages
+from sktopics._words.unknown import WordCounts
 from sktopics.text._analyzer import TextAnalyzer
 from sktopics.text._boilerplate import find_boilerplate
+from sktopics.text._vectorizer import TextVectorizer
 
-__all__ = ["Passages", "TextAnalyzer", "find_boilerplate", "split_passages"]
+__all__ = [
+    "Passages",
+    "TextAnalyzer",
+    "TextVectorizer",
+    "WordCounts",
+    "find_boilerplate",
+    "split_passages",
+]

@@ -244,7 +244,7 @@ def test_embeddings_reach_the_model(run, source, tmp_path):
     (tmp_path / "vectors.txt").write_text("\n".join(rows))
     options = ["--model", "nstm", "--embeddings", tmp_path / "vectors.txt", "--out", tmp_path]
     run("fit", source, *options, *QUICK)
-    assert sktopics.load(tmp_path / "model.sktopics")[-1].word_embeddings_.shape[1] == 3
+    assert sktopics.load(tmp_path / "model.sktopics").model_.word_embeddings_.shape[1] == 3
 
 
 @pytest.mark.parametrize(
@@ -289,7 +289,7 @@ def test_errors_are_a_line_or_two_and_leave_nothing(
 
 def test_transform_refuses_a_model_that_cannot_take_texts(run, source, fitted, tmp_path):
     model, path = sktopics.load(fitted / "model.sktopics"), tmp_path / "bare.sktopics"
-    sktopics.save(model[-1], path)
+    sktopics.save(model.model_, path)
     assert "takes word counts" in run("transform", path, source, status=1).err
 
 

@@ -45,7 +45,7 @@ def edit(run, first, tmp_path):
 
 
 def names_in(folder):
-    return sktopics.load(folder / "model.sktopics")[-1].topic_names_
+    return sktopics.load(folder / "model.sktopics").model_.topic_names_
 
 
 def test_all_numbers_mean_the_topics_as_last_seen(edit, run, first, tmp_path):
@@ -181,7 +181,7 @@ def test_no_name_goes_to_another_topic_whatever_the_edits(first, tmp_path):
             except ValueError as error:
                 assert f"'a' for topic {topic}" in str(error)
                 continue
-            assert (after[before == topic] == named[-1].topic_names_.index("a")).mean() > 0.9
+            assert (after[before == topic] == named.model_.topic_names_.index("a")).mean() > 0.9
             n_placed += 1
     assert n_placed > 24
 

@@ -24,7 +24,7 @@ def fit(run, tmp_path):
     def fit(texts, *options, **columns):
         pd.DataFrame({"text": texts, **columns}).to_csv(tmp_path / "in.csv", index=False)
         printed = run("fit", tmp_path / "in.csv", "--out", tmp_path, "--overwrite", *options)
-        words = set(sktopics.load(tmp_path / "model.sktopics")[-1].vocabulary_)
+        words = set(sktopics.load(tmp_path / "model.sktopics").model_.vocabulary_)
         return printed.err, words, pd.read_csv(tmp_path / "documents.csv")
 
     return fit

@@ -61,7 +61,7 @@ def test_the_command_line_knows_it(registered, tmp_path, capsys):
     (tmp_path / "texts.txt").write_text("\n".join(texts(X, words())))
     options = ["--model", "linear", "--topics", "4", "--language", "none", "--quiet"]
     assert main(["fit", str(tmp_path / "texts.txt"), "--out", str(tmp_path), *options]) == 0
-    assert type(sktopics.load(tmp_path / "model.sktopics")[-1]) is LinearTransformer
+    assert type(sktopics.load(tmp_path / "model.sktopics").model_) is LinearTransformer
     assert all(f"b{block}w0" in out for out in [capsys.readouterr().out] for block in range(4))
 
 

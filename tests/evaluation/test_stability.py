@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,6 @@ from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import make_topics
 from sktopics.evaluation import topic_stability
 from sktopics.report import TopicReport
-from sktopics.text import Passages
 
 CORPUS = make_topics(300, 200, 3, random_state=0)
 X = CORPUS.counts
@@ -137,16 +135,12 @@ def test_a_guided_model_is_refitted_with_its_guides_and_left_alone(tmp_path, cap
 
 
 def test_a_model_of_passages_is_refitted_on_passages_with_their_texts_labels():
-    def split(texts):
-        pieces = [text.split(". ") for text in texts]
-        sources = np.repeat(np.arange(len(texts)), list(map(len, pieces)))
-        return Passages([piece for text in pieces for piece in text], sources)
-
-    model = make_pipeline(CountVectorizer(), nmf()).fit(TEXTS)
-    parts = replace(split_model(model), split=split)
-    texts = [". ".join(TEXTS[:3]), TEXTS[3]]
+    length = len(TEXTS[0].split())
+    model = TopicVectorizer(nmf(), CountVectorizer(), split="passages", passage_words=length)
+    parts = split_model(model.fit(TEXTS))
+    texts = ["\n\n".join(TEXTS[:3]), TEXTS[3]]
     refitter = Refitter.of(parts, texts, pd.Series(["a", "b"], index=[1, 0]))
-    assert_array_equal(refitter.X.toarray(), model[0].transform(TEXTS[:4]).toarray())
+    assert_array_equal(refitter.X.toarray(), model.vectorizer_.transform(TEXTS[:4]).toarray())
     assert list(refitter.y) == ["a", "a", "a", "b"]
     with pytest.raises(ValueError, match="2 documents, but y has 4"):
         Refitter.of(parts, texts, list("aaab"))

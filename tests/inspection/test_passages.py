@@ -1,17 +1,16 @@
 """Tables, plots and the report of a corpus whose rows are passages of the user's texts."""
 
 import html
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
-from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from sktopics._analysis.corpus import ModelledCorpus, read_corpus
+from sktopics._analysis.corpus import read_corpus
 from sktopics.inspection import (
     document_table,
     explain_document,
@@ -31,25 +30,8 @@ DATES = pd.date_range("2024-01-01", periods=12, freq="MS")
 WRITERS = np.arange(12) // 2
 
 
-class PooledByLength(ModelledCorpus):
-    """Under `Given`, this pooling gives a text the proportions of its joined passages."""
-
-    def by_text(self):
-        members = sparse.csr_array(np.eye(self.n_texts)[self.sources].T)
-        weights = members * self.lengths / (members @ self.lengths)[:, None]
-        return replace(
-            self,
-            counts=members @ self.counts,
-            placement=self.placement.pooled(sparse.csr_array(weights)),
-            fits=members @ self.fits,
-            earns_topic=members @ self.lengths > 0,
-            sources=None,
-        )
-
-
 def as_passages(model, passages, sources):
-    corpus = replace(read_corpus(model, passages), sources=sources, origins=sources)
-    return PooledByLength(**{field.name: getattr(corpus, field.name) for field in fields(corpus)})
+    return replace(read_corpus(model, passages), sources=sources, origins=sources)
 
 
 CORPUS = as_passages(MODEL, PASSAGES, SOURCES)

@@ -78,7 +78,7 @@ def test_the_default_vocabulary_has_no_long_number(tmp_path):
     texts = [*TEXTS[12:], f"2024 ship 07700900123 tel_07700900123 no31926819 {IBAN}"]
     texts += ["+44 20 7946 0958", "(555) 010-0199", "06.12.34.56.78", "4532 0151 1283 0366"]
     for stored in saved_and_pickled(TopicVectorizer(topic_model()).fit(texts), tmp_path):
-        assert [word for word in stored.vocabulary_ if not word.isalpha()] == ["2024"]
+        assert [word for word in stored.vocabulary_ if not word.isalpha()] == []
 
 
 def test_the_digests_of_saved_files_keep_their_meaning():

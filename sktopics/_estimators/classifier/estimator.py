@@ -1,6 +1,6 @@
 """The scikit-learn face of the classifier."""
 
-import warnings
+from collections.abc import Collection
 from copy import copy
 from typing import Any, Self
 
@@ -8,36 +8,39 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.frozen import FrozenEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils import get_tags
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted
 
 from sktopics._base.checks import NONE, SEED
-from sktopics._base.texts import as_collection
-from sktopics._counts.matrix import column_sums, sample_rows
+from sktopics._base.labels import UNLABELLED
+from sktopics._base.texts import as_collection, as_text_column
+from sktopics._counts.matrix import column_sums, is_matrix, sample_rows
 from sktopics._estimators.classifier import experts
 from sktopics._estimators.classifier.explanations import Evidence
-from sktopics._estimators.classifier.labels import split_labels, training_classes
+from sktopics._estimators.classifier.labels import labels_of_documents, training_classes
+from sktopics._estimators.classifier.topics import default_model, fit_topics
+from sktopics._estimators.counting import (
+    PASSAGE_WORDS,
+    fit_vectorizer,
+    passage_words_of,
+    passages_of,
+    with_default_parts,
+    words_of,
+)
 from sktopics._estimators.inputs import check_counts, is_text
-from sktopics._estimators.registry import model_class
-from sktopics._estimators.unknown_words import vectorize
-from sktopics._estimators.vectorizer import check_texts, words_of
+from sktopics._estimators.pooling import sum_by_text
+from sktopics._estimators.vectorizer import TopicVectorizer
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit.fit import draw_seed
-from sktopics.exceptions import RepeatedTopicsWarning, SpareTopicsWarning
-from sktopics.text import TextAnalyzer
+from sktopics.text import TextVectorizer
 
-_LEAST_TOPICS, _MOST_TOPICS, _DOCUMENTS_PER_TOPIC = 20, 200, 10
-_FEW_TEXTS = 200  # below this, even a word of one text is kept
-_UNLABELLED_LIMITS = 100_000, 4_000_000  # rows and entries. The topics learn from all
+# The classes are learned with a sample of the unlabelled documents. The topics learn from all.
+_MOST_UNLABELLED_ROWS = 100_000
+_MOST_UNLABELLED_ENTRIES = 4_000_000
 
-
-def topics_for(n_classes: int, n_documents: int) -> int:
-    wanted = min(max(2 * n_classes, _LEAST_TOPICS), _MOST_TOPICS)
-    return max(min(wanted, n_documents // _DOCUMENTS_PER_TOPIC), 2)
+_SEED_LIMIT = 2**31  # scikit-learn's classifiers take no larger seed
 
 
 class TopicClassifier(ClassifierMixin, BaseEstimator):
@@ -54,11 +57,13 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         small corpus. Setting a parameter such as ``model__dropout`` makes it one with 20. To keep
         a fitted model, wrap it and its vectorizer in :class:`~sklearn.frozen.FrozenEstimator`.
     vectorizer : estimator, default=None
-        Turns texts into counts. It is cloned. None is a ``CountVectorizer`` with an English
-        :class:`~sktopics.text.TextAnalyzer`, which in 200 texts or more drops the words of only
-        one. It is not used if `fit` is given counts.
+        Turns texts into counts. It is cloned. None is a :class:`~sktopics.text.TextVectorizer`.
+        It is not used if `fit` is given counts.
     random_state : int, RandomState, Generator or None, default=None
         Seeds the folds, and the model unless that has a seed of its own.
+    split, passage_words : default=None and 200
+        As in :class:`TopicVectorizer`. The topics are then fitted on passages, and the classes on
+        the summed counts of each text's passages.
 
     Attributes
     ----------
@@ -94,17 +99,24 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
     ['boats', 'pets']
     """
 
-    def __init__(self, model: Any = None, vectorizer: Any = None, random_state: Any = None) -> None:
+    def __init__(
+        self,
+        model: Any = None,
+        vectorizer: Any = None,
+        random_state: Any = None,
+        *,
+        split: str | None = None,
+        passage_words: int = PASSAGE_WORDS,
+    ) -> None:
         self.model = model
         self.vectorizer = vectorizer
         self.random_state = random_state
+        self.split = split
+        self.passage_words = passage_words
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters, those of the default model and vectorizer included."""
-        for name, default in (("model", _default_model), ("vectorizer", _default_vectorizer)):
-            is_nested = any(key.startswith(f"{name}__") for key in params)
-            if is_nested and params.get(name, getattr(self, name)) is None:
-                params[name] = default()
+        params = with_default_parts(self, params, model=default_model, vectorizer=TextVectorizer)
         return super().set_params(**params)
 
     def fit(
@@ -129,24 +141,58 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         self
         """
         self._check_parameters()
-        twin, vectorizer, n_unknown = self._unfitted(), None, None
+        fitted = self._unfitted()
+        seed = draw_seed(self.random_state) % _SEED_LIMIT
         if is_text(X) or getattr(self.vectorizer, "input", "content") != "content":
-            X = list(check_texts(X, "TopicClassifier"))
-            classes, numbers = training_classes(y, len(X))
-            vectorizer = self.vectorizer
-            vectorizer = _default_vectorizer(len(X)) if vectorizer is None else clone(vectorizer)
-            X, n_unknown = vectorize(vectorizer, X, fit=True)
-            X, vocabulary = check_counts(self._unfitted(), X, reset=True), words_of(vectorizer)
+            fitted._fit_texts(X, y, document_embeddings, seed)
         else:
-            X = check_counts(twin, X, reset=True)
-            classes, numbers = training_classes(y, X.shape[0])
-            names = getattr(twin, "feature_names_in_", None)
-            vocabulary = names if vocabulary is None else vocabulary
-        seed = draw_seed(self.random_state) % 2**31
-        notes = {"vocabulary": vocabulary, "n_unknown": n_unknown}
-        model = self._fit_topics(X, len(classes), seed, notes, document_embeddings)
-        self.__dict__ = twin._fit_classes(vectorizer, model, X, classes, numbers, seed).__dict__
+            fitted._fit_counts(X, y, vocabulary, document_embeddings, seed)
+        self.__dict__ = vars(fitted)  # One assignment, which Ctrl-C cannot split.
         return self
+
+    @classmethod
+    def from_topics(
+        cls,
+        topics: Any,
+        X: Any,
+        y: Any,
+        *,
+        unlabelled: Collection[str] = UNLABELLED,
+        random_state: Any = None,
+    ) -> Self:
+        """Learn classes on top of topics that are already fitted, and perhaps edited.
+
+        Parameters
+        ----------
+        topics : fitted estimator
+            A :class:`TopicVectorizer`, or a pipeline of a vectorizer and a topic model. The
+            classifier shares those two, and does not change them.
+        X : iterable of str, or sparse matrix of shape (n_documents, n_words)
+            Texts, or that vectorizer's output for them.
+        y : array-like of shape (n_documents,)
+            As in :meth:`fit`.
+        unlabelled : collection of str, default=("-1",)
+            The labels that mark an unlabelled document, beside missing and blank ones.
+        random_state : int, RandomState, Generator or None, default=None
+            Seeds the folds. None takes the topic model's.
+
+        Returns
+        -------
+        TopicClassifier
+            A fitted classifier. Fitting it again finds new topics, with the same settings.
+        """
+        topics = TopicVectorizer.from_fitted(topics)
+        if random_state is None:
+            random_state = getattr(topics.model, "random_state", None)
+        splitting = {"split": topics.split, "passage_words": topics.passage_words}
+        classifier = cls(topics.model, topics.vectorizer, random_state, **splitting)
+        classifier._check_parameters()
+        classifier.vectorizer_ = topics.vectorizer_
+        classifier.model_ = topics.model_
+        counts = classifier._counts(X, may_be_counted=True)
+        classifier.classes_, numbers = training_classes(y, counts.shape[0], unlabelled)
+        classifier._fit_classes(counts, numbers, draw_seed(random_state) % _SEED_LIMIT)
+        return classifier
 
     def predict(self, X: Any) -> np.ndarray:
         """Give each document's likeliest class. `X` is texts or counts, as it was for `fit`."""
@@ -158,19 +204,36 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
 
         A document with no known word gets the classes' shares of the labels.
         """
-        return self._probabilities(self._counts(X))
+        return softmax(self._scores(self._counts(X)), axis=1)
+
+    def prediction_table(self, X: Any) -> pd.DataFrame:
+        """Give each document's `predicted_label` and its `probability`, as the commands do.
+
+        Both are missing for a document with no known word, of which the model can tell nothing.
+        `X` is as for :meth:`predict`, or is the output of `vectorizer_`.
+        """
+        counts = self._counts(X, may_be_counted=True)
+        probabilities = softmax(self._scores(counts), axis=1)
+        best = pd.Series(self.classes_[probabilities.argmax(axis=1)], dtype=object)
+        has_known_word = self._has_known_word(counts)
+        columns = {
+            "predicted_label": best.where(has_known_word),
+            "probability": np.where(has_known_word, probabilities.max(axis=1), np.nan),
+        }
+        table = pd.DataFrame(columns)
+        return table.set_axis(X.index) if isinstance(X, pd.Series | pd.DataFrame) else table
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy on the documents that have a label."""
         predicted = self.predict(X)
-        labelled, labels = split_labels(y, len(predicted), self.classes_.tolist())
-        if not labelled.any():
+        is_labelled, labels = labels_of_documents(y, len(predicted), classes=self.classes_.tolist())
+        if not is_labelled.any():
             raise ValueError(
                 "None of these documents has a label, so there is nothing to score. In a search, "
                 "shuffle the folds, as with KFold(shuffle=True), or use fewer."
             )
-        weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
-        return float(accuracy_score(labels, predicted[labelled], sample_weight=weights))
+        weights = None if sample_weight is None else np.asarray(sample_weight)[is_labelled]
+        return float(accuracy_score(labels, predicted[is_labelled], sample_weight=weights))
 
     def explain_classes(
         self, *, n_topics: int = 3, n_words: int = 10, vocabulary: Any = None
@@ -225,37 +288,43 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
             the kind "rest", holds all other evidence, for and against. So `evidence` adds up to
             the log of that probability, minus the mean of all classes' logs.
         """
-        X = self._counts(as_collection(document))
-        if X.shape[0] != 1:
-            raise ValueError(f"Pass one document, not {X.shape[0]}.")
-        classes, chances = self.classes_.tolist(), self._probabilities(X)[0]
+        counts = self._counts(as_collection(document))
+        if counts.shape[0] != 1:
+            raise ValueError(f"Pass one document, not {counts.shape[0]}.")
+        classes = self.classes_.tolist()
         if label is not None and label not in classes:
             raise ValueError(f"There is no class {label!r}. Choose from {classes}.")
-        c = chances.argmax() if label is None else classes.index(label)
-        words, (topics,) = self._features(X)
-        by_word, by_topic = words.toarray()[0] * self.coef_[c], topics * self.topic_coef_[c]
+        scores = self._scores(counts)[0]
+        chosen = scores.argmax() if label is None else classes.index(label)
+
+        words, topics = self._features(counts)
+        by_word = words.toarray()[0] * self.coef_[chosen]
+        # A topic counts only where the document has more of it than usual.
+        by_topic = np.maximum(topics[0], 0) * self.topic_coef_[chosen]
         evidence = Evidence(split_model(self, vocabulary), n_topics, n_words)
-        scores = self._scores(X)[0]
-        total = scores[c] - scores.mean()
-        table = evidence.table(by_topic * (topics > 0), by_word, total)
-        table.insert(0, "probability", chances[c])
-        table.insert(0, "label", classes[c])
+        table = evidence.table(by_topic, by_word, scores[chosen] - scores.mean())
+        table.insert(0, "probability", softmax(scores)[chosen])
+        table.insert(0, "label", classes[chosen])
         return table
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
         tags.classifier_tags.poor_score = True  # on blobs of points, which are not counts
         return tags
 
     def _unfitted(self) -> Self:
+        """Return a shallow copy without the fitted attributes."""
         twin = copy(self)
         twin.__dict__ = {name: value for name, value in vars(self).items() if name[-1] != "_"}
         return twin
 
     def _check_parameters(self) -> None:
         (SEED | NONE).check_parameter(self, "random_state")
-        if (model := self.model) is None:
+        passage_words_of(self)
+        model = self.model
+        if model is None:
             return
         if not hasattr(model, "transform") or get_tags(model).input_tags.string:
             raise TypeError(
@@ -268,55 +337,73 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
                 "TopicClassifier weighs them. Use a model with label_weight=0."
             )
 
-    def _fit_topics(
-        self, X: csr_array, n_classes: int, seed: int, notes: dict[str, Any], vectors: Any
-    ) -> Any:
-        if isinstance(self.model, FrozenEstimator):
-            return self.model
-        model = clone(self.model, safe=False)
-        if model is None:
-            model = _default_model(topics_for(n_classes, int((np.diff(X.indptr) > 0).sum())))
-        if model.get_params().get("random_state", seed) is None:
-            model.set_params(random_state=seed)
-        options = {name: value for name, value in notes.items() if has_fit_parameter(model, name)}
-        if vectors is not None:
-            options["document_embeddings"] = vectors
-        with warnings.catch_warnings():
-            if self.model is None:  # the user chose no number, and spare topics do no harm here
-                warnings.simplefilter("ignore", RepeatedTopicsWarning)
-                warnings.simplefilter("ignore", SpareTopicsWarning)
-            return model.fit(X, **options)
+    def _fit_texts(self, X: Any, y: Any, vectors: Any, seed: int) -> None:
+        texts = list(as_text_column(X, "TopicClassifier"))
+        self.classes_, numbers = training_classes(y, len(texts))
+        counted = fit_vectorizer(self.vectorizer, texts, passage_words_of(self))
+        self.vectorizer_ = counted.vectorizer
+        counts = self._checked_output(counted.counts)
+        self.model_ = fit_topics(
+            self.model,
+            counts,
+            len(self.classes_),
+            seed,
+            vectorizer=counted.vectorizer,
+            vocabulary=words_of(counted.vectorizer),
+            n_unknown=counted.n_unknown,
+            vectors=None if vectors is None else counted.embeddings_by_row(vectors),
+        )
+        if counted.passages is not None:
+            counts = self._checked_output(sum_by_text(counts, counted.passages.sources))
+        self._fit_classes(counts, numbers, seed)
 
-    def _fit_classes(
-        self, vectorizer: Any, model: Any, X: Any, classes: np.ndarray, y: np.ndarray, seed: int
-    ) -> Self:
-        """Take over a fitted vectorizer and model. `y` holds class numbers, or -1."""
-        self.vectorizer_, self.model_, self.classes_ = vectorizer, model, classes
-        X = csr_array(X, dtype=np.float32)
+    def _fit_counts(self, X: Any, y: Any, vocabulary: Any, vectors: Any, seed: int) -> None:
+        if self.split is not None:
+            raise ValueError(
+                "split needs texts, but X holds counts. Pass the texts, or split=None."
+            )
+        counts = check_counts(self, X, reset=True)
+        self.classes_, numbers = training_classes(y, counts.shape[0])
+        if vocabulary is None:
+            vocabulary = getattr(self, "feature_names_in_", None)
+        self.vectorizer_ = None
+        self.model_ = fit_topics(
+            self.model, counts, len(self.classes_), seed, vocabulary=vocabulary, vectors=vectors
+        )
+        self._fit_classes(counts, numbers, seed)
+
+    def _fit_classes(self, X: csr_array, y: np.ndarray, seed: int) -> None:
+        """Learn the classes on top of `model_`. `y` holds class numbers, or -1."""
         n_documents = column_sums(X, presence=True)
-        idf = (1 + np.log((1 + X.shape[0]) / (1 + n_documents))) * (n_documents > 0)
-        others = np.flatnonzero(y < 0)
-        others = others[sample_rows(X[others], np.random.default_rng(seed), *_UNLABELLED_LIMITS)]
-        rows = np.union1d(np.flatnonzero(y >= 0), others)
-        X, y = X[rows], y[rows]
-
-        roots = np.sqrt(split_model(model).proportions(X))
+        idf = 1 + np.log((1 + X.shape[0]) / (1 + n_documents))
+        idf[n_documents == 0] = 0
+        rows = _labelled_rows_and_a_sample(X, y, seed)
+        X = X[rows]
+        y = y[rows]
+        roots = np.sqrt(split_model(self.model_).proportions(X))
         self.topic_means_ = roots.mean(axis=0)
-        topics = (roots - self.topic_means_) * (np.diff(X.indptr) > 0)[:, None]
+        topics = roots - self.topic_means_
+        topics[np.diff(X.indptr) == 0] = 0
+
         trust, self.cv_confusion_ = experts.cross_validate(X, idf, topics, y, seed)
         n_held_out = self.cv_confusion_.sum()
         self.cv_accuracy_ = float(self.cv_confusion_.trace() / n_held_out) if n_held_out else np.nan
 
         trained = experts.train(X, idf, topics, y, seed)
         coef, self.topic_coef_, self.intercept_ = trained.joined(trust)
-        self.word_weights_, self.coef_ = trained.word_weights, coef.astype(np.float32, order="C")
-        shares = (trained.members / trained.members.sum(axis=0)).T
-        words = experts.word_features(X, self.word_weights_)
-        self.word_evidence_ = (self.coef_ * (shares @ words)).astype(np.float32)
-        self.topic_evidence_ = self.topic_coef_ * np.maximum(shares @ topics, 0)
-        return self
+        self.coef_ = coef.astype(np.float32, order="C")
+        self.word_weights_ = trained.word_weights
 
-    def _counts(self, X: Any) -> csr_array:
+        class_means = (trained.members / trained.members.sum(axis=0)).T  # classes x documents
+        words = experts.word_features(X, self.word_weights_)
+        self.word_evidence_ = (self.coef_ * (class_means @ words)).astype(np.float32)
+        self.topic_evidence_ = self.topic_coef_ * np.maximum(class_means @ topics, 0)
+
+    def _counts(self, X: Any, *, may_be_counted: bool = False) -> csr_array:
+        """Return one row of counts for each document.
+
+        With `may_be_counted`, a classifier of texts also takes its vectorizer's output.
+        """
         check_is_fitted(self)
         if self.vectorizer_ is None:
             if is_text(X):
@@ -325,17 +412,26 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
                     "Count their words in the same way, or fit it on texts."
                 )
             return check_counts(self, X, reset=False)
-        X = self.vectorizer_.transform(check_texts(X, "A TopicClassifier that was fitted on texts"))
-        return check_counts(self._unfitted(), X, reset=True)
+        if may_be_counted and is_matrix(X):
+            return self._checked_output(X)
+        texts = as_text_column(X, "A TopicClassifier that was fitted on texts")
+        passage_words = passage_words_of(self)
+        if passage_words is None:
+            return self._checked_output(self.vectorizer_.transform(texts))
+        passages = passages_of(texts, self.vectorizer_, passage_words)
+        counts = self.vectorizer_.transform(passages.texts)
+        return self._checked_output(sum_by_text(counts, passages.sources))
+
+    def _checked_output(self, counts: Any) -> csr_array:
+        """Check the vectorizer's output. A classifier of texts notes no number of columns."""
+        return check_counts(self._unfitted(), counts, reset=True)
 
     def _features(self, X: csr_array) -> tuple[csr_array, np.ndarray]:
-        """A document with no known word has only zeros."""
+        """Return the features of words and of topics. A document with no known word has zeros."""
         words = experts.word_features(X, self.word_weights_)
         topics = np.sqrt(split_model(self.model_).proportions(X)) - self.topic_means_
-        return words, topics * (words.sum(axis=1) > 0)[:, None]
-
-    def _probabilities(self, X: csr_array) -> np.ndarray:
-        return softmax(self._scores(X), axis=1)
+        topics[words.sum(axis=1) == 0] = 0
+        return words, topics
 
     def _scores(self, X: csr_array) -> np.ndarray:
         """Return the log of each class's probability, apart from a constant for each document."""
@@ -353,9 +449,9 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         return X @ self.word_weights_ > 0
 
 
-def _default_model(n_topics: int = _LEAST_TOPICS) -> Any:
-    return model_class("s2wtm")(n_topics)
-
-
-def _default_vectorizer(n_texts: int = _FEW_TEXTS) -> CountVectorizer:
-    return CountVectorizer(analyzer=TextAnalyzer(), min_df=1 if n_texts < _FEW_TEXTS else 2)
+def _labelled_rows_and_a_sample(X: csr_array, y: np.ndarray, seed: int) -> np.ndarray:
+    """Return the rows of all labelled documents and of a bounded sample of the others, in order."""
+    unlabelled = np.flatnonzero(y < 0)
+    rng = np.random.default_rng(seed)
+    sample = sample_rows(X[unlabelled], rng, _MOST_UNLABELLED_ROWS, _MOST_UNLABELLED_ENTRIES)
+    return np.union1d(np.flatnonzero(y >= 0), unlabelled[sample])

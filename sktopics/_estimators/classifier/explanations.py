@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sktopics._base.checks import COUNT
-from sktopics._estimators.wrappers import ModelParts, topic_words
+from sktopics._estimators.parts import ModelParts, topic_words
 
 # A topic is shown by this many of its top words.
 _WORDS_PER_TOPIC = 5

@@ -1,0 +1,168 @@
+"""The first half of a text model: from texts, through any passages, to counts."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn import clone
+from sklearn.utils import _safe_indexing  # Public despite its name: it is in the API reference.
+
+from sktopics._base.checks import COUNT, one_of
+from sktopics._estimators.unknown_words import count_words, fit_and_count_words
+from sktopics.text import Passages, TextVectorizer, split_passages
+
+PASSAGE_WORDS = 200  # the default of `passage_words`
+_SPLITS = one_of(None, "passages")
+
+
+@dataclass(frozen=True, eq=False)
+class CountedTexts:
+    """Texts, and the counts of the rows that topics describe: the texts, or their passages."""
+
+    vectorizer: Any
+    """The fitted vectorizer that counted them."""
+    texts: Any
+    """The texts as they were given."""
+    passage_words: int | None
+    """The most words in a passage, if the texts were split."""
+    passages: Passages | None
+    """The passages, if the texts were split."""
+    counts: Any
+    """The vectorizer's output, with a row for each text or passage."""
+    n_unknown: np.ndarray | None
+    """Each row's number of distinct words that have no column, if the vectorizer can tell."""
+
+    @property
+    def rows(self) -> Any:
+        """The text or the passage of each row of `counts`."""
+        return self.texts if self.passages is None else self.passages.texts
+
+    def by_row(self, values: Any, name: str) -> Any:
+        """Given a value for each text, or None, return one for each row."""
+        if values is None or self.passages is None:
+            return values
+        n_texts = self.passages.sources[-1] + 1
+        if len(values) != n_texts:
+            raise ValueError(f"{name} has {len(values):,} rows for {n_texts:,} texts.")
+        return _safe_indexing(values, self.passages.sources)
+
+    def embeddings_by_row(self, vectors: Any) -> Any:
+        """Given an embedding for each text, or for each row, return one for each row."""
+        if self.passages is None or len(vectors) == len(self.passages.sources):
+            return vectors
+        return self.by_row(vectors, "document_embeddings")
+
+    def readable_rows(self) -> list[Any]:
+        """Give the rows without the markup and boilerplate that the vectorizer drops."""
+        rows = self.rows
+        if getattr(self.vectorizer, "input", None) == "file":
+            for file in rows:
+                file.seek(0)
+        if hasattr(self.vectorizer, "decode"):
+            rows = list(map(self.vectorizer.decode, rows))
+        return _cleaned(rows, analyzer_of(self.vectorizer))
+
+
+def passage_words_of(estimator: Any) -> int | None:
+    """Return the most words in a passage of a text model, or None if it does not split texts."""
+    if _SPLITS.check_parameter(estimator, "split") is None:
+        return None
+    return int(COUNT.check_parameter(estimator, "passage_words"))
+
+
+def with_default_parts(
+    estimator: Any, params: dict[str, Any], **defaults: Callable[[], Any]
+) -> dict[str, Any]:
+    """Return `params` for `set_params`, plus each default part whose own parameters they set.
+
+    A part that is None stands for its default, but has no parameters that a search could set.
+    """
+    for name, make_default in defaults.items():
+        is_nested = any(key.startswith(f"{name}__") for key in params)
+        if is_nested and params.get(name, getattr(estimator, name)) is None:
+            params = params | {name: make_default()}
+    return params
+
+
+def fit_vectorizer(
+    vectorizer: Any, texts: Iterable[Any], passage_words: int | None, *, is_stream: bool = False
+) -> CountedTexts:
+    """Fit a clone of the vectorizer, or else the default, and count the texts or their passages."""
+    vectorizer = TextVectorizer() if vectorizer is None else clone(vectorizer)
+    if not isinstance(vectorizer, TextVectorizer):
+        passages = _passages_or_none(texts, vectorizer, passage_words)
+        rows = texts if passages is None else passages.texts
+        vectorizer, words = fit_and_count_words(vectorizer, rows)
+        return CountedTexts(vectorizer, texts, passage_words, passages, *words)
+
+    # Boilerplate is found in whole texts, and the limits on words suit the number of rows.
+    texts = list(texts)
+    analyzer = vectorizer.learn_analyzer(texts)
+    passages = None
+    if passage_words is not None:
+        passages = split_passages(_cleaned(texts, analyzer), passage_words)
+    rows = texts if passages is None else passages.texts
+    if is_stream:
+        words = vectorizer.partial_fit(rows, analyzer=analyzer).count(rows)
+    else:
+        words = vectorizer.fit_count(rows, analyzer=analyzer)
+    return CountedTexts(vectorizer, texts, passage_words, passages, *words)
+
+
+def count_texts(vectorizer: Any, texts: Iterable[Any], passage_words: int | None) -> CountedTexts:
+    """Count the texts, or their passages, with a fitted vectorizer."""
+    passages = _passages_or_none(texts, vectorizer, passage_words)
+    rows = texts if passages is None else passages.texts
+    return CountedTexts(vectorizer, texts, passage_words, passages, *count_words(vectorizer, rows))
+
+
+def _passages_or_none(texts: Any, vectorizer: Any, passage_words: int | None) -> Passages | None:
+    return None if passage_words is None else passages_of(texts, vectorizer, passage_words)
+
+
+def passages_of(texts: Iterable[Any], vectorizer: Any, passage_words: int) -> Passages:
+    """Cut the texts into passages of up to so many words.
+
+    They are cleaned first. A cut could fall inside a script, or turn a footer into a passage.
+    """
+    if getattr(vectorizer, "input", "content") != "content":
+        raise ValueError(
+            f"split needs the texts themselves, but the vectorizer has input={vectorizer.input!r}. "
+            "Read the files first, as with sktopics.datasets.read_documents."
+        )
+    return split_passages(_cleaned(texts, analyzer_of(vectorizer)), passage_words)
+
+
+def analyzer_of(vectorizer: Any) -> Any:
+    """Return a fitted `TextVectorizer`'s analyzer, or another's `analyzer` parameter, or None."""
+    return getattr(vectorizer, "analyzer_", getattr(vectorizer, "analyzer", None))
+
+
+def words_of(vectorizer: Any) -> np.ndarray | None:
+    """Return the word of each column, or None for a vectorizer that hashes them."""
+    if hasattr(vectorizer, "get_feature_names_out"):
+        return vectorizer.get_feature_names_out()
+    return None
+
+
+def new_model_for(model: Any, vectorizer: Any) -> Any:
+    """Return a clone of the model, with any seed words in the forms that the vectorizer counts."""
+    model = clone(model)
+    if model.get_params(deep=False).get("seed_words") is not None:
+        model.set_params(seed_words=seed_words_for(vectorizer, model.seed_words))
+    return model
+
+
+def seed_words_for(vectorizer: Any, seed_words: Any) -> Any:
+    """Return seed words in the forms that the vectorizer counts, if it can tell those."""
+    is_word_lists = isinstance(seed_words, list | tuple | np.ndarray) and not any(
+        isinstance(words, str) or not np.iterable(words) for words in seed_words
+    )
+    if is_word_lists and hasattr(vectorizer, "vocabulary_forms"):
+        return [vectorizer.vocabulary_forms(words) for words in seed_words]
+    return seed_words  # The model says what is wrong with anything else.
+
+
+def _cleaned(texts: Iterable[Any], analyzer: Any) -> list[Any]:
+    return list(map(analyzer.clean, texts) if hasattr(analyzer, "clean") else texts)

@@ -1,0 +1,68 @@
+"""What a model makes of some documents, and how a text's result follows from its passages'."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from sktopics._topics.placement import Placement
+
+_EMPTY_PASSAGE_LENGTH = 1e-9  # so that a text with no known word still has a mean
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedDocuments:
+    """Each field has a row for each document."""
+
+    counts: sparse.csr_array
+    placement: Placement  # the proportions of the base topics, and the way on to the topics
+    fits: np.ndarray  # NaN if the model has no such measure
+    earns_topic: np.ndarray  # whether the fit is good enough, if only for a dropped topic
+
+    @classmethod
+    def stacked(cls, blocks: Sequence[Self]) -> Self:
+        """Join one model's results for several blocks of documents."""
+        return cls(
+            counts=sparse.vstack([block.counts for block in blocks], format="csr"),
+            placement=Placement.stacked([block.placement for block in blocks]),
+            fits=np.concatenate([block.fits for block in blocks]),
+            earns_topic=np.concatenate([block.earns_topic for block in blocks]),
+        )
+
+    def predictions(self) -> np.ndarray:
+        """Return each document's topic, or -1 if it fits none."""
+        return np.where(self.earns_topic, self.placement.topics(), -1)
+
+    def pooled(self, sources: np.ndarray) -> Self:
+        """Return a row for each text, where these rows are passages and `sources` their texts.
+
+        A text earns a topic if passages with half of its words do. Its proportions are then the
+        mean of those passages', by length, and otherwise the mean of all its passages'.
+        """
+        members = _members(sources)
+        lengths = np.asarray(self.counts.sum(axis=1), dtype=np.float64).ravel()
+        lengths = np.maximum(lengths, _EMPTY_PASSAGE_LENGTH)
+        text_lengths = members @ lengths
+        earns_topic = members @ (lengths * self.earns_topic) >= text_lengths / 2
+        is_averaged = self.earns_topic | ~earns_topic[sources]
+        weights = np.where(is_averaged, lengths, 0)
+        weights /= (members @ weights)[sources]
+        return type(self)(
+            counts=members @ self.counts,
+            placement=self.placement.pooled(members @ sparse.diags_array(weights)),
+            fits=members @ (lengths * self.fits) / text_lengths,
+            earns_topic=earns_topic,
+        )
+
+
+def sum_by_text(counts: Any, sources: np.ndarray) -> sparse.csr_array:
+    """Add up the counts of each text's passages."""
+    return _members(sources) @ sparse.csr_array(counts)
+
+
+def _members(sources: np.ndarray) -> sparse.csr_array:
+    """Return texts x passages, with a 1 at each passage's text."""
+    passages = np.arange(len(sources))
+    return sparse.csr_array((np.ones(len(sources)), (sources, passages)))
