@@ -1,8 +1,11 @@
-"""Write a file whole or not at all, and read one that may be gzipped."""
+"""Write a file whole or not at all, and read one that may be gzipped.
+
+A file is written in a hidden scratch folder beside its target, ``.NAME.1a2b3c4d.part``, and then
+renamed. A rename within one file system is atomic, so no reader sees half a file.
+"""
 
 import glob
 import gzip
-import itertools
 import os
 import re
 import shutil
@@ -16,51 +19,51 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
+# The random hexadecimal digits in a scratch folder's name, which keep two writers apart.
+_RANDOM_DIGITS = 8
+_GZIP_MAGIC = b"\x1f\x8b"
+
 
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a scratch file that replaces `path`, in its mode, if the block succeeds."""
+    """Yield a scratch file to write to, which replaces `path` if the block succeeds.
+
+    The new file has the permissions of the one that it replaces.
+    """
     target = Path(path)
     with _scratch_folder(target) as folder:
-        with _new_file(folder / target.name, target) as scratch:
+        scratch = folder / target.name
+        with _create_and_flush(scratch, target):
             yield scratch
         scratch.replace(target)
 
 
 @contextmanager
 def atomic_paths(targets: Sequence[Path]) -> Iterator[list[Path]]:
-    """Like `atomic_path`, for results in one folder that replace the earlier ones all or none.
+    """Yield a scratch file for each target. If the block succeeds, they replace all or none.
 
-    If one cannot be replaced, the new files are kept in a new folder, which the error names.
+    The targets are in one folder. If one of them cannot be replaced, the new files are kept in a
+    new folder there, which the `OSError` names.
     """
     with ExitStack() as folders:
-        files = [folders.enter_context(_scratch_folder(path)) / path.name for path in targets]
+        scratches = []
+        for target in targets:
+            folder = folders.enter_context(_scratch_folder(target))
+            scratches.append(folder / target.name)
         with ExitStack() as writing:
-            for scratch, target in zip(files, targets, strict=True):
-                writing.enter_context(_new_file(scratch, target))
-            yield files
-        try:
-            with ExitStack() as undo:
-                for scratch, target in zip(files, targets, strict=True):
-                    if len(targets) == 1:  # Nothing could need undoing, so it needs no backup.
-                        scratch.replace(target)
-                    else:
-                        _replace_reversibly(scratch, target, undo)
-                undo.pop_all()
-        except OSError as error:
-            kept = _keep_in_new_folder(files, target.parent)
-            raise OSError(
-                f"Cannot replace {target} ({error.strerror or error}). Is it open in another "
-                f"program? The earlier results are unchanged, and the new ones are in {kept}"
-            ) from error
+            for scratch, target in zip(scratches, targets, strict=True):
+                writing.enter_context(_create_and_flush(scratch, target))
+            yield scratches
+        _replace_all_or_none(scratches, targets)
 
 
 @contextmanager
 def _scratch_folder(target: Path) -> Iterator[Path]:
-    """Yield a hidden folder beside `target`. Whatever is left in it goes with it."""
+    """Yield a new hidden folder beside `target`, and then remove it with all that is left in it."""
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {target}: create the folder {target.parent} first.")
-    folder = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
+    digits = uuid.uuid4().hex[:_RANDOM_DIGITS]
+    folder = target.with_name(f".{target.name}.{digits}.part")
     folder.mkdir()
     try:
         yield folder
@@ -69,15 +72,45 @@ def _scratch_folder(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _new_file(scratch: Path, target: Path) -> Iterator[Path]:
-    """Create `scratch` in the mode of any `target`, and flush it to the disk once it is written."""
+def _create_and_flush(scratch: Path, target: Path) -> Iterator[None]:
+    """Create `scratch` before the block, and flush it to the disk after.
+
+    It gets the permissions of `target` if that exists, and its owner may always write to it.
+    """
     scratch.touch()
-    mode = stat.S_IMODE((target if target.exists() else scratch).stat().st_mode) | stat.S_IWUSR
+    mode = _get_mode(target if target.exists() else scratch) | stat.S_IWUSR
     _set_mode(scratch, mode)
-    yield scratch
-    _set_mode(scratch, mode)  # safetensors puts a private file in its place
+    yield
+    _set_mode(scratch, mode)  # safetensors replaces the file by one that only its owner can read.
     with scratch.open("r+b") as file:
         os.fsync(file.fileno())
+
+
+def _get_mode(path: Path) -> int:
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    if _get_mode(path) != mode:  # Some file systems refuse any chmod.
+        path.chmod(mode)
+
+
+def _replace_all_or_none(scratches: Sequence[Path], targets: Sequence[Path]) -> None:
+    """Rename each scratch file to its target. If one rename fails, undo the earlier ones."""
+    try:
+        with ExitStack() as undo:
+            for scratch, target in zip(scratches, targets, strict=True):
+                if len(targets) == 1:  # Nothing could need undoing, so it needs no backup.
+                    scratch.replace(target)
+                else:
+                    _replace_reversibly(scratch, target, undo)
+            undo.pop_all()  # All are replaced, so discard the steps that would undo that.
+    except OSError as error:
+        kept = _keep_in_new_folder(scratches, target.parent)
+        raise OSError(
+            f"Cannot replace {target} ({error.strerror or error}). Is it open in another "
+            f"program? The earlier results are unchanged, and the new ones are in {kept}"
+        ) from error
 
 
 def _replace_reversibly(scratch: Path, target: Path, undo: ExitStack) -> None:
@@ -86,36 +119,50 @@ def _replace_reversibly(scratch: Path, target: Path, undo: ExitStack) -> None:
     if target.exists():
         shutil.copy2(target, backup, follow_symlinks=False)
     scratch.replace(target)
+    # The steps run last to first: the new file moves out, and then the backup moves in.
     if os.path.lexists(backup):
         undo.callback(backup.replace, target)
     undo.callback(target.replace, scratch)
 
 
 def _keep_in_new_folder(files: Sequence[Path], parent: Path) -> Path:
-    names = (parent / f"new-results-{number}" for number in itertools.count(1))
-    folder = next(name for name in names if not name.exists())
+    """Move the files to the first unused folder ``new-results-N`` in `parent`, and return it."""
+    number = 1
+    while (parent / f"new-results-{number}").exists():
+        number += 1
+    folder = parent / f"new-results-{number}"
     folder.mkdir()
     for file in files:
         shutil.move(file, folder)
     return folder
 
 
-def _set_mode(path: Path, mode: int) -> None:
-    if stat.S_IMODE(path.stat().st_mode) != mode:  # Some file systems refuse any chmod.
-        path.chmod(mode)
-
-
 def clear_parts(path: Path, age: float = 0) -> None:
-    """Remove what killed writers of `path` left behind, `age` seconds ago or more."""
+    """Remove the scratch files and folders that killed writers of `path` left behind.
+
+    Those that changed in the last `age` seconds stay, since their writer may still be at work.
+    """
+    # The dot and the ending repeat where a scratch file was itself written atomically.
+    ending = rf"\.[0-9a-f]{{{_RANDOM_DIGITS}}}\.part"
+    scratch_name = re.compile(rf"\.+{re.escape(path.name)}({ending})+")
     for part in path.parent.glob(f".*{glob.escape(path.name)}.*.part"):
-        is_ours = re.fullmatch(rf"\.+{re.escape(path.name)}(\.[0-9a-f]{{8}}\.part)+", part.name)
+        if not scratch_name.fullmatch(part.name):
+            continue
         with suppress(OSError):
-            if is_ours and (not age or time.time() - part.stat().st_mtime >= age):
-                (shutil.rmtree if part.is_dir() else os.unlink)(part)
+            if age and time.time() - part.stat().st_mtime < age:
+                continue
+            if part.is_dir():
+                shutil.rmtree(part)
+            else:
+                part.unlink()
 
 
 def writable_folder(folder: Path, contents: str, advice: str) -> None:
-    """Make the folder, or fail before work is done whose result could not be kept."""
+    """Make the folder if need be, and raise an `OSError` if no file can be written in it.
+
+    Call it before work whose result would be lost. The error says what the folder was to keep,
+    `contents`, and ends with `advice`.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
@@ -125,9 +172,9 @@ def writable_folder(folder: Path, contents: str, advice: str) -> None:
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[Any]:
-    """Open `path`, unpacking it if its first bytes say that it is gzipped."""
+    """Yield `path` as a binary stream, unpacked if its first bytes say that it is gzipped."""
     with path.open("rb") as file:
-        if file.peek(2)[:2] != b"\x1f\x8b":
+        if not file.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC):
             yield file
             return
         try:

@@ -5,7 +5,11 @@ from types import ModuleType
 
 
 def require(module: str, extra: str, purpose: str) -> ModuleType:
-    """Import `module`, or say which install command provides it."""
+    """Import and return `module`, or raise an `ImportError` that says how to install it.
+
+    `extra` is the extra of sktopics that provides it. `purpose`, what it is needed for, opens the
+    message.
+    """
     try:
         return import_module(module)
     except ImportError as error:

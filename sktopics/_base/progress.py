@@ -9,6 +9,8 @@ from tqdm import auto, tqdm
 
 # The wait doubles after each line, so that a run of a whole day leaves about a dozen lines.
 _SECONDS_BEFORE_FIRST_LINE = 30.0
+
+# tqdm's usual format without the drawn bar.
 _LINE_WITH_TOTAL = "{l_bar} {n_fmt}/{total_fmt} [{elapsed}<{remaining}, {rate_fmt}{postfix}]"
 
 
@@ -21,15 +23,17 @@ def progress_bar(iterable: Iterable[Any] | None = None, **options: Any) -> tqdm:
     stream = sys.stderr
     if stream is None:  # A program started without a console.
         return tqdm(iterable, disable=True)
-    if is_terminal(stream) or type(stream).__module__.startswith("ipykernel"):
+    is_notebook = type(stream).__module__.startswith("ipykernel")
+    if is_terminal(stream) or is_notebook:
         return auto.tqdm(iterable, **options)
     has_total = options.get("total") or hasattr(iterable, "__len__")
     bar_format = _LINE_WITH_TOTAL if has_total else None
+    # At position 0, a bar inside another writes no codes that move the cursor.
     return tqdm(iterable, file=_LogWriter(stream), bar_format=bar_format, position=0, **options)
 
 
 def is_terminal(stream: TextIO) -> bool:
-    """Return whether it is one. A stream that leads to a logger may lack `isatty`."""
+    """Return whether the stream is a terminal. One that leads to a logger may lack `isatty`."""
     return hasattr(stream, "isatty") and stream.isatty()
 
 
@@ -43,6 +47,7 @@ class _LogWriter:
         self.last_write = time.monotonic()
 
     def write(self, text: str) -> None:
+        """Note the bar's latest state, and print it if the bar closes or the wait is over."""
         self.unwritten_state = text.strip() or self.unwritten_state
         is_closing = text == "\n"  # tqdm ends the line only when the bar closes.
         is_due = time.monotonic() - self.last_write >= self.wait

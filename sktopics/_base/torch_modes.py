@@ -13,7 +13,7 @@ _AUTOCAST_DEVICES = ("cpu", "cuda", "mps", "xpu")
 
 @contextmanager
 def without_autocast() -> Iterator[None]:
-    """Compute in the tensors' own precision."""
+    """Turn autocast off for the block, so that it computes in the tensors' own precision."""
     with ExitStack() as modes:
         for device in _AUTOCAST_DEVICES:
             if torch.is_autocast_enabled(device):
@@ -23,11 +23,12 @@ def without_autocast() -> Iterator[None]:
 
 @contextmanager
 def plain_torch() -> Iterator[None]:
-    """Compute without inference mode, autocast or a default device."""
+    """Run the block without autocast or inference mode, and with the CPU as the default device."""
     with ExitStack() as modes:
         modes.enter_context(without_autocast())
         if torch.is_inference_mode_enabled():
             modes.enter_context(torch.inference_mode(False))
-        if torch.get_default_device().type != "cpu":  # setting one slows every operation
+        # Setting a default device slows every operation, so it is done only to override another.
+        if torch.get_default_device().type != "cpu":
             modes.enter_context(torch.device("cpu"))
         yield

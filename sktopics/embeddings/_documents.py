@@ -3,26 +3,37 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sktopics._base.checks import COUNT, NONE, Rule
+from sktopics._base.encoders import check_encoder, check_vectors, is_name
 from sktopics._base.files import writable_folder
 from sktopics._base.folders import folder_digest
 from sktopics._base.progress import progress_bar
 from sktopics._base.texts import refuse_one_string
-from sktopics.embeddings._checks import check_encoder, check_vectors, is_name
+from sktopics.embeddings._cache import VectorCache, read_cache, write_cache
 from sktopics.embeddings._loading import load_encoder
 from sktopics.embeddings._pieces import encode_whole
-from sktopics.embeddings._store import Store, read_store, write_store
 
 __all__ = ["check_encoder", "check_vectors", "encode_documents", "is_name"]
 
-_CHUNK = 256
+# The bar moves after this many texts, and an interruption loses no more than these.
+_TEXTS_PER_CALL = 256
+
+# The hexadecimal digits of a text's SHA-256 that are its key. Users' caches hold such keys.
+_KEY_LENGTH = 32
+
+# A cache holds this sentence's vector, by which it recognises its encoder.
 _PROBE = "Two encoders that agree on this sentence are taken to be the same."
-_PROBE_TOLERANCE = 0.05  # of the largest element; allows for another device or precision
+
+# By how much two vectors of the probe may differ, as a share of the largest element. It allows for
+# another device or precision.
+_PROBE_TOLERANCE = 0.05
+
+_STRING = Rule("a string", lambda value: isinstance(value, str))
 
 _Encode = Callable[[list[str]], np.ndarray]
 
@@ -80,93 +91,120 @@ def encode_documents(
     [[3.0, 1.0], [nan, nan], [2.0, 2.0]]
     """
     check_encoder(encoder)
-    if not (max_documents is None or (isinstance(max_documents, Integral) and max_documents > 0)):
-        raise ValueError(f"max_documents must be None or from 1 up, got {max_documents!r}.")
-    if not isinstance(prompt, str | None):
-        raise TypeError(f"prompt must be a string or None, got {prompt!r}.")
+    (COUNT | NONE).check(max_documents, "max_documents")
+    (_STRING | NONE).check(prompt, "prompt")
     refuse_one_string(texts)
     texts = list(texts)
-    keys = [_key(text, position) for position, text in enumerate(texts)]
-    distinct = {key: text for key, text in zip(keys, texts, strict=True) if text.strip()}
-    sample = {key: distinct[key] for key in sorted(distinct)[:max_documents]}
+    keys = [_hash_text(text, position) for position, text in enumerate(texts)]
+    sample = _sample_texts(keys, texts, max_documents)
 
     path = None if cache is None else Path(cache).expanduser()
     name = os.path.expanduser(encoder) if is_name(encoder) else ""
     digest = folder_digest(name, ignore=path)
 
     def encode(chunk: list[str]) -> np.ndarray:
+        # A model is loaded only here, so that a run which finds all in its cache needs none.
         if is_name(encoder):
             loaded = load_encoder(name, digest, str(device), trust_remote_code)
             return encode_whole(loaded, chunk, prompt)
         return encode_whole(encoder, chunk, prompt)
 
-    store = Store(name, digest, prompt)
+    known = VectorCache(name, digest, prompt)
     if path is not None:
-        _reuse(path, store, sample, encode)
-    _add(store, sample, encode, path, progress)
-
-    width = len(next(iter(store.vectors.values()), [np.nan]))
-    vectors = np.full((len(keys), width), np.nan, np.float32)
-    for row, key in enumerate(keys):
-        if key in store.vectors:
-            vectors[row] = store.vectors[key]
-    return vectors
+        _reuse_file(path, known, sample, encode)
+    _encode_missing(known, sample, encode, path, progress)
+    return _stack_rows(keys, known.vectors)
 
 
-def _key(text: Any, position: int) -> str:
+def _hash_text(text: Any, position: int) -> str:
+    """Return the key of a text. `position` names the document in the error if it is no string."""
     if not isinstance(text, str):
         raise ValueError(
             f"Document {position} is a {type(text).__name__}, and an encoder needs text. Replace "
             "missing texts with ''."
         )
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:_KEY_LENGTH]
 
 
-def _reuse(path: Path, store: Store, sample: dict[str, str], encode: _Encode) -> None:
-    """Put the file's vectors into `store`, if this encoder would give the same ones."""
-    kept = read_store(path) if path.exists() else None
-    if kept is None:
+def _sample_texts(keys: list[str], texts: list[str], max_documents: int | None) -> dict[str, str]:
+    """Return the distinct texts to encode, by their keys. Blank ones are left out.
+
+    The keys are hashes, so the smallest of them are a random sample that no order or seed affects.
+    """
+    distinct = {key: text for key, text in zip(keys, texts, strict=True) if text.strip()}
+    sampled_keys = sorted(distinct)[:max_documents]
+    return {key: distinct[key] for key in sampled_keys}
+
+
+def _reuse_file(path: Path, known: VectorCache, sample: dict[str, str], encode: _Encode) -> None:
+    """Put the vectors of the file at `path` into `known`, if its encoder would give the same ones.
+
+    A file that was written under the same name is trusted while the model's folder and the prompt
+    are unchanged, and is otherwise to be overwritten. Any other file must agree on the probe's
+    vector, or it is refused. `known.probe` is set whenever the file may need writing.
+    """
+    if not path.exists():
         writable_folder(path.parent, "the vectors", "Name another file.")
-        store.probe = encode([_PROBE])[0]
+        known.probe = encode([_PROBE])[0]
         return
-    has_same_name = bool(store.name) and kept.name == store.name
-    is_unchanged = has_same_name and (kept.digest, kept.prompt) == (store.digest, store.prompt)
-    if is_unchanged and sample.keys() <= kept.vectors.keys():
-        store.vectors = kept.vectors  # The model need not even be loaded.
+
+    stored = read_cache(path)
+    has_same_name = bool(known.name) and stored.name == known.name
+    has_same_settings = stored.digest == known.digest and stored.prompt == known.prompt
+    if has_same_name and has_same_settings and sample.keys() <= stored.vectors.keys():
+        known.vectors = stored.vectors  # The model need not even be loaded.
         return
-    store.probe = encode([_PROBE])[0]
-    agrees = _are_close(store.probe, kept.probe)
-    if not (agrees or has_same_name):
+
+    known.probe = encode([_PROBE])[0]
+    has_same_probe = _are_close(known.probe, stored.probe)
+    if has_same_name:
+        is_reusable = has_same_probe and has_same_settings
+    elif has_same_probe:
+        # A file without a digest may hold vectors of only the beginnings of long texts.
+        is_reusable = stored.digest is not None
+    else:
+        which = f", {stored.name!r}" if stored.name else ""
         raise ValueError(
-            f"{path} holds the vectors of another encoder{kept.name and f', {kept.name!r}'}, or "
-            "of another prompt. Name another file, or delete that one."
+            f"{path} holds the vectors of another encoder{which}, or of another prompt. Name "
+            "another file, or delete that one."
         )
-    # A file without a digest may hold vectors of only the beginnings of long texts.
-    if agrees and kept.digest is not None and (is_unchanged or not has_same_name):
-        store.vectors = kept.vectors
+    if is_reusable:
+        known.vectors = stored.vectors
 
 
-def _are_close(own: np.ndarray, other: np.ndarray) -> bool:
-    if own.shape != other.shape:
+def _are_close(probe: np.ndarray, stored_probe: np.ndarray) -> bool:
+    """Return whether two vectors of the probe sentence may come from the same encoder."""
+    if probe.shape != stored_probe.shape:
         return False
-    return bool(abs(own - other).max() <= _PROBE_TOLERANCE * abs(other).max())
+    largest_difference = abs(probe - stored_probe).max()
+    return bool(largest_difference <= _PROBE_TOLERANCE * abs(stored_probe).max())
 
 
-def _add(
-    store: Store, sample: dict[str, str], encode: _Encode, path: Path | None, progress: bool
+def _encode_missing(
+    known: VectorCache, sample: dict[str, str], encode: _Encode, path: Path | None, progress: bool
 ) -> None:
-    """Encode the texts that `store` lacks, and keep what is done even after an interruption."""
-    keys = [key for key in sample if key not in store.vectors]
-    n_before = len(store.vectors)
+    """Add to `known` the vectors that it lacks, and write it to `path` even if interrupted."""
+    missing = [key for key in sample if key not in known.vectors]
+    n_known_before = len(known.vectors)
     try:
         with progress_bar(
-            total=len(keys), desc="Encoding", unit=" documents", delay=1, disable=not progress
+            total=len(missing), desc="Encoding", unit=" documents", delay=1, disable=not progress
         ) as bar:
-            for start in range(0, len(keys), _CHUNK):
-                chunk = keys[start : start + _CHUNK]
-                vectors = encode([sample[key] for key in chunk])
-                store.vectors.update(zip(chunk, vectors, strict=True))
-                bar.update(len(chunk))
+            for start in range(0, len(missing), _TEXTS_PER_CALL):
+                keys = missing[start : start + _TEXTS_PER_CALL]
+                vectors = encode([sample[key] for key in keys])
+                known.vectors.update(zip(keys, vectors, strict=True))
+                bar.update(len(keys))
     finally:
-        if path is not None and len(store.vectors) > n_before:
-            write_store(store, path)
+        if path is not None and len(known.vectors) > n_known_before:
+            write_cache(known, path)
+
+
+def _stack_rows(keys: list[str], vectors: dict[str, np.ndarray]) -> np.ndarray:
+    """Return an array with the vector of each key, and a row of NaN for a key that has none."""
+    n_dimensions = len(next(iter(vectors.values()))) if vectors else 1
+    rows = np.full((len(keys), n_dimensions), np.nan, dtype=np.float32)
+    for row, key in enumerate(keys):
+        if key in vectors:
+            rows[row] = vectors[key]
+    return rows

@@ -6,7 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from sktopics.embeddings._readers import read_vectors
+from sktopics._base.checks import COUNT, NONE
+from sktopics.embeddings._vector_files import read_vectors
+
+# `hash` reads only the first few words, so that it is quick for a table of millions.
+_HASHED_WORDS = 8
 
 
 class WordVectors:
@@ -44,30 +48,16 @@ class WordVectors:
 
     def __init__(self, words: Iterable[str], vectors: Any) -> None:
         listed = _check_words(words)
-        try:
-            with np.errstate(over="ignore"):
-                table = np.asarray(vectors, dtype=np.float32)
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"vectors must be rows of equally many numbers: {error}") from error
-        if table.ndim != 2 or not table.size:
-            raise ValueError(
-                f"vectors must have one non-empty row per word; got shape {table.shape}."
-            )
-        if len(table) != len(listed):
-            raise ValueError(f"There are {len(table)} vectors for {len(listed)} words.")
-        finite = np.isfinite(table).all(axis=1)
-        if not finite.all():
-            raise ValueError(
-                f"The vector of {listed[finite.argmin()]!r} holds NaN, infinity or a number too "
-                "large for float32. Mend or remove it."
-            )
-        first: dict[str, int] = {}
+        table = _check_table(vectors, listed)
+
+        first_rows: dict[str, int] = {}
         for row, word in enumerate(listed):
-            first.setdefault(word, row)
-        if len(first) < len(listed):
-            table = table[list(first.values())]
-        self._words = tuple(first)
-        self._rows = {word: row for row, word in enumerate(first)}
+            first_rows.setdefault(word, row)
+        if len(first_rows) < len(listed):
+            table = table[list(first_rows.values())]
+
+        self._words = tuple(first_rows)
+        self._rows = {word: row for row, word in enumerate(self._words)}
         # An array over bytes cannot be made writable again.
         self._vectors = np.frombuffer(table.tobytes(), dtype=np.float32).reshape(table.shape)
 
@@ -97,7 +87,8 @@ class WordVectors:
         if isinstance(words, str):
             raise TypeError(f"lookup takes a list of words; for one word pass [{words!r}].")
         rows = np.array([self._rows.get(word, -1) for word in words], dtype=np.intp)
-        found, vectors = rows >= 0, self._vectors[rows]
+        found = rows >= 0
+        vectors = self._vectors[rows]
         vectors[~found] = 0
         return vectors, found
 
@@ -129,7 +120,9 @@ class WordVectors:
         WordVectors
         """
         wanted = None if words is None else set(_check_words(words))
-        return cls(*read_vectors(path, wanted, limit, encoding))
+        (COUNT | NONE).check(limit, "limit")
+        found_words, vectors = read_vectors(path, wanted, limit, encoding)
+        return cls(found_words, vectors)
 
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Any]) -> Self:
@@ -201,17 +194,19 @@ class WordVectors:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, WordVectors):
             return NotImplemented
-        return self is other or (
-            self._words == other._words and np.array_equal(self._vectors, other._vectors)
-        )
+        if self is other:
+            return True
+        return self._words == other._words and np.array_equal(self._vectors, other._vectors)
 
     def __hash__(self) -> int:
-        return hash((self._vectors.shape, self._words[:8]))
+        return hash((self._vectors.shape, self._words[:_HASHED_WORDS]))
 
     def __repr__(self) -> str:
-        return f"WordVectors({len(self):,} words, {len(self._vectors[0])} dimensions)"
+        n_words, n_dimensions = self._vectors.shape
+        return f"WordVectors({n_words:,} words, {n_dimensions} dimensions)"
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[str, ...], np.ndarray]]:
+        """Unpickle through the constructor, which makes the vectors read-only again."""
         return type(self), (self._words, self._vectors)
 
     def __copy__(self) -> Self:
@@ -225,6 +220,7 @@ class WordVectors:
 
 
 def _check_words(words: Iterable[str]) -> list[str]:
+    """Return the words as a list of Python's own strings, also if they were NumPy's."""
     if isinstance(words, str):
         raise TypeError(f"words must be a list of words, not the string {words!r}.")
     listed = list(words)
@@ -232,3 +228,24 @@ def _check_words(words: Iterable[str]) -> list[str]:
         if not isinstance(word, str):
             raise TypeError(f"Words must be strings; got {word!r}.")
     return [str(word) for word in listed]
+
+
+def _check_table(vectors: Any, words: list[str]) -> np.ndarray:
+    """Return the vectors as a float32 array, which must have a finite row for each word."""
+    try:
+        with np.errstate(over="ignore"):  # A number too large becomes infinity.
+            table = np.asarray(vectors, dtype=np.float32)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"vectors must be rows of equally many numbers: {error}") from error
+    if table.ndim != 2 or not table.size:
+        raise ValueError(f"vectors must have one non-empty row per word; got shape {table.shape}.")
+    if len(table) != len(words):
+        raise ValueError(f"There are {len(table)} vectors for {len(words)} words.")
+    is_finite = np.isfinite(table).all(axis=1)
+    if not is_finite.all():
+        bad_word = words[is_finite.argmin()]
+        raise ValueError(
+            f"The vector of {bad_word!r} holds NaN, infinity or a number too large for float32. "
+            "Mend or remove it."
+        )
+    return table
