@@ -1,71 +1,104 @@
-"""Find the words of a text, and decide what each one counts as."""
+"""Turn a text into its terms: the lemmas of its words, without stop words, numbers or codes."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
-from itertools import compress, count, repeat
-from operator import is_
-from typing import Any
+from typing import NamedTuple, TypeVar
 
-from icu4py.breakers import WordBreaker
-from icu4py.locale import Locale
+from sktopics._words.languages import stop_list
+from sktopics._words.scripts import HAN, HANGUL
+from sktopics._words.spelling import Spelling
+from sktopics._words.tokens import (
+    INITIALS,
+    LONG_PIECE,
+    blank_punctuation,
+    break_piece,
+    to_padded_bytes,
+)
 
-from sktopics._words.languages import Spelling, stop_list
-from sktopics._words.scripts import HAN
+# A cache of this many spellings is emptied, so that an endless stream of texts fills no memory.
+_MOST_CACHED = 500_000
 
-Readings = tuple[str, ...]  # Each is any number of terms, with spaces between them.
-_NOTHING = ("", "", "")
+# A token of more characters is no word.
+_LONGEST_WORD = 64
 
-_REMEMBERED = 500_000  # spellings
-_LONGEST_PIECE, _LONGEST_WORD = 40, 64
+# A word in capitals of up to this many letters is taken for an acronym, and is not lemmatised.
 _LONGEST_ACRONYM = 5
-_ROOT = Locale("en")  # ICU chooses its dictionaries by script, whatever the locale.
-_INTRICATE = re.compile(r"@|[A-Za-z][&+#]|[A-Za-z]['.:]\w|\d[.,]\d.*[A-Za-z]|u/")
-_PLAIN_WORD = re.compile(r"[A-Za-z0-9]{2,}")
-_MARKS = b'\t\n\v\f\r!,:;"()[]{}<>*|^`'
-_PUNCTUATION = bytes.maketrans(_MARKS + b"?", b" " * len(_MARKS) + b".")  # "?" may be in a link.
-_REACH = 48  # bytes on each side of a word
-_CAPITALS = re.compile(rb"(?: ++[^\sa-z,A-Z]*+[A-Z][^\sa-z,]*+(?![a-z]))+")
-# Backward from a word: one in lower case comes before any full stop, so this is no headline.
-_INSIDE = re.compile(rb"[ \"'(]++(?:,?[\w'-]*[A-Z] ){0,2}(?:,?[\w'-]*[a-z])\s")
-_JOINED = re.compile(r"[^._:]{2,}")  # ICU leaves "end.Next" and "file_name" whole.
-_INVISIBLE = re.compile("[\xad\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
-_HEBREW_ACRONYM = re.compile('"(?<=[\u05d0-\u05ea].)(?=[\u05d0-\u05ea])')
-_NO_LETTER = re.compile("[\u2120\u2122]")  # NFKC would spell out a trade mark.
-_ADDRESS = re.compile(
-    r"(?<![\w.+-])(?:[\w.+-]*+@[\w.-]++"  # an e-mail address or a handle
-    r"|/?u/[\w-]++|(?:10\.\d{4,9}/|www\.)[!-~]++"
-    r"|(?:[a-z0-9-]++\.){1,8}(?:(?:com|org|net|edu|gov|mil|info|io|uk|de|fr|ca|au|cn|jp|ru|br|eu|nl)"
-    r"\b|[a-z]{2,6}/)[!-~]*+)",
-    re.ASCII,
+
+# A word of up to this many letters is not lemmatised if it has a capital, even where it opens a
+# sentence: "Fed" and "DOS" are no forms of "feed" and "do". All in capitals, as "WHO" and "UN" are,
+# it counts even if a stop list has it.
+_LONGEST_SHORT_WORD = 3
+
+# In capitals, these stop words are usually stressed, and seldom acronyms.
+_STRESSED_WORDS = (
+    "all am an and any are as at be but by can did do few for get go had has he her him his how if "
+    "in is its me my no nor not now of off ok on one or our out own re rt say see she so the to "
+    "too two up was we why yes yet you"
 )
-_MAY_BE_ADDRESS = re.compile(r"[@/]|[.:]\w")
-_WIDE_HANDLE = re.compile(r"@[\w-]{1,30}+")
-_READABLE = re.compile(r"[a-z]{4,}|^[A-Z,;/|-]+$")
-# Terms that ICU would cut to single letters.
-_SYMBOLIC = re.compile(r"(?<![\w&])([A-Z]{1,2}&[A-Z]\b|[Cc]\+\+|[CcF]#)", re.ASCII)
-_INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z](?='s$|$)")
-_ORDINAL_OR_CODE = re.compile(r"[\d.,]+(?:st|nd|rd|th|[ap]m|'?s)|(?=.{10})(?:\D*+\d++){3}.*")
+_NO_ACRONYMS = frozenset(_STRESSED_WORDS.split())
+
+# A word with this many digits may be an account number.
 _LEAST_ACCOUNT_DIGITS = 8
-_ONE_IS_A_WORD = re.compile(f"[{HAN}\uac00-\ud7a3]")
-_PARTICLE = re.compile("[\u3041-\u309f]{1,2}")  # ICU cuts Japanese endings into such pieces.
-# In capitals these are stressed, and seldom acronyms.
-_STRESSED = (
-    " all am an and any are as at be but by can did do few for get go had has he her him his how if"
-    " in is its me my no nor not now of off ok on one or our out own re rt say see she so the to"
-    " too two up was we why yes yet you "
+
+_ORDINAL_OR_CODE = re.compile(
+    r"""
+    [\d.,]+ (?: st|nd|rd|th | [ap]m | '?s )  # 21st, 9.30pm, 1990s
+    | (?=.{10}) (?:\D*+\d++){3} .*           # ten characters or more, with three runs of digits
+    """,
+    re.VERBOSE,
 )
 
+# One or two hiragana. ICU cuts Japanese particles and endings into such tokens.
+_JAPANESE_PARTICLE = re.compile("[\u3041-\u309f]{1,2}")
 
-class _Memo(dict[Any, Any]):
-    """A function's results. Unlike with `lru_cache`, a lookup calls no Python."""
+# In these scripts, a single character may be a word.
+_WORD_OF_ONE_CHARACTER = re.compile(f"[{HAN}{HANGUL}]")
 
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self._function = function
+# A word's neighbours are looked for in this many bytes on each side of it.
+_CONTEXT_BYTES = 48
 
-    def __missing__(self, key: Any) -> Any:
+# A word is shouted if this many words beside it are in capitals too.
+_LEAST_SHOUTED_NEIGHBOURS = 2
+
+# A run of words in capitals, each after spaces. A comma ends it: "UN, WHO, EU" is not shouted. The
+# pattern also works on the reversed text before a word.
+_WORDS_IN_CAPITALS = re.compile(rb"(?: ++[^\sa-z,A-Z]*+[A-Z][^\sa-z,]*+(?![a-z]))+")
+
+# This matches the *reversed* text before a word, if a word in lower case comes before any full stop
+# does. The word then neither opens a sentence nor stands in a headline.
+_INSIDE_SENTENCE = re.compile(
+    rb"[ \"'(]++"  # spaces, and opening quotation marks or brackets
+    rb"(?:,?[\w'-]*[A-Z] ){0,2}"  # up to two words that start with a capital
+    rb"(?:,?[\w'-]*[a-z])\s"  # a word that starts with a small letter
+)
+
+_Key = TypeVar("_Key", str, bytes)
+_Value = TypeVar("_Value")
+
+
+class _Readings(NamedTuple):
+    """The terms that a word or piece gives in each context. Spaces separate them; "" is none."""
+
+    usual: str
+    as_name: str  # inside a sentence, where a capital marks a name: "Windows" stays "windows"
+    shouted: str  # among words in capitals, where "WHO" is no acronym
+
+
+_NO_TERMS = _Readings("", "", "")
+
+
+class _Cache(dict[_Key, _Value]):
+    """A dictionary that calls a function for each key that it lacks, and keeps the result.
+
+    A lookup is quicker than with `functools.lru_cache`, which would also keep keys of any length.
+    """
+
+    def __init__(self, function: Callable[[_Key], _Value]) -> None:
+        self._function: Callable[[_Key], _Value] = function
+
+    def __missing__(self, key: _Key) -> _Value:
         value = self._function(key)
-        if len(self) > _REMEMBERED:
+        if len(self) > _MOST_CACHED:
             self.clear()
         if len(key) <= _LONGEST_WORD:
             self[key] = value
@@ -73,116 +106,161 @@ class _Memo(dict[Any, Any]):
 
 
 class WordFinder:
-    """Most pieces of text between spaces come again and again, so each is worked out once.
+    """A function from a text to its terms, in the languages `codes`, without `ignored` words.
 
-    Only a few with capitals depend on their neighbours. Those have three readings: as they
-    stand, as a name inside a sentence, and among other capitals.
+    A text is cut into pieces at spaces and punctuation. Most pieces come again and again, so the
+    terms of each are worked out once and cached. Only a few pieces with capitals give terms that
+    depend on their neighbours. For those, the three possible `_Readings` are cached, and one is
+    chosen at each occurrence.
     """
 
     def __init__(self, codes: tuple[str, ...], ignored: Iterable[str]) -> None:
-        self._spelling, self._codes = Spelling(codes), codes
-        pieces = _blanked(_as_bytes(" ".join(ignored))).decode().split()
-        words = (word for piece in pieces for word in [piece, *_break(piece)])
-        self._ignored = set(map(self._spelling.lower, words))
-        listed = (word for code in codes for word in stop_list(code))
-        self._stop = self._ignored | set(map(self._spelling.lower, listed))
-        self._terms, self._readings = _Memo(self._sure_terms), _Memo(self._read_piece)
-        self._words = _Memo(self._read_word)
+        self._codes = codes
+        self._spelling = Spelling(codes)
+
+        # An ignored word such as "wi-fi" must match the tokens into which a text's is cut.
+        self._ignored: set[str] = set()
+        for piece in blank_punctuation(to_padded_bytes(" ".join(ignored))).decode().split():
+            self._ignored.update(map(self._spelling.lower, [piece, *break_piece(piece)]))
+        self._stop_words = set(self._ignored)
+        for code in codes:
+            self._stop_words.update(map(self._spelling.lower, stop_list(code)))
+
+        self._piece_terms = _Cache(self._terms_in_any_context)
+        self._piece_readings = _Cache(self._read_piece)
+        self._token_readings = _Cache(self._read_token)
 
     def __call__(self, text: str) -> list[str]:
-        raw = _as_bytes(text)
-        pieces, end = (blanked := _blanked(raw)).split(), 0
-        terms = list(map(self._terms.__getitem__, pieces))
-        is_loud = text.isupper()
-        for n in compress(count(), map(is_, terms, repeat(None))):
-            plain, as_name, shouted = self._readings[pieces[n]]
-            start = blanked.index(b" %b " % pieces[n], end) + 1
-            end = start + len(pieces[n])
-            before = raw[max(start - _REACH, 0) : start][::-1]
-            if shouted != plain and (is_loud or _n_capitals(before, raw[end : end + _REACH]) > 1):
-                terms[n] = shouted
+        """Return the terms of `text`, in order."""
+        raw = to_padded_bytes(text)
+        blanked = blank_punctuation(raw)
+        pieces = blanked.split()
+        terms = list(map(self._piece_terms.__getitem__, pieces))
+
+        undecided = [position for position, term in enumerate(terms) if term is None]
+        is_all_capitals = text.isupper()
+        end = 0
+        for position in undecided:
+            piece = pieces[position]
+            start = blanked.index(b" %b " % piece, end) + 1
+            end = start + len(piece)
+            readings = self._piece_readings[piece]
+            terms[position] = _choose_reading(readings, raw, start, end, is_all_capitals)
+
+        # A piece may give several terms, or none. No item is None any more.
+        return " ".join(terms).split()  # type: ignore[arg-type]
+
+    def _terms_in_any_context(self, piece: bytes) -> str | None:
+        """Return the terms of a piece, with spaces between, or None if its neighbours decide."""
+        if piece.isalpha() and piece.islower() and 1 < len(piece) < LONG_PIECE:
+            # Most pieces are one word in small ASCII letters, which needs none of the other rules.
+            word = piece.decode()
+            if word in self._stop_words:
+                return ""
+            lemma = self._spelling.lemma(word)
+            return "" if lemma in self._stop_words else lemma
+        usual, as_name, shouted = self._read_piece(piece)
+        return usual if usual == as_name == shouted else None
+
+    def _read_piece(self, piece: bytes) -> _Readings:
+        """Return the terms of all the piece's tokens, in each context."""
+        if piece.isalpha() and len(piece) < LONG_PIECE:
+            return self._read_token(piece.decode())
+        readings = [self._token_readings[token] for token in break_piece(piece.decode())]
+        if not readings:
+            return _NO_TERMS
+        if len(readings) == 1:
+            return readings[0]
+        usual, as_name, shouted = zip(*readings, strict=True)
+        return _Readings(" ".join(usual), " ".join(as_name), " ".join(shouted))
+
+    def _read_token(self, token: str) -> _Readings:
+        """Return the term of one token, in each context."""
+        lower_token = self._spelling.lower(token)
+        word = token
+        lower = lower_token
+        is_initials = False
+        if not (token.isascii() and token.isalpha() and 1 < len(token) < _LONGEST_WORD):
+            initials = INITIALS.match(token)
+            if initials:
+                is_initials = True
+                word = initials[0].replace(".", "")
             else:
-                terms[n] = as_name if as_name != plain and _INSIDE.match(before) else plain
-        return " ".join(terms).split()
+                word = self._spelling.strip_clitics(token)
+            lower = self._spelling.lower(word)
+            if not _is_word(lower):
+                return _NO_TERMS
 
-    def _sure_terms(self, piece: bytes) -> str | None:
-        if piece.isalpha() and piece.islower() and 1 < len(piece) < _LONGEST_PIECE:  # most are
-            lemma = "" if (word := piece.decode()) in self._stop else self._spelling.lemma(word)
-            return "" if lemma in self._stop else lemma
-        plain, as_name, shouted = self._read_piece(piece)
-        return plain if plain == as_name == shouted else None
+        is_plural_acronym = word[-1] == "s" and len(word) > 2 and word[:-1].isupper()  # "GPUs"
+        if is_plural_acronym and self._codes:  # With no language, words stay as written.
+            word = word[:-1]
+            lower = lower[:-1]
 
-    def _read_piece(self, piece: bytes) -> Readings:
-        if piece.isalpha() and len(piece) < _LONGEST_PIECE:
-            return self._read_word(piece.decode())
-        readings = [self._words[word] for word in _break(piece.decode())] or [_NOTHING]
-        return tuple(map(" ".join, zip(*readings, strict=True))) if readings[1:] else readings[0]
+        is_short_name = len(word) <= _LONGEST_SHORT_WORD and word != lower and word.isascii()
+        lemma = lower if is_initials or is_short_name else self._spelling.lemma(word)
+        forms = (lower_token, lower, lemma)
+        term = lemma if self._stop_words.isdisjoint(forms) else ""
 
-    def _read_word(self, word: str) -> Readings:
-        spelling, is_initials = self._spelling, False
-        written = plain = spelling.lower(word)
-        if not (word.isascii() and word.isalpha() and 1 < len(word) < _LONGEST_WORD):
-            is_initials = bool(initials := _INITIALS.match(word))
-            word = initials[0].replace(".", "") if initials else spelling.without_clitics(word)
-            if not _is_word(plain := spelling.lower(word)):
-                return _NOTHING
-        if word[-1] == "s" and len(word) > 2 and word[:-1].isupper() and self._codes:
-            word, plain = word[:-1], plain[:-1]
-        # "Fed" and "DOS" are no forms of "feed" and "do", even where a sentence opens.
-        is_fixed = is_initials or (len(word) <= 3 and word != plain and word.isascii())
-        forms = (written, plain, lemma := plain if is_fixed else spelling.lemma(word))
-        usual = lemma if self._stop.isdisjoint(forms) else ""
         if len(word) <= _LONGEST_ACRONYM and word.isupper():
-            outranks = len(word) <= 3 and f" {plain} " not in _STRESSED
-            acronym = plain if usual or (outranks and self._ignored.isdisjoint(forms)) else ""
-            return acronym, acronym, acronym if is_initials else usual
-        # German has capitals on every noun, and many languages decline their names.
-        return usual, plain if usual and word.istitle() and self._codes == ("en",) else usual, usual
+            acronym = lower if term or self._outranks_stop_lists(word, lower, forms) else ""
+            shouted = acronym if is_initials else term  # "U.S." is an acronym in any context.
+            return _Readings(acronym, acronym, shouted)
+
+        # A capital marks a name that needs no lemma only in English. German has one on every noun,
+        # and many languages decline their names.
+        if term and word.istitle() and self._codes == ("en",):
+            return _Readings(term, lower, term)
+        return _Readings(term, term, term)
+
+    def _outranks_stop_lists(self, word: str, lower: str, forms: Iterable[str]) -> bool:
+        """Return whether a stop word in capitals counts as an acronym. The user's own never do."""
+        return (
+            len(word) <= _LONGEST_SHORT_WORD
+            and lower not in _NO_ACRONYMS
+            and self._ignored.isdisjoint(forms)
+        )
 
 
-def _as_bytes(text: str) -> bytes:
-    """Bytes are the quickest to cut up, and a blank for a mark keeps every position."""
-    text = text if text.isascii() else _HEBREW_ACRONYM.sub("\u05f4", text)
-    return b" %b " % text.encode("utf-8", "replace")
+def _choose_reading(
+    readings: _Readings, text: bytes, start: int, end: int, is_all_capitals: bool
+) -> str:
+    """Return the reading that suits the neighbours of the piece at ``text[start:end]``."""
+    usual, as_name, shouted = readings
+    # A pattern can only match forward, so the text before the piece is reversed.
+    before = text[max(start - _CONTEXT_BYTES, 0) : start][::-1]
+    if shouted != usual:
+        after = text[end : end + _CONTEXT_BYTES]
+        if is_all_capitals or _count_in_capitals(before, after) >= _LEAST_SHOUTED_NEIGHBOURS:
+            return shouted
+    if as_name != usual and _INSIDE_SENTENCE.match(before):
+        return as_name
+    return usual
 
 
-def _blanked(raw: bytes) -> bytes:
-    return raw.translate(_PUNCTUATION).replace(b". ", b"  ")
-
-
-def _n_capitals(before: bytes, after: bytes) -> int:
-    """The neighbours in capitals. A comma ends them, since "UN, WHO, EU" is no shouting."""
-    runs = (_CAPITALS.match(side) for side in (before, after))
-    return sum(len(run[0].split()) for run in runs if run)
-
-
-def _break(piece: str) -> list[str]:
-    """Return the words of a piece of text between spaces, and perhaps some punctuation."""
-    if not piece.isascii():
-        piece = unicodedata.normalize("NFKC", _NO_LETTER.sub(" ", _INVISIBLE.sub("", piece)))
-        piece = piece.replace("\u2019", "'")
-    elif len(piece) >= _LONGEST_PIECE and 2 * len(_READABLE.sub("", piece)) > len(piece):
-        return []  # encoded data
-    elif not _INTRICATE.search(piece):
-        return _PLAIN_WORD.findall(piece)  # as ICU would, in a tenth of the time
-    if _MAY_BE_ADDRESS.search(piece):
-        piece = _WIDE_HANDLE.sub(" ", _ADDRESS.sub(" ", piece))
-    words: list[str] = []
-    for n, part in enumerate(_SYMBOLIC.split(piece)):
-        for word in [part] if n % 2 else WordBreaker(part, _ROOT):
-            is_whole = word.isalnum() or word[0].isdigit() or _INITIALS.match(word)
-            words += [word] if is_whole else _JOINED.findall(word)
-    return words
+def _count_in_capitals(reversed_before: bytes, after: bytes) -> int:
+    """Count the words in capitals that directly precede and follow a piece."""
+    n_words = 0
+    for side in (reversed_before, after):
+        run = _WORDS_IN_CAPITALS.match(side)
+        if run:
+            n_words += len(run[0].split())
+    return n_words
 
 
 def holds_long_number(word: str) -> bool:
-    """As in "DE89370400440532013000". A vocabulary is saved with its model, and must hold none."""
+    """Return whether a word may be an account number, such as "DE89370400440532013000".
+
+    A vocabulary is saved with its model, so it must hold none.
+    """
     return sum(map(str.isdecimal, word)) >= _LEAST_ACCOUNT_DIGITS
 
 
-def _is_word(word: str) -> bool:
-    if not any(map(str.isalpha, word)) or len(word) > _LONGEST_WORD:
+def _is_word(token: str) -> bool:
+    """Return whether a token in lower case is a word, and no number, code, particle or letter."""
+    if not any(map(str.isalpha, token)) or len(token) > _LONGEST_WORD:
         return False
-    if _ORDINAL_OR_CODE.fullmatch(word) or _PARTICLE.fullmatch(word) or holds_long_number(word):
+    if _ORDINAL_OR_CODE.fullmatch(token) or holds_long_number(token):
         return False
-    return len(word) > 1 or bool(_ONE_IS_A_WORD.match(word))
+    if _JAPANESE_PARTICLE.fullmatch(token):
+        return False
+    return len(token) > 1 or bool(_WORD_OF_ONE_CHARACTER.match(token))

@@ -1,4 +1,12 @@
-"""Recognise lines by their digests, and take them out of a text."""
+"""Recognise lines of boilerplate, and take them out of a text.
+
+Lines are compared by their *keys*: their letters in lower case, so that dates, numbers and spacing
+make no difference. A line quotes a document, so a saved model holds only the *digest* of its key,
+in the stored form "attached:DIGEST" or "ignored:DIGEST". An ignored line is always removed. An
+attached one stays where it is all that a text says.
+
+Since model files hold digests, a change to `line_keys` or `_digest` needs a new file format.
+"""
 
 import hashlib
 import re
@@ -10,15 +18,28 @@ from typing import Self
 from sktopics._words.markup import strip_markup
 from sktopics._words.messages import is_greeting, subject_words
 
-# Model files hold digests, so a change to `line_keys` or `_digest` needs a new file format.
-_NO_LETTERS = (string.punctuation + string.digits + " \t\v\f").encode()
-_WIDE_PUNCTUATION = re.compile("[\xa0-\xa8\xab-\xbf\u2000-\u206f\u3000-\u3003\uff01-\uff1f]")
-_DIGEST_SIZE = 16  # bytes
-_STORED_LINE = re.compile(rf"(attached|ignored):([0-9a-f]{{{2 * _DIGEST_SIZE}}})")
+# What a key leaves out.
+_ASCII_NON_LETTERS = (string.punctuation + string.digits + " \t\v\f").encode()
+_OTHER_PUNCTUATION = re.compile(
+    "["
+    "\xa0-\xa8\xab-\xbf"  # Latin-1's, but not the sign of copyright
+    "\u2000-\u206f"  # spaces, dashes and quotation marks
+    "\u3000-\u3003\uff01-\uff1f"  # that of Chinese and Japanese, and full-width digits
+    "]"
+)
 
-COPYRIGHT = re.compile(r"(?i)(?:copyright )?(?:©|\(c\)),? ?\d{4}\b.{0,160}$")
+_DIGEST_BYTES = 16
+_STORED_FORM = re.compile(rf"(?:attached|ignored):(?P<digest>[0-9a-f]{{{2 * _DIGEST_BYTES}}})")
+
+# What may be a notice of copyright: its sign and four digits, close to the end of a text.
+COPYRIGHT = re.compile(r"(?:copyright )?(?:©|\(c\)),? ?\d{4}\b.{0,160}$", re.IGNORECASE)
+
+# A mark that ends a sentence, unless a small letter follows. Full-width marks need no space.
 _SENTENCE_END = re.compile(r"[.!?]\s++(?![a-z])|[\u3002\uff01\uff1f]")
-_TAIL = 600  # characters at a text's end, in which sentences count as lines
+
+# Exports often run a footer into a text's last line. So in this many characters at a text's end,
+# sentences count as lines.
+_CLOSING_CHARACTERS = 600
 
 
 class AttachedLine(str):
@@ -29,77 +50,114 @@ class AttachedLine(str):
 
 @dataclass(frozen=True)
 class Boilerplate:
-    """The digests of the lines to take out."""
+    """The lines to take out of texts.
+
+    Attributes
+    ----------
+    digests : frozenset of str
+        The digests of all the lines.
+    attached : frozenset of str
+        Those among them whose lines stay where they are all that a text says.
+    """
 
     digests: frozenset[str]
-    attached: frozenset[str]  # those among them that never take all that a text says
+    attached: frozenset[str]
 
     @classmethod
     def of(cls, lines: Iterable[str]) -> Self:
-        """Take lines as they were written, or as `stored_lines` gives them."""
-        pairs = [stored.split(":") for line in lines for stored in _stored_forms(line)]
-        digests = frozenset(digest for _, digest in pairs)
-        return cls(digests, digests - {digest for kind, digest in pairs if kind == "ignored"})
+        """Return the boilerplate of these lines, each as it was written or in its stored form."""
+        digests = set()
+        ignored = set()
+        for line in lines:
+            for stored in _stored_forms(line):
+                kind, digest = stored.split(":")
+                digests.add(digest)
+                if kind == "ignored":
+                    ignored.add(digest)
+        return cls(frozenset(digests), frozenset(digests - ignored))
 
     def remove_from(self, text: str) -> str:
-        """Drop these lines, and such sentences at the text's end."""
+        """Return `text` without its boilerplate, or whole if an attached line is its message."""
         rest, removed = self.split(text)
         if not removed or not self.attached.issuperset(removed):
             return rest
-        if any(map(subject_words, rest.split("\n"))):
+        has_own_subject = any(map(subject_words, rest.split("\n")))
+        if has_own_subject or not _only_greetings_precede(text, removed.values()):
             return rest
-        starts = [text.index(line) for line in removed.values() if not is_greeting(line)]
-        opening = text[: min(starts, default=len(text))]
-        lines = zip(opening.split("\n"), line_keys(opening), strict=True)
-        return text if all(is_greeting(line) for line, key in lines if key) else rest
+        return text
 
     def split(self, text: str) -> tuple[str, dict[str, str]]:
-        """Return what is left of `text`, and the boilerplate that it held, by digest."""
+        """Return what is left of `text`, and the boilerplate that it held as written, by digest.
+
+        The boilerplate may be any whole lines, and sentences at the end of what those leave.
+        """
         kept = []
         removed: dict[str, str] = {}
         for line, key in zip(text.split("\n"), line_keys(text), strict=True):
-            if key and (digest := _digest(key)) in self.digests:
+            digest = _digest(key) if key else ""
+            if digest in self.digests:
                 removed.setdefault(digest, line)
             else:
                 kept.append(line)
         rest = "\n".join(kept)
+
         for sentence in reversed(closing_sentences(rest)):
-            if (digest := _digest(line_keys(sentence)[0])) not in self.digests:
+            digest = _digest(line_keys(sentence)[0])
+            if digest not in self.digests:
                 break
             removed.setdefault(digest, sentence)
             rest = rest[: rest.rindex(sentence)]
         return rest, removed
 
 
+def _only_greetings_precede(text: str, removed_lines: Iterable[str]) -> bool:
+    """Return whether `text` has only greetings before its first removed line that is no greeting.
+
+    Any other line there is the writer's own message, even if it has no subject: "It is not ok".
+    """
+    starts = [text.index(line) for line in removed_lines if not is_greeting(line)]
+    opening = text[: min(starts, default=len(text))]
+    lines_and_keys = zip(opening.split("\n"), line_keys(opening), strict=True)
+    return all(is_greeting(line) for line, key in lines_and_keys if key)
+
+
 def stored_lines(lines: Collection[str]) -> dict[str, int] | list[str]:
-    """Return digests that match what the lines match, with their counts if they have any."""
+    """Return the stored forms of the lines: with their counts for a mapping, or else sorted."""
     if isinstance(lines, Mapping):
-        return {stored: n for line, n in lines.items() for stored in _stored_forms(line)}
+        return {stored: count for line, count in lines.items() for stored in _stored_forms(line)}
     return sorted({stored for line in lines for stored in _stored_forms(line)})
 
 
 def stored_digest(line: str) -> str | None:
-    """Return the digest in an item of `stored_lines`, or None for a line as it was written."""
-    stored = _STORED_LINE.fullmatch(line)
-    return stored[2] if stored else None
+    """Return the digest in a line's stored form, or None for a line as it was written."""
+    stored = _STORED_FORM.fullmatch(line)
+    return stored["digest"] if stored else None
 
 
 def line_keys(text: str) -> list[bytes]:
-    """Each line's letters in lower case, so that dates, numbers and spacing make no difference."""
-    text = text if text.isascii() else _WIDE_PUNCTUATION.sub("", text)
-    return text.casefold().encode("utf-8", "replace").translate(None, _NO_LETTERS).split(b"\n")
+    """Return the key of each line of `text`: its letters in lower case, in UTF-8."""
+    if not text.isascii():
+        text = _OTHER_PUNCTUATION.sub("", text)
+    encoded = text.casefold().encode("utf-8", "replace")
+    return encoded.translate(None, delete=_ASCII_NON_LETTERS).split(b"\n")
 
 
 def closing_sentences(text: str) -> list[str]:
-    """The sentences at the last line's end. What may be a notice of copyright counts as one."""
-    tail = text[-_TAIL:].rstrip().rpartition("\n")[2]
-    notice = COPYRIGHT.search(tail) if "©" in tail or ") " in tail else None
-    pieces = _SENTENCE_END.split(tail[: notice.start()] if notice else tail)
-    return [*filter(str.strip, pieces), *([notice[0]] if notice else [])]
+    """Return the sentences that end the last line. A possible notice of copyright counts as one."""
+    last_line = text[-_CLOSING_CHARACTERS:].rstrip().rpartition("\n")[2]
+    notice = None
+    if "©" in last_line or ") " in last_line:  # This is far quicker than the pattern's search.
+        notice = COPYRIGHT.search(last_line)
+    if notice:
+        last_line = last_line[: notice.start()]
+    sentences = [sentence for sentence in _SENTENCE_END.split(last_line) if sentence.strip()]
+    if notice:
+        sentences.append(notice[0])
+    return sentences
 
 
 def _stored_forms(line: str) -> list[str]:
-    """One for each line of `line` that has letters."""
+    """Return the stored form of a line: none if it has no letters, several if it has line ends."""
     if stored_digest(line):
         return [str(line)]
     kind = "attached" if isinstance(line, AttachedLine) else "ignored"
@@ -107,4 +165,4 @@ def _stored_forms(line: str) -> list[str]:
 
 
 def _digest(key: bytes) -> str:
-    return hashlib.blake2b(key, digest_size=_DIGEST_SIZE).hexdigest()
+    return hashlib.blake2b(key, digest_size=_DIGEST_BYTES).hexdigest()

@@ -6,87 +6,131 @@ does.
 
 import re
 
-from sktopics._words.scripts import UNSPACED
+from sktopics._words.scripts import UNSPACED_CHARACTER
 
 MASKED_ADDRESS = "•••@•••"
 MASKED_NUMBER = "••••••"
 
-_LEAST_DIGITS = 8  # of a telephone or account number, but for the local form 555-0199
-_LEAST_LABELLED_DIGITS = 6  # after a word such as "account"
+# A telephone or account number has this many digits, unless it has the local form 555-0199.
+_LEAST_DIGITS = 8
+
+# After a label such as "account" or "phone", this many are enough.
+_LEAST_LABELLED_DIGITS = 6
+
+# A label is looked for in this many characters before a number.
+_LABEL_CHARACTERS = 40
+
+# What has the shape of an IBAN but fewer digits is some other code.
 _LEAST_IBAN_DIGITS = 12
-_MOST_DIGITS_BESIDE_YEARS = 4  # as in "May 15 2024 10 people came"
+
+# Years with up to this many other digits are no personal number: "May 15 2024 10 people came".
+_MOST_DIGITS_BESIDE_YEARS = 4
+
+# E-mail addresses
 
 # In a script without spaces, the sentence around an address must not pass for a part of it.
-_LETTER = rf"(?:(?!{UNSPACED.pattern.removesuffix('+')})\w)"
+_LETTER = rf"(?:(?!{UNSPACED_CHARACTER})\w)"
 _MAILBOX_CHARACTER = rf"(?:{_LETTER}|[.+'&=-])"
-_HOST = rf"(?:{_LETTER}|-){{1,63}}"
-_ENDING = rf"(?!\d){_LETTER}{{2,24}}"
+_MAILBOX = rf"(?<!{_MAILBOX_CHARACTER}){_MAILBOX_CHARACTER}+"
+_HOST_PART = rf"(?:{_LETTER}|-){{1,63}}"
+_HOST_ENDING = rf"(?!\d){_LETTER}{{2,24}}"
+_AT_IN_BRACKETS = r" ?[\[(]at[\])] ?"
+_DOT_IN_BRACKETS = r" ?[\[(]dot[\])] ?"
+_AT_SIGN = rf"(?:[@\uff20] ?|%40|&#64;| @ |{_AT_IN_BRACKETS})"  # also as in a link or in HTML
+_SPELLED_AT = f"(?: at |{_AT_IN_BRACKETS})"
+_SPELLED_DOT = f"(?: dot |{_DOT_IN_BRACKETS})"
 _ADDRESS = re.compile(
-    rf"(?<!{_MAILBOX_CHARACTER}){_MAILBOX_CHARACTER}+(?:"
-    rf"(?:[@\uff20] ?|%40|&#64;| @ | ?[\[(]at[\])] ?)(?:{_HOST}\.){{1,8}}{_ENDING}"
-    rf"|(?: at | ?[\[(]at[\])] ?)(?:{_HOST}(?: dot | ?[\[(]dot[\])] ?)){{1,8}}{_ENDING}"
-    rf"|(?<={_LETTER})@(?=[a-zA-Z]){_HOST}"  # mistyped, or cut short by an export
+    rf"{_MAILBOX}(?:"
+    rf"{_AT_SIGN}(?:{_HOST_PART}\.){{1,8}}{_HOST_ENDING}"  # ann@example.org
+    rf"|{_SPELLED_AT}(?:{_HOST_PART}{_SPELLED_DOT}){{1,8}}{_HOST_ENDING}"  # ann at example dot org
+    rf"|(?<={_LETTER})@(?=[a-zA-Z]){_HOST_PART}"  # ann@exam: mistyped, or cut short by an export
     r")"
 )
+
+# Numbers that may be personal
+
 _IBAN = re.compile(
-    r"(?<![A-Z\d])[A-Z]{2}\d\d[ -]?[A-Z\d]{4}"  # country, check digits and bank
-    r"(?:[ -]?(?=[A-Z]{0,3}\d)[A-Z\d]{4}){1,7}"
-    r"(?:[ -]?(?=[A-Z]{0,2}\d)[A-Z\d]{1,3})?(?![A-Z\d])",
+    r"(?<![A-Z\d])[A-Z]{2}\d\d[ -]?[A-Z\d]{4}"  # the country, the check digits and the bank
+    r"(?:[ -]?(?=[A-Z]{0,3}\d)[A-Z\d]{4}){1,7}"  # groups of four, each with a digit
+    r"(?:[ -]?(?=[A-Z]{0,2}\d)[A-Z\d]{1,3})?(?![A-Z\d])",  # perhaps a shorter group
     re.IGNORECASE,
 )
 
+# Hyphens, dashes, the minus sign, and the Japanese long vowel mark that is typed for a dash.
 _DASHES = r"\-\u2010-\u2015\u2212\u30fc\uff0d"
+
+# What may stand between two groups of a number's digits.
 _GAP = (
-    rf"(?:\s?[{_DASHES}/]\s?|[._\u00b7\u200b\u30fb]|\s{{0,2}}\(|\)[{_DASHES}.]?\s{{0,2}}|\s{{1,2}})"
+    rf"(?:\s?[{_DASHES}/]\s?"  # a dash or a slash
+    r"|[._\u00b7\u200b\u30fb]"  # a dot, an underscore or a zero-width space
+    r"|\s{0,2}\("  # the bracket before an area code
+    rf"|\)[{_DASHES}.]?\s{{0,2}}"  # the bracket after it
+    r"|\s{1,2})"
 )
-_DIGIT_GROUPS = re.compile(rf"(?:\(?\+ ?)?(?:\((?=\d{{1,5}}\)))?\d+(?:{_GAP}\d+)*")
+_DIGIT_GROUPS = re.compile(
+    r"(?:\(?\+ ?)?"  # the plus before a country's code
+    r"(?:\((?=\d{1,5}\)))?"  # the bracket before an area code
+    rf"\d+(?:{_GAP}\d+)*"
+)
 _LOCAL_NUMBER = re.compile(rf"\d{{3}}[{_DASHES}. ]\d{{4}}")
+
+# The words that announce a number, as in "Account no." and "call me on".
 _LABEL = re.compile(
-    r"(?i)\b(?:account|acct|a/c|card|(?:tele|cell)?phone|tel|mobile|fax|call|whatsapp)"
-    r"(?:\W{1,3}(?:number|no|nr|is|me|on|at)){0,3}\W{0,3}$"
+    r"\b(?:account|acct|a/c|card|(?:tele|cell)?phone|tel|mobile|fax|call|whatsapp)"
+    r"(?:\W{1,3}(?:number|no|nr|is|me|on|at)){0,3}\W{0,3}$",
+    re.IGNORECASE,
 )
-_LABEL_LENGTH = 40  # characters
+
+# Ordinary figures, which stay
 
 _YEAR = r"(?:1[5-9]|20)\d\d"
+_WHOLE_YEAR = re.compile(rf"\b{_YEAR}\b")
+_RANGE_OF_YEARS = re.compile(rf"{_YEAR} ?[{_DASHES}/] ?(?:{_YEAR}|\d\d)")
 _DAY_OR_MONTH = r"(?:0?[1-9]|[12]\d|3[01])"
-_DATES = [
-    rf"(?<!\d{mark})(?:{_DAY_OR_MONTH}{mark}{_DAY_OR_MONTH}{mark}{year}"
-    rf"|{_YEAR}{mark}{_DAY_OR_MONTH}{mark}{_DAY_OR_MONTH})(?!{mark}\d)"
-    for mark, year in (("/", rf"(?:{_YEAR}|\d\d)"), ("-", _YEAR), (r"\.", _YEAR))
-]
-_CLOCK = r"(?:[01]\d|2[0-4])\.?[0-5][059]"  # a round time of day, as in 0830 or 08.30
-_AMOUNT = rf"(?:\d{{1,3}}(?:[,.\s]\d{{3}}){{1,4}}(?!{_GAP}?\d)|[1-9]\d{{0,11}})"
+_ROUND_TIME = r"(?:[01]\d|2[0-4])\.?[0-5][059]"  # as in 0830 or 08.30
 _CURRENCY = r"(?:[$€£¥₹₩円元]|USD|EUR|GBP|CHF|JPY|INR|dollars|euros|pounds)"
+_AMOUNT = (
+    rf"(?:\d{{1,3}}(?:[,.\s]\d{{3}}){{1,4}}(?!{_GAP}?\d)"  # in groups of three
+    r"|[1-9]\d{0,11})"  # or in one group
+)
+
+
+def _date_pattern(mark: str, closing_year: str) -> str:
+    """Return a pattern for a date with `mark` between its three parts, and with no fourth part.
+
+    The year may open the date, or close it in the form `closing_year`.
+    """
+    day_and_month = f"{_DAY_OR_MONTH}{mark}{_DAY_OR_MONTH}"
+    year_last = f"{day_and_month}{mark}{closing_year}"
+    year_first = f"{_YEAR}{mark}{day_and_month}"
+    return rf"(?<!\d{mark})(?:{year_last}|{year_first})(?!{mark}\d)"
+
+
 # These are recognised by their own marks, whatever other numbers stand beside them.
-_MARKED_FIGURE = re.compile(
-    r"(?<![\d+])(?:"
-    + "|".join(
-        [
-            *_DATES,
-            r"[0-2]?\d:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?",  # a time
-            rf"(?<!\d/)(?:0[1-9]|1[0-2])/{_YEAR}(?![/.]\d| \d{{3}})",  # a month
-            rf"{_CURRENCY} ?{_AMOUNT}(?![{_DASHES}.]\d{{3}}[{_DASHES}.])",
-            rf"(?<!\d[\s{_DASHES}]){_AMOUNT}(?:[.,]\d\d)? ?{_CURRENCY}(?! ?\d)",
-            r"\d{1,3}(?:,\d{3}){1,5}(?:\.\d{1,9})?",  # thousands
-            r"(?<!\d\.)(?:[1-9]?\d\.\d{1,20}|[1-9]\d{0,11}\.\d\d?)(?!\.\d)",  # a decimal fraction
-        ]
-    )
-    + r")(?!\d)"
+_MARKED_FIGURES = (
+    _date_pattern("/", closing_year=rf"(?:{_YEAR}|\d\d)"),
+    _date_pattern("-", closing_year=_YEAR),  # 60-16-13 may be a bank's code.
+    _date_pattern(r"\.", closing_year=_YEAR),
+    r"[0-2]?\d:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?",  # a time
+    rf"(?<!\d/)(?:0[1-9]|1[0-2])/{_YEAR}(?![/.]\d| \d{{3}})",  # a month, as in 03/2023
+    rf"{_CURRENCY} ?{_AMOUNT}(?![{_DASHES}.]\d{{3}}[{_DASHES}.])",  # $20
+    rf"(?<!\d[\s{_DASHES}]){_AMOUNT}(?:[.,]\d\d)? ?{_CURRENCY}(?! ?\d)",  # 20,50 EUR
+    r"\d{1,3}(?:,\d{3}){1,5}(?:\.\d{1,9})?",  # thousands, with commas
+    r"(?<!\d\.)(?:[1-9]?\d\.\d{1,20}|[1-9]\d{0,11}\.\d\d?)(?!\.\d)",  # a decimal fraction
 )
+_MARKED_FIGURE = re.compile(rf"(?<![\d+])(?:{'|'.join(_MARKED_FIGURES)})(?!\d)")
+
 # These are ordinary figures only if they are a whole run of digit groups.
-_PLAIN_FIGURE = re.compile(
-    "|".join(
-        [
-            r"[1-9]\d?(?:[.\s]\d{3}){2}",  # millions. Nine digits in threes may be a telephone's
-            r"[1-9]\d{0,2}(?:[.\s]\d{3}){1,3}[.\s]000",
-            r"[1-9]\d{4,5}000(?:000){0,2}",  # a round number
-            rf"[1-9]\d{{1,5}}0 ?[{_DASHES}] ?[1-9]\d{{1,4}}00",  # a range of round numbers
-            rf"{_YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])",  # a date without marks
-            rf"{_CLOCK} ?[{_DASHES}] ?{_CLOCK}",  # opening hours
-            rf"(?:\d[\s{_DASHES}]){{1,10}}\d\d?",  # a scale or a score
-        ]
-    )
+_PLAIN_FIGURES = (
+    r"[1-9]\d?(?:[.\s]\d{3}){2}",  # millions, but not nine digits, which may be a telephone's
+    r"[1-9]\d{0,2}(?:[.\s]\d{3}){1,3}[.\s]000",  # a round number in groups
+    r"[1-9]\d{4,5}000(?:000){0,2}",  # a round number
+    rf"[1-9]\d{{1,5}}0 ?[{_DASHES}] ?[1-9]\d{{1,4}}00",  # a range of round numbers
+    rf"{_YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])",  # a date without marks
+    rf"{_ROUND_TIME} ?[{_DASHES}] ?{_ROUND_TIME}",  # opening hours
+    rf"(?:\d[\s{_DASHES}]){{1,10}}\d\d?",  # a scale or a score
 )
+_PLAIN_FIGURE = re.compile("|".join(_PLAIN_FIGURES))
 
 
 def mask_details(text: str) -> str:
@@ -97,13 +141,15 @@ def mask_details(text: str) -> str:
     """
     text = _ADDRESS.sub(MASKED_ADDRESS, text)
     text = _IBAN.sub(_mask_iban, text)
+
+    # Numbers are sought only between the marked figures, so that none takes in a date beside it.
     pieces = []
     end = 0
     for figure in _MARKED_FIGURE.finditer(text):
-        pieces.append(_DIGIT_GROUPS.sub(_mask_digit_groups, text[end : figure.start()]))
+        pieces.append(_mask_numbers(text[end : figure.start()]))
         pieces.append(figure[0])
         end = figure.end()
-    pieces.append(_DIGIT_GROUPS.sub(_mask_digit_groups, text[end:]))
+    pieces.append(_mask_numbers(text[end:]))
     return "".join(pieces)
 
 
@@ -111,20 +157,16 @@ def _mask_iban(match: re.Match[str]) -> str:
     return MASKED_NUMBER if _count_digits(match[0]) >= _LEAST_IBAN_DIGITS else match[0]
 
 
-def _mask_digit_groups(match: re.Match[str]) -> str:
-    return MASKED_NUMBER if _is_personal(match[0]) or _is_labelled(match) else match[0]
+def _mask_numbers(text: str) -> str:
+    """Mask each run of digit groups that looks personal, or that has a label."""
+    return _DIGIT_GROUPS.sub(_mask_number, text)
 
 
-def _is_labelled(match: re.Match[str]) -> bool:
-    """After "account" or "phone", a number counts even if it is short, or looks like a sum."""
-    if _count_digits(match[0]) < _LEAST_LABELLED_DIGITS:
-        return False
-    if re.fullmatch(rf"{_YEAR} ?[{_DASHES}/] ?(?:{_YEAR}|\d\d)", match[0]):
-        return False
-    return bool(_LABEL.search(match.string, max(match.start() - _LABEL_LENGTH, 0), match.start()))
+def _mask_number(match: re.Match[str]) -> str:
+    return MASKED_NUMBER if _looks_personal(match[0]) or _has_label(match) else match[0]
 
 
-def _is_personal(number: str) -> bool:
+def _looks_personal(number: str) -> bool:
     """Return whether a run of digit groups may be a telephone number or an account's."""
     if _PLAIN_FIGURE.fullmatch(number):
         return False
@@ -132,8 +174,20 @@ def _is_personal(number: str) -> bool:
         return True
     if _count_digits(number) < _LEAST_DIGITS:
         return False
-    beside_years = re.sub(rf"\b{_YEAR}\b", "", number)
-    return number[0] in "+(0" or _count_digits(beside_years) > _MOST_DIGITS_BESIDE_YEARS
+    if number.startswith(("+", "(", "0")):  # as only a telephone number does
+        return True
+    return _count_digits(_WHOLE_YEAR.sub("", number)) > _MOST_DIGITS_BESIDE_YEARS
+
+
+def _has_label(number: re.Match[str]) -> bool:
+    """Return whether a word such as "account" or "phone" announces the number.
+
+    It is then personal even if it is short or looks like an amount, but not if it is two years.
+    """
+    if _count_digits(number[0]) < _LEAST_LABELLED_DIGITS or _RANGE_OF_YEARS.fullmatch(number[0]):
+        return False
+    earliest = max(number.start() - _LABEL_CHARACTERS, 0)
+    return bool(_LABEL.search(number.string, earliest, number.start()))
 
 
 def _count_digits(text: str) -> int:

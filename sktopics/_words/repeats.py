@@ -1,210 +1,330 @@
-"""Decide which repeated lines are attached to many different messages."""
+"""Decide which repeated lines are attached to many different messages, and so are boilerplate.
+
+Being repeated is not enough, since many people may write the same complaint. So each kind of
+boilerplate is found in three steps:
+
+1. Take the *common* lines: those that many distinct documents hold.
+2. In each document, find the common lines that stand where such boilerplate does, and note the
+   message that they are attached to.
+3. Keep the lines that were attached to many different messages, and that seldom stand alone.
+
+A line is known by its key, its letters in lower case (`lines.line_keys`).
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain, dropwhile, groupby
+from typing import TypeVar
 
 from sktopics._words.lines import line_keys
 from sktopics._words.messages import (
-    is_bare_courtesy,
+    is_bare_formula,
     is_first_person,
     is_greeting,
     is_sign_off,
-    is_surely_a_message,
+    message_words,
     subject_words,
 )
 from sktopics._words.segments import count_words
 
-Document = tuple[bytes, ...]  # the keys of its lines
+T = TypeVar("T")
 
-_LEAST_FOOTER_WORDS = 4  # Anything shorter may be an answer that many gave.
-_LEAST_BANNER_WORDS = 6  # in a run of repeated lines that ends no document
-_LEAST_NOTICE_WORDS = 10  # in one line of such a run. A shorter one may be a subject line.
-_FORM_SHARE = 0.9  # of the documents. A line in so many is a form's question, however short.
-_MOST_ALONE_SHARE = 0.2  # of a line's documents, in which it is all that they say
-# A line's messages must vary at least this much as the corpus's do. Stock phrases vary less.
-_LEAST_VARIETY = 0.25
-_LEAST_FIGURE_SHARE = 0.2  # of the words in a row of data
-_RULE = re.compile(r"\s*[-_=*~#]{2}")  # as above a signature
-_SUBJECT_HEADER = re.compile(r"(?i)\W*(?:subject|betreff|objet|asunto|oggetto|assunto) ?:")
+# The keys of a document's lines that have letters, in order.
+Document = tuple[bytes, ...]
+
+# A footer has this many words in all its lines. Anything shorter may be an answer that many gave.
+_LEAST_FOOTER_WORDS = 4
+
+# A run of common lines that does not end its document needs this many words to be a banner.
+_LEAST_BANNER_WORDS = 6
+
+# A line in such a run is a notice if it has this many words. A shorter one may be a subject line.
+_LEAST_NOTICE_WORDS = 10
+
+# A line that this share of the documents hold is a form's question, however short it is.
+_LEAST_FORM_SHARE = 0.9
+
+# A line is a message itself if it is all that is said in more than this share of its documents.
+_MOST_ALONE_SHARE = 0.2
+
+# Variety is the number of different messages for each document. Among a line's documents it must be
+# this share of the whole corpus's. Stock phrases that go with one complaint vary less.
+_LEAST_RELATIVE_VARIETY = 0.25
+
+# A line may be a row of data if more than this share of its words hold digits.
+_MOST_FIGURE_SHARE = 0.2
+
+# A line of dashes or the like, as above a signature.
+_DIVIDER = re.compile(r"\s*[-_=*~#]{2}")
+_SUBJECT_HEADER = re.compile(
+    r"\W*(?:subject|betreff|objet|asunto|oggetto|assunto) ?:", re.IGNORECASE
+)
 
 
 @dataclass
-class _Evidence:
-    """The documents in which a line stands as boilerplate does, and their different messages."""
+class _Attachments:
+    """In how many documents a line stands where boilerplate does, and with which messages."""
 
     n_documents: int = 0
     messages: set[frozenset[str]] = field(default_factory=set)
 
 
 class RepeatedLines:
-    """The lines of many documents, by their keys."""
+    """The lines of many texts, and the tests that find the boilerplate among them.
+
+    Attributes
+    ----------
+    copies : Counter of Document
+        Each distinct document, with the number of texts that are copies of it.
+    written : dict of bytes to str
+        Each key's line, as it was first written.
+    n_holding : Counter of bytes
+        The number of texts that hold each line, copies included.
+    """
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.copies = Counter[Document]()
         self.written: dict[bytes, str] = {}
-        self._respelled = Counter[bytes]()
-        self._below_rule = Counter[bytes]()
+        self._n_respelled = Counter[bytes]()  # times that a line was not written as at first
+        self._n_below_divider = Counter[bytes]()
         for text in texts:
-            self._read(text)
-        # The documents that hold each line: without their copies, and with them.
-        self._spread = Counter(chain.from_iterable(map(set, self.copies)))
-        self.holders = Counter[bytes]()
-        for document, n_copies in self.copies.items():
-            self.holders.update(dict.fromkeys(document, n_copies))
-        self._n_documents = self.copies.total()
-        self._n_words = cache(lambda key: count_words(self.written[key]))
-        self._subject = cache(lambda key: subject_words(self.written[key]))
-        self._is_greeting = cache(lambda key: is_greeting(self.written[key]))
-        self._is_sign_off = cache(lambda key: is_sign_off(self.written[key]))
-        self._is_message = cache(lambda key: is_surely_a_message(self.written[key]))
-        self._is_personal = cache(lambda key: is_first_person(self.written[key]))
+            self._add_text(text)
+        self._n_texts = self.copies.total()
 
-    def footers(self, least: int, lines_after: int) -> set[bytes]:
+        self._n_distinct_holding = Counter(chain.from_iterable(map(set, self.copies)))
+        self.n_holding = self._n_distinct_holding.copy()
+        for document, n_copies in self.copies.items():
+            if n_copies > 1:
+                self.n_holding.update(dict.fromkeys(document, n_copies - 1))
+
+        # The messages of the documents that `_vary_enough` has read so far, and the others.
+        self._seen_messages: set[frozenset[str]] = set()
+        self._unseen_documents = list(self.copies)
+
+        self._n_words = self._cache_by_key(count_words)
+        self._subject_words = self._cache_by_key(subject_words)
+        self._message_words = self._cache_by_key(message_words)
+        self._is_greeting = self._cache_by_key(is_greeting)
+        self._is_sign_off = self._cache_by_key(is_sign_off)
+        self._is_first_person = self._cache_by_key(is_first_person)
+
+    def find_footers(self, least: int, lines_after: int) -> set[bytes]:
         """Return the lines that follow `least` different messages, and end their documents.
 
         Up to `lines_after` other lines, such as a name, may come after them.
         """
-        common = self._common(least)
-        evidence = defaultdict[bytes, _Evidence](_Evidence)
-        for document in self._holding(common):
-            for start, end in _runs(document, common, self._opening(document) + 1):
+        common = self._common_lines(least)
+        attachments = defaultdict[bytes, _Attachments](_Attachments)
+        for document in self._documents_with(common):
+            # The first line after the greetings is the message, and never a footer.
+            first = self._count_greetings(document) + 1
+            for start, end in _find_runs(document, common, first):
                 if len(document) - end > lines_after:
                     continue
-                run = list(dropwhile(self._may_go_on_with_message, document[start:end]))
+                run = list(dropwhile(self._may_continue_message, document[start:end]))
                 if self._may_be_footer(run):
-                    self._note(evidence, document, run, document[: end - len(run)])
-        return self._proven(evidence, least)
+                    above = document[: end - len(run)]
+                    self._note_attachment(attachments, document, run, above)
+        return self._select_boilerplate(attachments, least)
 
-    def banners(self, least: int) -> set[bytes]:
+    def find_banners(self, least: int) -> set[bytes]:
         """Return the greetings, notices and prompts found beside `least` different messages."""
-        common = self._common(least)
-        evidence = defaultdict[bytes, _Evidence](_Evidence)
-        for document in self._holding(common):
-            opening = self._opening(document)
-            banner = [
-                document[position]
-                for start, end in _runs(document, common, 0)
-                if sum(map(self._n_words, document[start:end])) >= _LEAST_BANNER_WORDS
-                for position in range(start, end)
-                if self._may_be_banner(document[position], position == opening)
-            ]
-            banner += [key for key in document[:opening] if key in common]
-            self._note(evidence, document, banner, [key for key in document if key not in banner])
-        return self._proven(evidence, least)
+        common = self._common_lines(least)
+        attachments = defaultdict[bytes, _Attachments](_Attachments)
+        for document in self._documents_with(common):
+            banner = self._banner_lines(document, common)
+            others = [key for key in document if key not in banner]
+            self._note_attachment(attachments, document, banner, others)
+        return self._select_boilerplate(attachments, least)
 
-    def courtesies(self, least: int) -> set[bytes]:
-        """Return the bare greetings and sign-offs that `least` documents have beside a message.
+    def find_bare_formulas(self, least: int) -> set[bytes]:
+        """Return the bare greetings and sign-offs that `least` texts have beside other lines.
 
         These are never a message, however few messages they come with. If they stayed, they would
-        draw different complaints into one topic.
+        draw different complaints into one topic. But one that is mostly a whole text does stay.
         """
-        common = (key for key, n_documents in self.holders.items() if n_documents >= least)
-        keys = {key for key in common if is_bare_courtesy(self.written[key])}
-        beside_message = Counter[bytes]()
-        for document in self._holding(keys):
-            if not keys.issuperset(document):
-                beside_message.update(dict.fromkeys(keys & {*document}, self.copies[document]))
-        return {key for key in keys if beside_message[key] >= max(least, self.holders[key] / 2)}
+        formulas = set()
+        for key, n_texts in self.n_holding.items():
+            if n_texts >= least and is_bare_formula(self.written[key]):
+                formulas.add(key)
 
-    def _read(self, text: str) -> None:
+        n_beside_others = Counter[bytes]()
+        for document in self._documents_with(formulas):
+            if not formulas.issuperset(document):
+                for key in formulas.intersection(document):
+                    n_beside_others[key] += self.copies[document]
+        return {
+            key for key in formulas if n_beside_others[key] >= max(least, self.n_holding[key] / 2)
+        }
+
+    def _add_text(self, text: str) -> None:
+        """Count a text as a document, and note how and where each of its lines is written."""
         keys = line_keys(text)
         self.copies[tuple(filter(None, keys))] += 1
-        above = ""
+        is_below_divider = False  # Empty lines may lie between.
         for key, line in zip(keys, text.split("\n"), strict=True):
-            if self.written.setdefault(key, line) != line and key:
-                self._respelled[key] += 1
-            if _RULE.match(above):
-                self._below_rule[key] += 1
-            above = "" if key else line or above
+            if key:
+                if self.written.setdefault(key, line) != line:
+                    self._n_respelled[key] += 1
+                if is_below_divider:
+                    self._n_below_divider[key] += 1
+                    is_below_divider = False
+            elif line:
+                is_below_divider = bool(_DIVIDER.match(line))
 
-    def _common(self, least: int) -> set[bytes]:
-        return {key for key, n in self._spread.items() if n >= least and not self._is_data(key)}
+    def _cache_by_key(self, function: Callable[[str], T]) -> Callable[[bytes], T]:
+        """Turn a function of a written line into a cached function of its key."""
+        written = self.written
+        return cache(lambda key: function(written[key]))
 
-    def _holding(self, keys: Set[bytes]) -> Iterator[Document]:
+    def _common_lines(self, least: int) -> set[bytes]:
+        """Return the lines that `least` distinct documents hold, except rows of data."""
+        return {
+            key
+            for key, n_documents in self._n_distinct_holding.items()
+            if n_documents >= least and not self._is_data(key)
+        }
+
+    def _documents_with(self, keys: Set[bytes]) -> Iterator[Document]:
+        """Yield the distinct documents that hold any of these lines."""
         return (document for document in self.copies if not keys.isdisjoint(document))
 
-    def _opening(self, document: Document) -> int:
-        """The position of the first line after the greetings, where a message starts."""
-        positions = (n for n, key in enumerate(document) if not self._is_greeting(key))
-        return next(positions, len(document))
+    def _count_greetings(self, document: Document) -> int:
+        """Count the greetings that open a document, which gives the position of its message."""
+        for position, key in enumerate(document):
+            if not self._is_greeting(key):
+                return position
+        return len(document)
 
     def _is_data(self, key: bytes) -> bool:
-        """As in "Sales 238 mln vs 188 mln": it is much in figures, and they change."""
+        """Return whether a line has many figures that change, as "Sales 238 mln vs 188 mln" has."""
         words = self.written[key].split()
         n_figures = sum(any(map(str.isdigit, word)) for word in words)
-        changes = 2 * self._respelled[key] > self.holders[key]
-        return changes and n_figures > _LEAST_FIGURE_SHARE * len(words)
+        mostly_changes = self._n_respelled[key] > self.n_holding[key] / 2
+        return mostly_changes and n_figures > _MOST_FIGURE_SHARE * len(words)
 
-    def _may_go_on_with_message(self, key: bytes) -> bool:
-        """Such a line belongs to a footer only below a rule, a name, a sign-off or a footer."""
-        if 2 * self._below_rule[key] > self.holders[key]:
+    def _may_continue_message(self, key: bytes) -> bool:
+        """Return whether a line right below a message may be a part of it, however common it is.
+
+        Such a line is in the first person, or is short and has a subject: "Too expensive". It
+        belongs to a footer only below a divider, or below a line that is not of this kind.
+        """
+        if self._n_below_divider[key] > self.n_holding[key] / 2:
             return False
-        is_short = self._n_words(key) < _LEAST_FOOTER_WORDS
-        return self._is_personal(key) or (is_short and bool(self._subject(key)))
+        if self._is_first_person(key):
+            return True
+        return self._n_words(key) < _LEAST_FOOTER_WORDS and bool(self._subject_words(key))
 
     def _may_be_footer(self, run: list[bytes]) -> bool:
+        """Return whether the lines have enough words, or are a sign-off with no subject."""
         if sum(map(self._n_words, run)) >= _LEAST_FOOTER_WORDS:
             return True
-        return any(map(self._is_sign_off, run)) and not any(map(self._subject, run))
+        return any(map(self._is_sign_off, run)) and not any(map(self._subject_words, run))
 
-    def _may_be_banner(self, key: bytes, is_opening: bool) -> bool:
-        if self._is_personal(key):
+    def _banner_lines(self, document: Document, common: Set[bytes]) -> set[bytes]:
+        """Return a document's common lines that are greetings, or may be notices or prompts."""
+        n_greetings = self._count_greetings(document)
+        banner = {key for key in document[:n_greetings] if key in common}
+        for start, end in _find_runs(document, common, first=0):
+            if sum(map(self._n_words, document[start:end])) < _LEAST_BANNER_WORDS:
+                continue
+            for position in range(start, end):
+                if self._may_be_banner(document[position], opens_message=position == n_greetings):
+                    banner.add(document[position])
+        return banner
+
+    def _may_be_banner(self, key: bytes, opens_message: bool) -> bool:
+        """Return whether a line may be a form's question, a notice or a prompt, or says nothing.
+
+        `opens_message` is whether it is the first line after the greetings. There, a line without
+        subject words may still be a title, with a capital on each word.
+        """
+        if self._is_first_person(key):
             return False
-        if self.holders[key] >= _FORM_SHARE * self._n_documents:
+        is_question_of_form = self.n_holding[key] >= _LEAST_FORM_SHARE * self._n_texts
+        is_notice = self._n_words(key) >= _LEAST_NOTICE_WORDS
+        is_prompt = self.written[key].rstrip().endswith(":")
+        if is_question_of_form or is_notice or is_prompt:
             return True
-        if self._n_words(key) >= _LEAST_NOTICE_WORDS or self.written[key].rstrip().endswith(":"):
-            return True
-        return not is_opening and not self._subject(key)
+        return not opens_message and not self._subject_words(key)
 
-    def _note(
+    def _note_attachment(
         self,
-        evidence: dict[bytes, _Evidence],
+        attachments: dict[bytes, _Attachments],
         document: Document,
         keys: Iterable[bytes],
         others: Iterable[bytes],
     ) -> None:
-        """Count `keys` as attached to the message among `others`, if there is one."""
-        message = self._message(others)
+        """Note that the lines `keys` of a document go with the message among `others`, if any."""
+        message = self._find_message(others)
         if not message:
             return
         for key in set(keys):
-            evidence[key].n_documents += self.copies[document]
-            evidence[key].messages.add(message)
+            attachments[key].n_documents += self.copies[document]
+            attachments[key].messages.add(message)
 
-    def _message(self, keys: Iterable[bytes]) -> frozenset[str]:
-        """The subject words of the rarest line that is a message, or none."""
-        by_rarity = sorted(keys, key=self._spread.__getitem__)
-        key = next(filter(self._is_message, by_rarity), None)
-        return frozenset() if key is None else self._subject(key)
+    def _find_message(self, keys: Iterable[bytes]) -> frozenset[str]:
+        """Return the subject words of the rarest of these lines that is a message, or none."""
+        for key in sorted(keys, key=self._n_distinct_holding.__getitem__):
+            words = self._message_words(key)
+            if words:
+                return words
+        return frozenset()
 
-    @cached_property
-    def _variety(self) -> float:
-        """The number of different messages for each document."""
-        return len(set(map(self._message, self.copies))) / self._n_documents
-
-    def _proven(self, evidence: dict[bytes, _Evidence], least: int) -> set[bytes]:
-        """Keep the lines that are attached in most of their documents, and seldom stand alone."""
-        keys = {
+    def _select_boilerplate(self, attachments: dict[bytes, _Attachments], least: int) -> set[bytes]:
+        """Return the lines that are mostly attached to messages that vary, and seldom are alone."""
+        candidates = {
             key
-            for key, found in evidence.items()
+            for key, found in attachments.items()
             if len(found.messages) >= least
-            and 2 * found.n_documents > self.holders[key]
-            and len(found.messages) >= _LEAST_VARIETY * self._variety * found.n_documents
+            and found.n_documents > self.n_holding[key] / 2
             and not _SUBJECT_HEADER.match(self.written[key])
+            and self._vary_enough(found)
         }
-        alone = Counter[bytes]()
-        for document in self._holding(keys):
-            first, *rest = document[self._opening(document) :] or document
-            if not any(self._subject(key) for key in rest if key not in keys):
-                alone[first] += self.copies[document]
-        return {key for key in keys if alone[key] <= _MOST_ALONE_SHARE * self.holders[key]}
+        n_alone = self._count_alone(candidates)
+        return {
+            key for key in candidates if n_alone[key] <= _MOST_ALONE_SHARE * self.n_holding[key]
+        }
+
+    def _vary_enough(self, found: _Attachments) -> bool:
+        """Return whether a line's messages have enough variety, compared with the corpus's.
+
+        Finding the message of every document is slow. So the corpus's variety is kept between two
+        bounds, and further documents are read only until either bound decides.
+        """
+
+        def suffice_for(n_corpus_messages: int) -> bool:
+            corpus_variety = n_corpus_messages / self._n_texts
+            needed = _LEAST_RELATIVE_VARIETY * corpus_variety * found.n_documents
+            return len(found.messages) >= needed
+
+        while True:
+            fewest = len(self._seen_messages)
+            most = fewest + len(self._unseen_documents)
+            if suffice_for(most):
+                return True
+            if not suffice_for(fewest):
+                return False
+            self._seen_messages.add(self._find_message(self._unseen_documents.pop()))
+
+    def _count_alone(self, candidates: Set[bytes]) -> Counter[bytes]:
+        """Count for each candidate the texts in which it is all that is said.
+
+        There it is the first line after the greetings, and only candidates have a subject below it.
+        """
+        n_alone = Counter[bytes]()
+        for document in self._documents_with(candidates):
+            after_greetings = document[self._count_greetings(document) :]
+            first, *below = after_greetings or document
+            if not any(self._subject_words(key) for key in below if key not in candidates):
+                n_alone[first] += self.copies[document]
+        return n_alone
 
 
-def _runs(document: Document, common: Set[bytes], first: int) -> Iterator[tuple[int, int]]:
+def _find_runs(document: Document, common: Set[bytes], first: int) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each run of common lines, from position `first` on.
 
     Lines are judged in runs, since a signature may be several short ones.

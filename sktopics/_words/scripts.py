@@ -1,12 +1,26 @@
-"""What regular expressions need to know of the world's scripts."""
+"""Give regular expressions what they need to know of the world's scripts."""
 
 import re
 import unicodedata
 from functools import cache
 
+# These constants are ranges of characters, to be put between a pattern's square brackets.
 HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-UNSPACED = re.compile(f"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff{HAN}]+")
-"""Thai, Lao, Myanmar, Khmer, Japanese and Chinese, which put no spaces between words."""
+HANGUL = "\uac00-\ud7a3"
+_THAI_AND_LAO = "\u0e00-\u0eff"
+_MYANMAR = "\u1000-\u109f"
+_KHMER = "\u1780-\u17ff"
+_KANA = "\u3040-\u30ff"
+
+# The zero-width non-joiner and joiner, which are a part of spelling in Persian and Indic scripts.
+_JOINERS = "\u200c-\u200d"
+
+# One character of a script that puts no spaces between words, and a run of such characters.
+UNSPACED_CHARACTER = f"[{_THAI_AND_LAO}{_MYANMAR}{_KHMER}{_KANA}{HAN}]"
+UNSPACED = re.compile(f"{UNSPACED_CHARACTER}+")
+
+# The code points among which the combining marks of every script lie.
+_MARK_CODE_POINTS = range(0x300, 0x1F000)
 
 _SIX_DIGITS = r"\w*\d{6}"
 _GAP = r"[ \xa0./-]"  # between the groups of a number, as in "(020) 7946-0958"
@@ -16,21 +30,35 @@ _GROUP_AFTER_ANOTHER = rf"(?<=\d{_GAP})\d{{1,5}}\b"
 
 @cache
 def word_pattern(least: int) -> str:
-    r"""Match words of `least` characters or more. ``\w`` alone cuts them at every vowel sign.
+    r"""Return a pattern for words of `least` characters or more, with their combining marks.
 
-    A word with six digits in a row is passed over, and so is a number written in groups. Either may
-    be a telephone or account number, and a vocabulary is saved with its model.
+    ``\w`` matches no mark, so alone it would cut a Hindi or Tamil word at every vowel sign.
     """
-    ranges, is_open = [["\u200c", "\u200d"]], False  # the joiners are spelling
-    for character in map(chr, range(0x300, 0x1F000)):
-        kind = unicodedata.category(character)
-        dresses_symbol = "\u20d0" <= character <= "\u20ff" or "\ufe00" <= character <= "\ufe0f"
-        if kind[0] == "M" and not dresses_symbol:
-            if not is_open:
-                ranges.append([character, character])
-            ranges[-1][1], is_open = character, True
-        elif kind[0] not in "LN" and kind != "Cn":  # A range may span letters, and so stay short.
-            is_open = False
-    marks = "".join("-".join(dict.fromkeys(ends)) for ends in ranges)
     no_number = f"(?!{_SIX_DIGITS})(?!{_GROUP_BEFORE_ANOTHER})(?!{_GROUP_AFTER_ANOTHER})"
-    return rf"(?<!\w){no_number}\w[\w{marks}]{{{least - 1},}}"
+    return rf"(?<!\w){no_number}\w[\w{_JOINERS}{_mark_ranges()}]{{{least - 1},}}"
+
+
+def _mark_ranges() -> str:
+    r"""Return ranges of characters that hold all the combining marks that words may have.
+
+    To keep the ranges few, one may also span letters and digits, which ``\w`` matches anyway, and
+    code points that are unassigned.
+    """
+    ranges: list[list[str]] = []  # the first and the last mark of each
+    can_extend = False
+    for character in map(chr, _MARK_CODE_POINTS):
+        category = unicodedata.category(character)
+        if category.startswith("M") and not _modifies_symbols(character):
+            if can_extend:
+                ranges[-1][1] = character
+            else:
+                ranges.append([character, character])
+            can_extend = True
+        elif not category.startswith(("L", "N", "Cn")):
+            can_extend = False
+    return "".join(first if first == last else f"{first}-{last}" for first, last in ranges)
+
+
+def _modifies_symbols(mark: str) -> bool:
+    """Return whether a mark goes with symbols and emoji, like a keycap or a variation selector."""
+    return "\u20d0" <= mark <= "\u20ff" or "\ufe00" <= mark <= "\ufe0f"

@@ -1,22 +1,31 @@
-"""Cut long texts into passages."""
+"""Cut a text into passages, paragraphs, sentences or words, and lose no character but spaces."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from math import ceil
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 from icu4py.breakers import SentenceBreaker, WordBreaker
-from sklearn.utils import check_scalar
 
+from sktopics._base.checks import COUNT
 from sktopics._words.markup import check_texts
 from sktopics._words.scripts import UNSPACED
 
+# A sentence stays whole up to this many times a passage's words. A longer one is a list, or lacks
+# its punctuation.
+_LONGEST_SENTENCE_IN_PASSAGES = 2
+
 _PARAGRAPH_END = re.compile(r"(\n\s*\n|\r\r|</[pP]>)")
-_LINE_END = re.compile("[\r\n\ud800-\udfff]")  # ICU takes no lone surrogate.
-_LONG_SENTENCE = 2  # times n_words; anything longer is a list, or lacks its punctuation
+_WORD_WITH_SPACES = re.compile(r"\S+\s*|\s+")
+
+# ICU gets spaces for these. It would end a sentence at every line end of wrapped text, and it takes
+# no lone surrogate.
+_HIDDEN_FROM_ICU = re.compile("[\r\n\ud800-\udfff]")
+
+# With this option, ICU ends no sentence after an abbreviation such as "Mr."
+_SENTENCE_LOCALE = "en@ss=standard"
 
 
 class Passages(NamedTuple):
@@ -53,62 +62,93 @@ def split_passages(texts: Iterable[str], n_words: int = 200) -> Passages:
     >>> passages, sources.tolist()
     (['It rained. We left.', 'The sun shone.', 'Snow'], [0, 0, 1])
     """
-    check_scalar(n_words, "n_words", Integral, min_val=1)
-    parts = [list(_passages(text, n_words)) for text in check_texts(texts)]
-    sources = np.repeat(np.arange(len(parts)), np.array([*map(len, parts)], int))
-    return Passages([passage for part in parts for passage in part], sources)
+    COUNT.check(n_words, "n_words")
+    passages = []
+    sources = []
+    for position, text in enumerate(check_texts(texts)):
+        for passage in _cut_into_passages(text, n_words):
+            passages.append(passage)
+            sources.append(position)
+    return Passages(passages, np.array(sources, dtype=int))
 
 
 def count_words(text: str) -> int:
+    """Count the words between spaces, or those that ICU finds if a script has no spaces."""
     if text.isascii() or not UNSPACED.search(text):
         return len(text.split())
-    return sum(word[0].isalnum() for word in word_pieces(text))
-
-
-def _passages(text: str, n_words: int) -> Iterator[str]:
-    """Fill passages evenly, so that the last is no scrap."""
-    units = list(_units(text, n_words, 0))
-    left, size, held = sum(n for _, n in units), 0, list[str]()
-    for unit, n in units:
-        if size and n and (size + n > n_words or size + n / 2 > left / ceil(left / n_words)):
-            yield "".join(held).strip()
-            left, size, held = left - size, 0, []
-        size += n
-        held.append(unit)
-    yield "".join(held).strip()
-
-
-def _units(text: str, n_words: int, level: int) -> Iterator[tuple[str, int]]:
-    """Yield the largest pieces that fit, with their numbers of words."""
-    size = count_words(text)
-    if size <= n_words * (_LONG_SENTENCE if level == 2 else 1) or level == len(_CUTS):
-        yield text, size
-    else:
-        for piece in _CUTS[level](text):
-            yield from _units(piece, n_words, level + 1)
-
-
-def _paragraphs(text: str) -> list[str]:
-    pieces = [*_PARAGRAPH_END.split(text), ""]
-    return [body + end for body, end in zip(pieces[::2], pieces[1::2], strict=True)]
-
-
-def _sentences(text: str) -> list[str]:
-    """ICU would end one at every line of wrapped text, and after "Mr." without the option."""
-    breaker = SentenceBreaker(_LINE_END.sub(" ", text), "en@ss=standard")
-    return _cut_like(text, breaker)
+    return sum(piece[0].isalnum() for piece in word_pieces(text))
 
 
 def word_pieces(text: str) -> list[str]:
+    """Cut a text between its words. Joined, the pieces give the text again.
+
+    A piece is a word with its punctuation and the spaces after it. If the text has a script without
+    spaces, ICU cuts it, and punctuation and spaces are then pieces of their own.
+    """
     if not UNSPACED.search(text):
-        return re.findall(r"\S+\s*|\s+", text)
-    return _cut_like(text, WordBreaker(_LINE_END.sub(" ", text), "en"))
+        return _WORD_WITH_SPACES.findall(text)
+    return _cut_to_match(text, WordBreaker(_HIDDEN_FROM_ICU.sub(" ", text), "en"))
 
 
-def _cut_like(text: str, pieces: Iterable[str]) -> list[str]:
-    """The breakers' own offsets count UTF-16 units, which are not Python's."""
-    ends = accumulate(map(len, pieces), initial=0)
-    return [text[start:end] for start, end in pairwise(ends)]
+def _cut_into_passages(text: str, n_words: int) -> Iterator[str]:
+    """Yield one text's passages. They are of about equal size, so that the last is not tiny."""
+    units = list(_cut_into_units(text, n_words))
+    n_left = sum(unit_size for _, unit_size in units)  # words in this passage and the later ones
+    passage: list[str] = []
+    size = 0
+    for unit, unit_size in units:
+        if size and unit_size:  # Neither this passage nor the next may be without words.
+            even_size = n_left / ceil(n_left / n_words)
+            is_too_long = size + unit_size > n_words
+            is_more_even_without = size + unit_size / 2 > even_size
+            if is_too_long or is_more_even_without:
+                yield "".join(passage).strip()
+                n_left -= size
+                passage = []
+                size = 0
+        passage.append(unit)
+        size += unit_size
+    yield "".join(passage).strip()
 
 
-_CUTS = (_paragraphs, _sentences, lambda text: text.splitlines(keepends=True), word_pieces)
+def _cut_into_units(text: str, n_words: int, depth: int = 0) -> Iterator[tuple[str, int]]:
+    """Yield the largest parts of `text` that fit into a passage, each with its number of words.
+
+    A text that does not fit is cut into paragraphs, a paragraph that does not into sentences, and
+    so on to lines and words. `depth` says how many of those cuts have led to `text`.
+    """
+    cuts = (_paragraphs, _sentences, _lines, word_pieces)
+    is_sentence = depth > 0 and cuts[depth - 1] is _sentences
+    most_words = n_words * _LONGEST_SENTENCE_IN_PASSAGES if is_sentence else n_words
+    size = count_words(text)
+    if size <= most_words or depth == len(cuts):
+        yield text, size
+        return
+    for part in cuts[depth](text):
+        yield from _cut_into_units(part, n_words, depth + 1)
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Return the paragraphs, each with the blank line or the tag that ends it."""
+    parts = _PARAGRAPH_END.split(text)  # Bodies and ends alternate, and the last body has no end.
+    bodies = parts[::2]
+    ends = [*parts[1::2], ""]
+    return [body + end for body, end in zip(bodies, ends, strict=True)]
+
+
+def _sentences(text: str) -> list[str]:
+    """Return the sentences, each with the spaces after it."""
+    return _cut_to_match(text, SentenceBreaker(_HIDDEN_FROM_ICU.sub(" ", text), _SENTENCE_LOCALE))
+
+
+def _lines(text: str) -> list[str]:
+    return text.splitlines(keepends=True)
+
+
+def _cut_to_match(text: str, pieces: Iterable[str]) -> list[str]:
+    """Cut `text` into parts as long as `pieces`, which ICU cut from an altered copy of it.
+
+    ICU's own offsets will not do, since they count UTF-16 units and Python counts characters.
+    """
+    bounds = accumulate(map(len, pieces), initial=0)
+    return [text[start:end] for start, end in pairwise(bounds)]

@@ -1,8 +1,7 @@
-"""The analyzer for scikit-learn's vectorizers."""
+"""Turn a text into words, as the analyzer of one of scikit-learn's vectorizers."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from operator import is_
 from typing import Any
 
 from sklearn.base import BaseEstimator
@@ -11,6 +10,17 @@ from sktopics._words.finder import WordFinder
 from sktopics._words.languages import language_codes
 from sktopics._words.lines import Boilerplate, stored_lines
 from sktopics._words.markup import check_text, check_texts, strip_markup
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """What an analyzer builds from its parameters, and the parameters that it was built from."""
+
+    language: Any
+    stop_words: Any
+    lines: Any
+    find_words: WordFinder
+    boilerplate: Boilerplate
 
 
 class TextAnalyzer(BaseEstimator):
@@ -57,48 +67,69 @@ class TextAnalyzer(BaseEstimator):
 
     def __call__(self, text: str) -> list[str]:
         """Return the words of `text`, in order."""
-        return self._rules().find_words(self.clean(text))
+        return self._get_rules().find_words(self.clean(text))
 
     def clean(self, text: str) -> str:
         """Return `text` without its markup, links, attachments and boilerplate."""
         text = strip_markup(check_text(text))
-        boilerplate = self._rules().boilerplate
+        boilerplate = self._get_rules().boilerplate
         return boilerplate.remove_from(text) if boilerplate.digests else text
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the parameters. With `deep`, which wrappers keep, `boilerplate` is digests."""
+        """Return the parameters. With `deep`, `boilerplate` has digests in place of its lines.
+
+        Wrappers ask for the deep parameters and may keep them, so those must quote no document.
+        """
         parameters = super().get_params(deep)
         if deep:
             parameters["boilerplate"] = self._stored_boilerplate()
         return parameters
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {key: value for key, value in super().__getstate__().items() if key != "_made"}
-        return state | {"boilerplate": self._stored_boilerplate()}
+        """Return what to pickle: the parameters, with digests for lines, and no cached words."""
+        state = dict(super().__getstate__())
+        state.pop("_rules", None)
+        state["boilerplate"] = self._stored_boilerplate()
+        return state
 
     def _stored_boilerplate(self) -> Any:
-        """Anything but lines is left as it is, to be refused when the analyzer is used."""
+        """Return `boilerplate` with digests in place of its lines.
+
+        A value that is no collection of lines is returned as it is. It is refused at first use.
+        """
         lines = self.boilerplate
         if isinstance(lines, str) or not isinstance(lines, Collection):
             return lines
-        return stored_lines(lines) if all(isinstance(line, str) for line in lines) else lines
+        if not all(isinstance(line, str) for line in lines):
+            return lines
+        return stored_lines(lines)
 
-    def _rules(self) -> "_Rules":
-        """Made anew when a parameter is set."""
-        parameters, rules = (
-            (self.language, self.stop_words, self.boilerplate),
-            vars(self).get("_made"),
-        )
-        if rules is None or not all(map(is_, parameters, rules.parameters)):
-            words, lines = (() if given is None else given for given in parameters[1:])
-            finder = WordFinder(language_codes(self.language), check_texts(words, "stop_words"))
-            rules = _Rules(parameters, finder, Boilerplate.of(check_texts(lines, "boilerplate")))
-            self._made = rules
+    def _get_rules(self) -> _Rules:
+        """Return the rules for the present parameters. They are built anew once one is set.
+
+        An analyzer has no `fit` in which to build them. The parameters are compared by identity,
+        since this runs for every text.
+        """
+        rules: _Rules | None = getattr(self, "_rules", None)
+        if (
+            rules is None
+            or rules.language is not self.language
+            or rules.stop_words is not self.stop_words
+            or rules.lines is not self.boilerplate
+        ):
+            rules = self._build_rules()
+            self._rules = rules
         return rules
 
-
-@dataclass(frozen=True)
-class _Rules:
-    parameters: tuple[Any, ...]
-    find_words: WordFinder
-    boilerplate: Boilerplate
+    def _build_rules(self) -> _Rules:
+        """Check the parameters, and return the rules that follow from them."""
+        codes = language_codes(self.language)
+        ignored = [] if self.stop_words is None else check_texts(self.stop_words, "stop_words")
+        lines = [] if self.boilerplate is None else check_texts(self.boilerplate, "boilerplate")
+        return _Rules(
+            language=self.language,
+            stop_words=self.stop_words,
+            lines=self.boilerplate,
+            find_words=WordFinder(codes, ignored),
+            boilerplate=Boilerplate.of(lines),
+        )

@@ -1,16 +1,35 @@
-"""Find the lines that are no part of what a document says."""
+"""Find the lines that are no part of what a document says.
+
+Lines are compared by their keys, which are their letters in lower case.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Set
-from numbers import Integral
 
-from sklearn.utils import check_scalar
-
+from sktopics._base.checks import NONE, whole_number
 from sktopics._words.lines import COPYRIGHT, AttachedLine, closing_sentences, line_keys
 from sktopics._words.markup import check_texts, strip_markup
 from sktopics._words.messages import subject_words
 from sktopics._words.repeats import RepeatedLines
+
+# By default, a line that ends its documents must be attached to this many different messages, and
+# to as many as this share of the documents.
+_FOOTER_MESSAGES = 5
+_FOOTER_SHARE = 0.002
+
+# Any other line is more likely to be what people said, and so must be attached to more.
+_OTHER_MESSAGES = 10
+_OTHER_SHARE = 0.02
+
+# A corpus with fewer documents than those counts needs only all of them, but no fewer than this.
+_LEAST_MESSAGES = 3
+
+# This many lines, such as a name, may follow a footer.
+_LINES_AFTER_FOOTER = 2
+
+# A document of up to this many lines may be answers, from several columns that were joined.
+_MOST_ANSWER_LINES = 4
 
 _EMPTY_ANSWERS = (
     "n/a, na, nil, no, none, nope, nothing, null, nan, idk, ditto, same as above, see above, "
@@ -19,28 +38,29 @@ _EMPTY_ANSWERS = (
     "not sure, don't know, i don't know, nothing else, nothing to add, nothing to say, "
     "prefer not to say, no abstract, no abstract available, abstract not available, no description"
 )
+
+# A placeholder is some of these words in brackets, as in "[deleted]" and "<Media omitted>".
 _PLACEHOLDER_WORD = (
     "no|not|none|abstract|answer|available|blank|body|by|comments?|content|data|deleted|"
     "description|empty|entered|given|image|left|media|message|missing|moderator|omitted|provided|"
     "redacted|removed|response|review|skipped|subject|summary|text|title|unavailable|user"
 )
-_PLACEHOLDER = re.compile(rf"(?i)[\[(<【](?:(?:{_PLACEHOLDER_WORD})\b[ .]?)+[\])>】]\.?")
-_ANSWER_LINES = 4  # Several columns' answers may be joined, with a line for each.
+_PLACEHOLDER = re.compile(rf"[\[(<【](?:(?:{_PLACEHOLDER_WORD})\b[ .]?)+[\])>】]\.?", re.IGNORECASE)
 
+# The first number in a notice of copyright is a year.
 _NOTICE_YEAR = re.compile(r"\D*(?:19|20)\d\d")
+
+# The only subject words that such a notice may have.
 _NOTICE_WORDS = (
     "access article author authors behalf copyright distributed exclusive licence license licensed "
     "licensee ltd open owners permission permitted published reserved respective rights terms"
 )
+
+# After "(a)" or "(b)", a "(c)" numbers an item of the list.
 _LIST_ITEM = re.compile(r"\(?\b[abAB]\)")
 
-_QUOTED = re.compile(r"\n[ \t]*[>|].*")  # A thread repeats these, and they are its subject.
-_LEAST_MESSAGES = 3  # in the smallest corpus
-_FOOTER_MESSAGES = 5
-_FOOTER_SHARE = 0.002  # of the documents
-_OTHER_MESSAGES = 10
-_OTHER_SHARE = 0.02
-_LINES_AFTER_FOOTER = 2  # such as a name
+# A reply's quoted lines are repeated through a thread, but they are its subject.
+_QUOTED_LINE = re.compile(r"\n[ \t]*[>|].*")
 
 
 def find_boilerplate(
@@ -76,73 +96,105 @@ def find_boilerplate(
     >>> find_boilerplate(texts + ["Too expensive"] * 9 + ["No comment", "no comment."])
     {'Sent from my phone': 5, 'No comment': 2}
     """
-    if min_documents is not None:
-        check_scalar(min_documents, "min_documents", Integral, min_val=2)
-    listed = [*_EMPTY_ANSWERS.split(", "), *check_texts(empty_answers, "empty_answers")]
-    bodies = [_QUOTED.sub("", strip_markup(text)) for text in check_texts(texts)]
-    for_footers = min_documents or _least_messages(_FOOTER_MESSAGES, _FOOTER_SHARE, len(bodies))
-    for_others = min_documents or _least_messages(_OTHER_MESSAGES, _OTHER_SHARE, len(bodies))
+    (whole_number(2) | NONE).check(min_documents, "min_documents")
+    listed_answers = [*_EMPTY_ANSWERS.split(", "), *check_texts(empty_answers, "empty_answers")]
+    bodies = [_QUOTED_LINE.sub("", strip_markup(text)) for text in check_texts(texts)]
+    if min_documents is None:
+        least_for_footers = _least_messages(_FOOTER_MESSAGES, _FOOTER_SHARE, len(bodies))
+        least_for_others = _least_messages(_OTHER_MESSAGES, _OTHER_SHARE, len(bodies))
+    else:
+        least_for_footers = min_documents
+        least_for_others = min_documents
 
     lines = RepeatedLines(bodies)
-    attached = lines.footers(for_footers, _LINES_AFTER_FOOTER) | lines.banners(for_others)
-    attached |= lines.courtesies(for_others)
-    empty = _empty_answers(lines, listed, attached)
-
-    # Exports often run a footer, or a publisher's notice, into the text's last line.
-    found = attached | empty
-    bodies = [_without(body, found) for body in bodies]
-    sentences = RepeatedLines(map(_with_sentences_as_lines, bodies))
-    closing = sentences.footers(for_others, lines_after=0)
-    closing.update(line_keys(notice)[0] for notice in map(_copyright_notice, bodies) if notice)
+    attached = lines.find_footers(least_for_footers, _LINES_AFTER_FOOTER)
+    attached |= lines.find_banners(least_for_others)
+    attached |= lines.find_bare_formulas(least_for_others)
+    empty = _find_empty_answers(lines, listed_answers, attached)
 
     counts = {
-        **_counts(lines, attached - empty, AttachedLine),
-        **_counts(lines, empty, str),
-        **_counts(sentences, closing - found - {b""}, AttachedLine),
+        **_count_by_line(lines, attached - empty, AttachedLine),
+        **_count_by_line(lines, empty, str),
+        **_find_closing_sentences(bodies, attached | empty, least_for_others),
     }
-    return dict(sorted(counts.items(), key=lambda item: -item[1]))
+    return dict(sorted(counts.items(), key=lambda item: item[1], reverse=True))
 
 
-def _least_messages(number: int, share: float, n_documents: int) -> int:
-    return max(min(number, n_documents), _LEAST_MESSAGES, round(share * n_documents))
+def _least_messages(count: int, share: float, n_documents: int) -> int:
+    """Return to how many different messages a line must be attached, in a corpus of this size."""
+    return max(min(count, n_documents), _LEAST_MESSAGES, round(share * n_documents))
 
 
-def _empty_answers(lines: RepeatedLines, listed: list[str], attached: Set[bytes]) -> set[bytes]:
-    """Return the listed answers and the placeholders that are mostly a whole answer."""
-    answers = Counter[bytes]()
+def _count_by_line(lines: RepeatedLines, keys: Set[bytes], kind: type[str]) -> dict[str, int]:
+    """Return each key's line, as a `kind` with single spaces, and how many documents hold it."""
+    counts = {}
+    for key in sorted(keys):
+        line = " ".join(lines.written[key].split())
+        counts[kind(line)] = lines.n_holding[key]
+    return counts
+
+
+def _find_empty_answers(
+    lines: RepeatedLines, listed_answers: list[str], attached: Set[bytes]
+) -> set[bytes]:
+    """Return the keys of the listed answers and the placeholders that stand as answers.
+
+    A line stands as an answer if most of its documents are short, not counting their `attached`
+    lines. For a listed answer it is also enough to be one document's only line.
+    """
+    n_in_short_documents = Counter[bytes]()
     for document, n_copies in lines.copies.items():
-        if len(body := set(document) - attached) <= _ANSWER_LINES:
-            answers.update(dict.fromkeys(body, n_copies))
-    usual = {key for key, n in answers.items() if 2 * n > lines.holders[key]}
-    keys = set(line_keys(strip_markup("\n".join(listed))))
-    placeholders = {key for key in usual if _PLACEHOLDER.fullmatch(lines.written[key].strip())}
-    return placeholders | {key for key in keys if key in usual or (key,) in lines.copies}
+        own_lines = set(document) - attached
+        if len(own_lines) <= _MOST_ANSWER_LINES:
+            for key in own_lines:
+                n_in_short_documents[key] += n_copies
+    answers = {key for key, n in n_in_short_documents.items() if n > lines.n_holding[key] / 2}
+
+    empty = {key for key in answers if _PLACEHOLDER.fullmatch(lines.written[key].strip())}
+    for key in line_keys(strip_markup("\n".join(listed_answers))):
+        if key in answers or (key,) in lines.copies:
+            empty.add(key)
+    return empty
 
 
-def _copyright_notice(text: str) -> str | None:
-    """Return the notice that ends `text`: a mark and a year, then only names and legal words."""
-    last = (closing_sentences(text) or [""])[-1]
-    if not (COPYRIGHT.match(last) and _NOTICE_YEAR.match(last)):
-        return None
-    if not subject_words(last).issubset(_NOTICE_WORDS.split()):
-        return None
-    if last.startswith("(") and "reserved" not in last.lower():  # "(c)" may number an item.
-        start = text[: text.rindex(last)].rstrip(" ")
-        if _LIST_ITEM.search(start) or not start.endswith((".", "!", "?", "\n")):
-            return None
-    return last
+def _find_closing_sentences(texts: list[str], found: Set[bytes], least: int) -> dict[str, int]:
+    """Return the boilerplate that ends texts once their lines `found` are gone, with its counts.
+
+    Exports often run a footer, or a publisher's notice, into the text's last line. A footer must
+    follow `least` different messages, but a notice of copyright counts even once.
+    """
+    keys = set()
+    with_sentences_as_lines = []
+    for text in texts:
+        text = _drop_lines(text, found)
+        closing = closing_sentences(text)
+        if closing and _is_copyright_notice(closing[-1], text):
+            keys.add(line_keys(closing[-1])[0])
+        earlier_lines = text.rstrip().rpartition("\n")[0]
+        with_sentences_as_lines.append("\n".join([earlier_lines, *closing]))
+
+    sentences = RepeatedLines(with_sentences_as_lines)
+    keys |= sentences.find_footers(least, lines_after=0)
+    return _count_by_line(sentences, keys - found, AttachedLine)
 
 
-def _without(text: str, keys: Set[bytes]) -> str:
-    pairs = zip(text.split("\n"), line_keys(text), strict=True)
-    return "\n".join(line for line, key in pairs if key not in keys)
+def _drop_lines(text: str, keys: Set[bytes]) -> str:
+    """Return `text` without the lines that have these keys."""
+    own_keys = line_keys(text)
+    if keys.isdisjoint(own_keys):
+        return text
+    lines_and_keys = zip(text.split("\n"), own_keys, strict=True)
+    return "\n".join(line for line, key in lines_and_keys if key not in keys)
 
 
-def _with_sentences_as_lines(text: str) -> str:
-    """The last line's closing sentences become lines, below the lines before it."""
-    earlier = text.rstrip().rpartition("\n")[0]
-    return "\n".join([earlier, *closing_sentences(text)])
-
-
-def _counts(lines: RepeatedLines, keys: Set[bytes], kind: type[str]) -> dict[str, int]:
-    return {kind(" ".join(lines.written[key].split())): lines.holders[key] for key in sorted(keys)}
+def _is_copyright_notice(sentence: str, text: str) -> bool:
+    """Return whether a text's last sentence is a sign and a year, then names and legal words."""
+    if not (COPYRIGHT.match(sentence) and _NOTICE_YEAR.match(sentence)):
+        return False
+    if not subject_words(sentence).issubset(_NOTICE_WORDS.split()):
+        return False
+    if not sentence.startswith("(") or "reserved" in sentence.lower():
+        return True
+    # A bare "(c)" may also number an item, or mean "circa". A notice opens a sentence.
+    before = text[: text.rindex(sentence)].rstrip(" ")
+    return before.endswith((".", "!", "?", "\n")) and not _LIST_ITEM.search(before)

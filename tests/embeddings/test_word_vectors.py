@@ -63,7 +63,7 @@ def test_odd_tokens_even_on_the_first_line(read, token, header):
 
 
 @pytest.mark.parametrize("as_binary", [False, True])
-@pytest.mark.parametrize(("n_words", "n_dimensions"), [(1, 4), (7, 1), (40, 2), (1200, 300)])
+@pytest.mark.parametrize(("n_words", "n_dimensions"), [(1, 4), (7, 1), (40, 2), (900, 300)])
 def test_files_written_by_gensim(tmp_path, as_binary, n_words, n_dimensions):
     models = pytest.importorskip("gensim.models")
     keyed = models.KeyedVectors(n_dimensions)

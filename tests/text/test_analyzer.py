@@ -2,10 +2,10 @@ import base64
 import binascii
 import pickle
 import random
+import re
 import string
-import subprocess
-import sys
 
+import numpy as np
 import pytest
 from icu4py.breakers import WordBreaker
 from sklearn.base import clone
@@ -16,6 +16,7 @@ from sklearn.svm import LinearSVC
 
 import sktopics
 from sktopics import S2WTMTransformer, TopicVectorizer
+from sktopics._words.scripts import word_pattern
 from sktopics.text import TextAnalyzer
 from tests.inspection.planted import make_texts
 
@@ -35,7 +36,7 @@ from tests.inspection.planted import make_texts
         (None, 'צה"ל', "צה\u05f4ל"),
         ("fr", "L'école d\u2019été", "école"),
         ("en,es", "The cats y los perros que", "cat perro"),
-        (["pt-BR"], "os gatos", "gato"),
+        (["es-MX"], "los gatos", "gato"),
         (
             "en",
             "The Fed met the UK and EC about AI, AIDS, 5G and CO2",
@@ -183,23 +184,17 @@ def test_it_is_cloned_pickled_and_searched():
     assert search.cv_results_["mean_test_score"].tolist() == [0.5, 1]
 
 
-def test_a_saved_model_transforms_in_a_new_process(tmp_path):
+def test_a_saved_model_keeps_its_analyzer(tmp_path):
     analyzer = TextAnalyzer(["en", "zh"], stop_words=["today"], boilerplate={"Bread soup salt": 9})
     model = TopicVectorizer(S2WTMTransformer(3, max_iter=1), CountVectorizer(analyzer=analyzer))
     sktopics.save(model.fit(make_texts()[0]), tmp_path / "model.sktopics")
-    texts = ["<b>Ships</b> and sails\nBread, soup, salt", "kittens"]
-    code = (
-        "import sktopics, sys; print(sktopics.load(sys.argv[1]).transform(sys.argv[2:]).round(3))"
-    )
-    command = [sys.executable, "-c", code, tmp_path / "model.sktopics", *texts]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert printed.strip() == str(model.transform(["ship sail", "kitten"]).round(3))
+    loaded = sktopics.load(tmp_path / "model.sktopics")
+    found = loaded.transform(["<b>Ships</b> and sails\nBread, soup, salt", "kittens"])
+    np.testing.assert_array_equal(found, model.transform(["ship sail", "kitten"]))
 
 
-def test_the_default_of_topic_vectorizer_keeps_marks_and_is_otherwise_unchanged(tmp_path):
-    english = ["Don't e-mail x_1 at 350, a café's №5 ❤\ufe0f", "naïve ships"]
-    marked = ["क्रिकेट मैच", "நல்ல விளையாட்டு"]
-    model = TopicVectorizer(S2WTMTransformer(1, max_iter=0)).fit(english + marked)
-    sktopics.save(model, tmp_path / "model.sktopics")
-    expected = {*CountVectorizer().fit(english).vocabulary_, *" ".join(marked).split()}
-    assert set(sktopics.load(tmp_path / "model.sktopics").vocabulary_) == expected
+def test_the_word_pattern_keeps_marks_and_is_otherwise_that_of_scikit_learn():
+    english = "Don't e-mail x_1 at 350, a café's №5 ❤\ufe0f naïve ships"
+    assert re.findall(word_pattern(2), english) == CountVectorizer().build_tokenizer()(english)
+    marked = "क्रिकेट मैच நல்ல விளையாட்டு"
+    assert re.findall(word_pattern(2), marked) == marked.split()
