@@ -202,8 +202,8 @@ class WordVectors:
         return hash((self._vectors.shape, self._words[:_HASHED_WORDS]))
 
     def __repr__(self) -> str:
-        n_words, n_dimensions = self._vectors.shape
-        return f"WordVectors({n_words:,} words, {n_dimensions} dimensions)"
+        n_dimensions = len(self._vectors[0])
+        return f"WordVectors({len(self):,} words, {n_dimensions} dimensions)"
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[str, ...], np.ndarray]]:
         """Unpickle through the constructor, which makes the vectors read-only again."""
