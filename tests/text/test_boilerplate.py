@@ -202,6 +202,21 @@ def test_empty_answers_count_only_when_whole():
     assert list(map(analyze, texts[-8:])) == [[]] * 7 + [["comment", "ship"]]
 
 
+def test_an_empty_answer_among_joined_columns():
+    assert find_boilerplate([f"{text}\nN/A" for text in TEXTS[:3]] + TEXTS[3:]) == {"N/A": 3}
+
+
+def test_a_question_that_every_document_holds_is_a_forms():
+    question = "What went wrong with the order?"
+    assert find_boilerplate([f"{question}\n{text}" for text in TEXTS]) == {question: len(TEXTS)}
+
+
+def test_a_name_may_follow_a_footer():
+    names = [f"{first} {last}" for first in FIRST_NAMES for last in LAST_NAMES]
+    texts = [f"{text}\n{FOOTER}\n{name}" for text, name in zip(TEXTS[:6], names, strict=False)]
+    assert find_boilerplate(texts + TEXTS[6:]) == {FOOTER: 6}
+
+
 def test_min_documents():
     texts = [f"{text}\n{FOOTER}" for text in TEXTS[:3]] + TEXTS[3:]
     assert find_boilerplate(texts) == find_boilerplate([]) == {}
