@@ -22,11 +22,6 @@ UNSPACED = re.compile(f"{UNSPACED_CHARACTER}+")
 # The code points among which the combining marks of every script lie.
 _MARK_CODE_POINTS = range(0x300, 0x1F000)
 
-_SIX_DIGITS = r"\w*\d{6}"
-_GAP = r"[ \xa0./-]"  # between the groups of a number, as in "(020) 7946-0958"
-_GROUP_BEFORE_ANOTHER = rf"\d{{1,5}}\)?{_GAP}\d"
-_GROUP_AFTER_ANOTHER = rf"(?<=\d{_GAP})\d{{1,5}}\b"
-
 
 @cache
 def word_pattern(least: int) -> str:
@@ -34,8 +29,7 @@ def word_pattern(least: int) -> str:
 
     ``\w`` matches no mark, so alone it would cut a Hindi or Tamil word at every vowel sign.
     """
-    no_number = f"(?!{_SIX_DIGITS})(?!{_GROUP_BEFORE_ANOTHER})(?!{_GROUP_AFTER_ANOTHER})"
-    return rf"(?<!\w){no_number}\w[\w{_JOINERS}{_mark_ranges()}]{{{least - 1},}}"
+    return rf"(?<!\w)\w[\w{_JOINERS}{_mark_ranges()}]{{{least - 1},}}"
 
 
 def _mark_ranges() -> str:

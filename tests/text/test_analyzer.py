@@ -194,7 +194,7 @@ def test_a_saved_model_keeps_its_analyzer(tmp_path):
 
 
 def test_the_word_pattern_keeps_marks_and_is_otherwise_that_of_scikit_learn():
-    english = "Don't e-mail x_1 at 350, a café's №5 ❤\ufe0f naïve ships"
+    english = "Don't e-mail x_1 at 350, 555-0199 or 1234567, a café's №5 ❤\ufe0f naïve ships"
     assert re.findall(word_pattern(2), english) == CountVectorizer().build_tokenizer()(english)
     marked = "क्रिकेट मैच நல்ல விளையாட்டு"
     assert re.findall(word_pattern(2), marked) == marked.split()
