@@ -166,9 +166,9 @@ def _as_rows(b: Tensor | SparseRows) -> Tensor | SparseRows:
     b = b.detach()
     if b.layout == torch.strided or b.ndim == 1:
         return torch.atleast_2d(b.to_dense())
-    b = b.to_sparse_coo().coalesce()
-    rows, columns = b.indices()
-    return SparseRows.from_entries(len(b), rows, columns, b.values())
+    coo = b.to_sparse_coo().coalesce()
+    rows, columns = coo.indices()
+    return SparseRows.from_entries(len(coo), rows, columns, coo.values())
 
 
 def _check_arguments(a: Any, b: Any, cost: Any, alpha: float, max_iter: int, tol: float) -> None:

@@ -13,6 +13,10 @@ from tests.planted import blocks, nmi
 
 X, y = blocks(300, k=5, width=200, length=40, noise=0.3)
 
+# Copies are dropped, and clusters are merged, before any network takes part.
+only_s2wtm = pytest.mark.parametrize("make", ["S2WTMTransformer"], indirect=True)
+only_nstm = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
+
 
 def copies(n, n_added=0, row=0):
     """Copies of one document, each with some random words added."""
@@ -22,6 +26,7 @@ def copies(n, n_added=0, row=0):
 
 
 @pytest.mark.parametrize("n_added", [0, 2])
+@only_nstm
 def test_floods_of_copies_do_not_take_the_topics(make, n_added):
     flooded = sparse.vstack([X, copies(2000, n_added), copies(1000, n_added, row=1)])
     flooded = flooded.tocsr()[np.random.default_rng(0).permutation(3300)]
@@ -32,6 +37,7 @@ def test_floods_of_copies_do_not_take_the_topics(make, n_added):
 
 @pytest.mark.parametrize("n_words", [1, 2, 6])
 @pytest.mark.parametrize("n_copies", [100, 5000])
+@only_nstm
 def test_a_short_message_that_many_sent_gets_one_topic(make, n_words, n_copies):
     others, labels = blocks(900, k=12, length=6, noise=0.2)
     counts = sparse.block_diag([others, np.ones((n_copies, n_words))], format="csr")
@@ -83,6 +89,7 @@ def threads_and_small_subjects():
     return sparse.csr_array(np.array(rows)), labels
 
 
+@only_s2wtm
 def test_small_subjects_get_topics_beside_a_large_ones_threads(make):
     counts, labels = threads_and_small_subjects()
 
@@ -109,13 +116,15 @@ def test_stray_threads_are_leftovers_and_a_small_subject_is_not():
         assert (groups == groups[3]).sum() == 1 + is_weak
 
 
-@pytest.mark.filterwarnings("ignore:Some topics repeat")
+@only_s2wtm
+@pytest.mark.filterwarnings("ignore::sktopics.exceptions.RepeatedTopicsWarning")
 def test_most_of_a_thousand_topics_lead_a_document(make):
+    """With a constant rate, S2WTM keeps about 200 of them. NSTM does not collapse either way."""
     counts = blocks(3000, k=50, width=20, length=5)[0]
     assert len(set(make(1000, max_iter=2).fit_transform(counts).argmax(axis=1))) > 700
 
 
-@pytest.mark.filterwarnings("ignore:Some topics repeat")
+@pytest.mark.filterwarnings("ignore::sktopics.exceptions.RepeatedTopicsWarning")
 def test_more_topics_than_documents_is_named(make):
     books = sparse.vstack([blocks(5, length=5000)[0], sparse.csr_array((20, 100))])
     with pytest.warns(UserWarning, match=r"topics \(10\) than documents.*\(5\).*Split long") as got:

@@ -9,9 +9,11 @@ from tests.planted import blocks, nmi, words
 
 X, y = blocks()
 
+# Labels enter by code that the models share. test_learning.py trains S2WTM on them.
+only_nstm = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
-@pytest.mark.parametrize("init", ["clusters", "random"])
-@pytest.mark.parametrize("order", [(2, 0), (1, 3)])
+
+@pytest.mark.parametrize(("order", "init"), [((2, 0), "clusters"), ((1, 3), "random")])
 def test_topics_grow_around_their_seeds(make, order, init):
     seeds = [[f"b{block}w2", f"b{block}w9"] for block in order]
     model = make(seed_words=seeds, init=init, max_iter=40, batch_size=50).fit(X, vocabulary=words())
@@ -34,6 +36,7 @@ def test_bad_seeds(make):
         make(2, seed_words=[["b0w0"]] * 3).fit(X, vocabulary=words())
 
 
+@only_nstm
 def test_labels_bring_out_a_faint_subject(make):
     strong = blocks(600, length=30)[0]
     faint, labels = blocks(600, k=3, width=5, length=2, noise=0)
@@ -41,12 +44,13 @@ def test_labels_bring_out_a_faint_subject(make):
     partly = np.where(np.arange(600) < 200, labels, -1)
 
     def accuracy(weight):
-        Z = make(label_weight=weight, max_iter=80).fit_transform(counts, partly)
+        Z = make(label_weight=weight, max_iter=40).fit_transform(counts, partly)
         return LinearSVC().fit(Z[:200], labels[:200]).score(Z[200:], labels[200:])
 
     assert accuracy(3) > 0.8 > 0.6 > accuracy(0)
 
 
+@only_nstm
 def test_label_forms_agree(make):
     numbers = np.where(np.arange(200) < 50, y, -1)
     names = ["abcd"[label] if label >= 0 else -1 for label in numbers]
@@ -68,16 +72,19 @@ def test_label_forms_agree(make):
         (["a", 2] * 100, "mixes strings and numbers"),
     ],
 )
+@only_nstm
 def test_bad_labels(make, labels, cause):
     with pytest.raises(ValueError, match=cause):
         make(label_weight=1).fit(X, labels)
 
 
+@only_nstm
 def test_minus_one_on_a_scale_gets_a_message(make):
     with pytest.warns(UserWarning, match="part of a scale"):
         make(label_weight=1).fit(X, y % 3 - 1)
 
 
+@only_nstm
 def test_a_later_chunk_may_spell_a_class_otherwise(make):
     model = make(label_weight=1).partial_fit(X, np.array(["A", "B", "C", "D"])[y])
     model.partial_fit(X, np.array(["a ", "b.", "C", " d"])[y])

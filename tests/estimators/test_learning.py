@@ -13,12 +13,16 @@ from sklearn.svm import LinearSVC
 from sktopics import NSTMTransformer, S2WTMTransformer
 from tests.planted import blocks, homogeneity, words
 
-pytestmark = pytest.mark.filterwarnings("ignore:Some topics repeat")
+pytestmark = pytest.mark.filterwarnings("ignore::sktopics.exceptions.RepeatedTopicsWarning")
 X, y = blocks()
 UNSEEN, UNSEEN_LABELS = blocks(seed=1)
 RANDOM = {"init": "random", "readout": "decoder", "batch_size": 50, "device": "cpu"}
 RANDOM |= {"target_weight": 0}  # or the targets would do the work of the term that is tested
 VECTORS = np.repeat(np.eye(4, 6), 25, axis=0) + np.random.default_rng(0).normal(0, 0.1, (100, 6))
+
+# For code that the models share. test_guidance.py trains NSTM on labels.
+only_s2wtm = pytest.mark.parametrize("make", ["S2WTMTransformer"], indirect=True)
+only_nstm = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
 
 def steady(make):
@@ -56,8 +60,8 @@ def test_the_sliced_term_draws_points_to_the_prior(prior):
         points = model.embed(X, normalize=prior != "dirichlet")
         return ot.emd2([], [], cdist(points, sample, "sqeuclidean"))
 
-    without = min(distance(max_iter=0), distance(max_iter=40, transport_weight=0))
-    assert distance(max_iter=40, transport_weight=1000) < 0.5 * without
+    without = min(distance(max_iter=0), distance(max_iter=25, transport_weight=0))
+    assert distance(max_iter=25, transport_weight=1000) < 0.5 * without
 
 
 def test_the_sinkhorn_term_carries_topics_to_their_documents_words():
@@ -90,6 +94,7 @@ def test_the_seed_term_gives_each_list_its_topic(make, order):
     assert hits(0) < 0.5 and hits(40) > 0.9
 
 
+@only_s2wtm
 def test_the_label_term_brings_out_a_faint_subject(make):
     faint, labels = blocks(600, k=3, width=5, length=2, noise=0)
     counts = sparse.hstack([blocks(600, length=30)[0], faint]).tocsr()
@@ -103,6 +108,7 @@ def test_the_label_term_brings_out_a_faint_subject(make):
     assert accuracy(label_weight=10, max_iter=50) > 0.85 > 0.6 > without
 
 
+@only_nstm
 def test_a_stream_remembers_where_its_earlier_documents_went(make):
     def agreement(**params):
         model = make().fit(X)

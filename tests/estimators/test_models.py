@@ -17,7 +17,7 @@ QUICK = {"max_iter": 5, "random_state": 0, "device": "cpu"}
 VECTORS = np.repeat(np.eye(4, 6), 25, axis=0) + np.random.default_rng(0).normal(0, 0.1, (100, 6))
 
 SHARED = {
-    "max_iter": 2,
+    "max_iter": 1,
     "batch_size": 64,
     "learning_rate": 0.02,
     "dropout": 0.0,
@@ -58,10 +58,10 @@ OWN = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:Some topics repeat")
+@pytest.mark.filterwarnings("ignore::sktopics.exceptions.RepeatedTopicsWarning")
 def test_each_parameter_has_an_effect(make):
     def outputs(**params):
-        model = make(**params).fit(X)
+        model = make(**{"max_iter": 2, **params}).fit(X)
         parts = model.transform(X), model.components_, [model.score(X)]
         return np.concatenate([np.ravel(part) for part in parts])
 

@@ -34,6 +34,17 @@ TEXTS = make_texts()[0]
 
 
 @pytest.fixture
+def make():
+    """Vectors reach only the teacher, which knows no model, so one model stands for both."""
+
+    def build(n_components=4, **params):
+        defaults = {"max_iter": 5, "random_state": 0, "device": "cpu"}
+        return S2WTMTransformer(n_components, **{**defaults, **params})
+
+    return build
+
+
+@pytest.fixture
 def samples(monkeypatch):
     """Each sample that a fit hands to its teacher."""
     seen, construct = [], Teacher.__init__
@@ -86,13 +97,14 @@ def test_vectors_do_not_starve_a_small_topic(make):
 
 
 def test_rows_of_nan_alone_change_nothing(make):
-    taught = make().fit(X, document_embeddings=np.nan * VECTORS)
-    np.testing.assert_array_equal(taught.transform(X), make().fit(X).transform(X))
+    taught = make(max_iter=1).fit(X, document_embeddings=np.nan * VECTORS)
+    np.testing.assert_array_equal(taught.transform(X), make(max_iter=1).fit(X).transform(X))
 
 
 def test_the_model_keeps_no_vector(make):
-    taught = make().fit(X, document_embeddings=torch.tensor(np.tile(VECTORS, 50)))
-    assert len(pickle.dumps(taught)) == pytest.approx(len(pickle.dumps(make().fit(X))), rel=0.01)
+    plain = make(max_iter=1).fit(X)
+    taught = make(max_iter=1).fit(X, document_embeddings=torch.tensor(np.tile(VECTORS, 50)))
+    assert len(pickle.dumps(taught)) == pytest.approx(len(pickle.dumps(plain)), rel=0.01)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +136,7 @@ def are_its_own(sample):
     return known.any() and ((sample.vectors > 0) == (sample.tfidf.toarray() > 0))[known].all()
 
 
-@pytest.mark.filterwarnings("ignore:Some topics repeat")
+@pytest.mark.filterwarnings("ignore::sktopics.exceptions.RepeatedTopicsWarning")
 def test_vectors_stay_with_their_documents(make, samples):
     flooded = sparse.vstack([X[[0] * 100], sparse.csr_array((3, 1000)), X[:200]], format="csr")
     make(max_iter=1).fit(flooded, document_embeddings=flooded.toarray())

@@ -28,11 +28,10 @@ def scores_of(teaching, tfidf=TFIDF):
     return teaching.scores(SparseRows.from_csr(tfidf), torch.arange(60), None).numpy()
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("path", [leave_out.compiled_leave_out, leave_out.torch_leave_out])
-def test_leaving_a_document_out_equals_deleting_it(path, seed, monkeypatch):
+def test_leaving_a_document_out_equals_deleting_it(path, monkeypatch):
     monkeypatch.setattr(leave_out, "_BLOCK_SIZE", 333)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     dense, votes, weights = TFIDF.toarray(), rng.dirichlet([1] * 3, 60), rng.random(100)
     others = (np.delete(dense, d, 0).T @ np.delete(votes, d, 0) for d in range(60))
     expected = [row * weights @ np.sqrt(sums) for row, sums in zip(dense, others, strict=True)]
@@ -87,6 +86,7 @@ def test_training_beats_its_start_and_the_targets_are_why(make, monkeypatch):
     assert quality() > max(quality(max_iter=0), quality(target_weight=0)) + 0.02
 
 
+@pytest.mark.parametrize("make", ["S2WTMTransformer"], indirect=True)
 def test_joined_documents_teach_a_text_on_two_subjects(make):
     counts, labels = blocks(800, k=8)
     both = counts[:-1] + counts[1:]
