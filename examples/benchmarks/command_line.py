@@ -33,10 +33,10 @@ def words(args):
         for name in (name for name in ("S2WTM", "NSTM") if args.only in name):
             for seed in range(args.seeds):
                 model = fitted(train, *options, "--model", name.lower(), "--random-state", seed)
-                X, X_test = (model[0].transform(part["text"]) for part in (train, test))
+                X, X_test = (model.vectorizer_.transform(part["text"]) for part in (train, test))
                 taught = {"train_texts": X, "train_labels": train["label"]}
-                topics, columns = model[1].top_words(10), model[1].vocabulary_
-                largest = model[1].transform(X_test).argmax(axis=1)
+                topics, columns = model.model_.top_words(10), model.model_.vocabulary_
+                largest = model.model_.transform(X_test).argmax(axis=1)
                 figures = {
                     "nmi": normalized_mutual_info_score(test["label"], largest),
                     "headings": metrics.heading_accuracy(
