@@ -195,6 +195,7 @@ def test_other_columns(make):
         make().fit(frame).transform(frame.iloc[:, ::-1])
 
 
+@one_model
 def test_a_large_corpus_is_never_dense(make):
     counts, labels = blocks(200_000, width=12_500, length=4, noise=0)
     tracemalloc.start()

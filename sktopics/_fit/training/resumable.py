@@ -20,7 +20,7 @@ from sktopics._topics.state import FittedState
 class ResumableNet(NeuralNet):
     """The state of a skorch net: its module, optimiser, history and callbacks.
 
-    The attributes that are named here, but for the last three, are those of `TrainingProgress`.
+    The attributes from `seed` to `loss_sum` are described in `TrainingProgress`.
     """
 
     seed: int
@@ -32,6 +32,7 @@ class ResumableNet(NeuralNet):
     loss_sum: Tensor
     lr: float
     history: History
+    callbacks_: list[tuple[str, Callback]]
     given_callbacks: list[Any]  # the user's own, of which `callbacks` holds copies
 
     @classmethod
@@ -179,8 +180,8 @@ class ResumableNet(NeuralNet):
         if len(self.history) != len(self.losses):  # callbacks count epochs by its length
             self.rebuild_history()
 
-    # skorch's pickling maps GPU tensors, and stores the module twice. A net is pickled only on the
-    # CPU and between calls, so it needs neither, nor the run that a callback may catch it in.
+    # skorch's pickling maps GPU tensors, and stores the module twice. A net is on the CPU when its
+    # model is pickled, so it needs neither. If a callback pickles it, the corpus is left out.
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "run": None}
 
