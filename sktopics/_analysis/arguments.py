@@ -1,6 +1,7 @@
 """Check and normalise the arguments that tables, plots and the report have in common."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -80,3 +81,24 @@ def shorten(value: Any, limit: int = 80) -> str:
     if len(text) <= limit:
         return text
     return text[: limit - 1] + "…"
+
+
+def check_topic_numbers(topics: Any, n_topics: int) -> list[int]:
+    """Return one topic number or several as a list. Refuse any that the model does not have."""
+    numbers = []
+    for topic in one_or_several(topics):
+        if not (WHOLE.accepts(topic) and topic < n_topics):
+            shown = topic if isinstance(topic, Integral) else repr(topic)
+            raise ValueError(
+                f"There is no topic {shown}. This model's topics have the numbers 0 to "
+                f"{n_topics - 1}."
+            )
+        numbers.append(int(topic))
+    return numbers
+
+
+def one_or_several(values: Any) -> list[Any]:
+    """Return the items of a collection, or a list of the one value. A string is one value."""
+    if np.iterable(values) and not isinstance(values, str):
+        return list(values)
+    return [values]

@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing, gen_batches
 
 from sktopics._analysis.clusters import number_clusters, number_origins
-from sktopics._analysis.shares import Group, powers_for, raised
+from sktopics._analysis.shares import Group, chance_powers, main_topic_chances
 from sktopics._base.texts import refuse_one_string
 from sktopics._estimators.counting import CountedTexts
 from sktopics._estimators.parts import ModelParts
@@ -67,7 +67,7 @@ class ModelledCorpus:
         if self.sources is None:
             return self
         passages = PlacedDocuments(self.counts, self.placement, self.fits, self.earns_topic)
-        pooled = passages.pooled(self.sources)
+        pooled = passages.pool(self.sources)
         return type(self)(
             parts=self.parts,
             counts=pooled.counts,
@@ -139,13 +139,13 @@ class ModelledCorpus:
         """The base topics' shares of the model's training documents, or else of this corpus."""
         if self.trained_prior is not None:
             return self.trained_prior
-        chances = raised(self.placement.base[self.counted], self.powers[self.counted])
+        chances = main_topic_chances(self.placement.base[self.counted], self.powers[self.counted])
         return np.maximum(chances.mean(axis=0), _LEAST_PRIOR)
 
     @cached_property
     def powers(self) -> NDArray[np.float64]:
         """For each row, the power that turns its proportions into chances of each main topic."""
-        return powers_for((self.counts != 0).sum(axis=1))
+        return chance_powers((self.counts != 0).sum(axis=1))
 
     @cached_property
     def clusters(self) -> NDArray[np.intp]:
@@ -161,7 +161,7 @@ class ModelledCorpus:
 
     def group(self, rows: np.ndarray) -> Group:
         """Return what the shares of these rows follow from. They must be among those counted."""
-        return Group(self.placement.taking(rows), self.powers[rows], self.prior)
+        return Group(self.placement.select_rows(rows), self.powers[rows], self.prior)
 
     def shares(self, method: str = "adjusted") -> NDArray[np.float64]:
         """Return each topic's share of the corpus."""
@@ -212,7 +212,7 @@ def _run_rows(
     for chunk in gen_batches(_n_rows(rows), _CHUNK):
         known = None if words is None else _words_of_chunk(words, chunk)
         blocks.append(parts.place(_safe_indexing(rows, chunk), known))
-    placed = PlacedDocuments.stacked(blocks)
+    placed = PlacedDocuments.stack(blocks)
     are_strings = isinstance(rows, list) and isinstance(rows[0], str)
     are_file_names = getattr(parts.vectorizer, "input", "content") != "content"
     return ModelledCorpus(

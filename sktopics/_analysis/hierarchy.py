@@ -67,7 +67,7 @@ def _word_distributions(parts: ModelParts) -> np.ndarray:
     return parts.topic_word()
 
 
-def cut(tree: np.ndarray, n_groups: int) -> np.ndarray:
+def cut_tree(tree: np.ndarray, n_groups: int) -> np.ndarray:
     """Cut a linkage matrix into exactly `n_groups` groups, and return each leaf's group.
 
     Groups are numbered in the order of their first leaves. This replays the joins one by one,

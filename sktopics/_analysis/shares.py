@@ -23,8 +23,8 @@ from sktopics._analysis.intervals import (
     wilson_interval,
 )
 from sktopics._base.checks import one_of
-from sktopics._counts.matrix import SHARE_POWER
 from sktopics._topics.placement import Placement, as_shares
+from sktopics._topics.sharpening import SHARE_POWER
 
 METHOD = one_of("adjusted", "mean")
 
@@ -55,12 +55,12 @@ class Estimate(NamedTuple):
     high: np.ndarray
 
 
-def powers_for(n_distinct_words: np.ndarray) -> np.ndarray:
+def chance_powers(n_distinct_words: np.ndarray) -> np.ndarray:
     """Return the power that turns each document's proportions into its chances."""
     return np.clip(n_distinct_words / _WORDS_PER_POWER, _MIN_POWER, _MAX_POWER)
 
 
-def raised(proportions: np.ndarray, powers: np.ndarray) -> np.ndarray:
+def main_topic_chances(proportions: np.ndarray, powers: np.ndarray) -> np.ndarray:
     """Return the documents' chances: each row raised to its own power, and scaled to sum to 1."""
     # With a largest entry of 1, no row can underflow to zeros.
     relative = np.divide(proportions, proportions.max(axis=1, keepdims=True), dtype=float)
@@ -73,7 +73,7 @@ class Group:
     """Some documents, each of which has a topic, whose shares are to be estimated."""
 
     placement: Placement  # the documents' proportions of the base topics, and any edits
-    powers: np.ndarray  # from `powers_for`, one for each document
+    powers: np.ndarray  # from `chance_powers`, one for each document
     prior: np.ndarray  # the base topics' shares that the model presumes
 
     def shares(self, method: str) -> np.ndarray:
@@ -150,7 +150,7 @@ class Group:
         This is expectation-maximisation. Each round multiplies the chances by the ratio of the
         presumed shares to the model's prior, and takes their mean as the next estimate.
         """
-        chances = raised(self.placement.base, powers)
+        chances = main_topic_chances(self.placement.base, powers)
         # The prior was counted with `SHARE_POWER`. A lower power weakens both what the words say
         # and the prior that is in the proportions. Restore the prior, or small topics would grow.
         chances *= self.prior ** np.maximum(1 - powers / SHARE_POWER, 0)[:, None]

@@ -157,7 +157,7 @@ def clear_parts(path: Path, age: float = 0) -> None:
                 part.unlink()
 
 
-def writable_folder(folder: Path, contents: str, advice: str) -> None:
+def make_writable_folder(folder: Path, contents: str, advice: str) -> None:
     """Make the folder if need be, and raise an `OSError` if no file can be written in it.
 
     Call it before work whose result would be lost. The error says what the folder was to keep,

@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 T = TypeVar("T")
 
 # How many rows ahead of its work a kernel calls `fetch_row`, so that the row is there in time.
-AHEAD = 6
+PREFETCH_DISTANCE = 6
 
 # The processor loads memory into its caches in lines of this size.
 _CACHE_LINE_BYTES = 64

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 from sktopics import TopicVectorizer, editing
+from sktopics._analysis.arguments import check_topic_numbers
 from sktopics._analysis.corpus import read_corpus
 from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
 from sktopics._cli.labels import classifier_in, labels_to_learn
@@ -13,7 +14,6 @@ from sktopics._cli.output import say
 from sktopics._cli.results import claim_results, write_results
 from sktopics._estimators.wrappers import split_model
 from sktopics._topics.edits import heirs_of
-from sktopics.editing._wrapping import check_topics
 
 _EDITS_BEYOND_NAMES = ("split", "merge", "drop", "reduce", "add")
 
@@ -98,7 +98,7 @@ def _check_numbers(options: Namespace, n_topics: int) -> None:
     merged = [topic for group in options.merge for topic in set(group)]
     split = [topic for topic, _ in options.split]
     changed = [*merged, *dropped, *split]
-    check_topics([*changed, *named], n_topics)
+    check_topic_numbers([*changed, *named], n_topics)
     for topic, n_edits in Counter(changed).items():
         if n_edits > 1:
             raise ValueError(

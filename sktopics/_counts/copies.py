@@ -41,7 +41,7 @@ _MAX_HASHED_COUNT = 1e9
 _HASHED_COUNT_SCALE = 1024
 
 
-def without_floods(
+def drop_surplus_copies(
     X: csr_array, labels: np.ndarray | None, max_copies: int, n_topics: int
 ) -> np.ndarray:
     """Return the rows that remain, in order, when about `max_copies` of each document are kept.

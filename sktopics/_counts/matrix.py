@@ -1,22 +1,13 @@
 """Small operations on matrices of counts and of proportions."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-# The power for `sharpened` when a model counts the documents of each topic.
-SHARE_POWER = 2
-
-# The power for `sharpened` when a topic's words are summed. It is high, so that a document adds
-# its words mostly to its largest topic.
-MEMBER_POWER = 4
-
 # `column_sums` reads this many entries at a time, since `np.bincount` copies them to wider types.
 _ENTRIES_PER_BLOCK = 2**22
-
-Rows = TypeVar("Rows", bound=Any)  # a NumPy array or a tensor
 
 
 def is_matrix(X: Any) -> bool:
@@ -87,10 +78,3 @@ def hold_out_half(
     held_values = X.data[is_held].astype(float)
     X.data[is_held] = 0
     return X, rows[is_held], X.indices[is_held], held_values
-
-
-def sharpened(proportions: Rows, power: float) -> Rows:
-    """Return the rows raised to a power, and scaled to sum to 1 again."""
-    raised = proportions**power
-    raised /= raised.sum(axis=1, keepdims=True)
-    return raised

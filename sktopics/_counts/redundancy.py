@@ -64,7 +64,7 @@ def redundancy_in_corpus(X: csr_array) -> np.ndarray:
     return redundancy
 
 
-def discounts_in_topic(X: csr_array) -> np.ndarray:
+def discounts_in_group(X: csr_array) -> np.ndarray:
     """Return a factor from 0 to 1 for each word, which is low if it only comes with the others.
 
     `X` holds one group's documents, and only a few columns, since it is made dense. With ``c`` the

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from sktopics._base.jit import AHEAD, fetch_row, kernel, spread
+from sktopics._base.jit import PREFETCH_DISTANCE, fetch_row, kernel, spread
 
 CPU = torch.device("cpu")
 
@@ -132,26 +132,6 @@ class SparseRows:
         return result
 
 
-@dataclass(frozen=True)
-class Batch:
-    """What a network needs for one training step."""
-
-    words: SparseRows  # documents x words, weighted
-    labels: Tensor | None  # class numbers, with -1 for an unlabelled document
-    generator: torch.Generator | None  # the step's only source of randomness
-    sparse_gradients: bool = False  # whether tables of words may get sparse gradients
-    scores: Tensor | None = None  # documents x topics: the targets. A row of zeros has no target
-
-    def __len__(self) -> int:
-        return len(self.words)
-
-
-def is_word_table(name: str) -> bool:
-    """Return whether a network's parameter of this dotted name has a row for each word."""
-    last_name = name.rpartition(".")[2]
-    return last_name.startswith("word_")
-
-
 def empty_table(*shape: int, device: torch.device = CPU) -> Tensor:
     """Return an uninitialised float32 tensor, in which scattered rows are quick to read.
 
@@ -167,7 +147,7 @@ def empty_table(*shape: int, device: torch.device = CPU) -> Tensor:
     return torch.from_numpy(buffer[first : first + size].reshape(shape))
 
 
-def moved(table: Tensor, device: torch.device, rows: Tensor | None = None) -> Tensor:
+def copy_table(table: Tensor, device: torch.device, rows: Tensor | None = None) -> Tensor:
     """Return a copy of the table, or of these rows of it, on that device and with no gradient.
 
     A float32 table that stays on its device is copied into an `empty_table`.
@@ -226,7 +206,7 @@ def _multiply_rows(
 ) -> None:
     """Set ``result[j] = left[rows[j]] @ table[columns[j]]`` for j from `start` up to `stop`."""
     for j in range(start, stop):
-        fetch_row(table, columns[min(j + AHEAD, stop - 1)])
+        fetch_row(table, columns[min(j + PREFETCH_DISTANCE, stop - 1)])
         left_row = left[rows[j]]
         table_row = table[columns[j]]
         total = left.dtype.type(0)

@@ -42,7 +42,7 @@ class WordStatistics:
             discounts=np.ones(n_words, np.float32),
         )
 
-    def including(self, X: csr_array, weighting: str, total: Total) -> tuple[Self, csr_array]:
+    def add_documents(self, X: csr_array, weighting: str, total: Total) -> tuple[Self, csr_array]:
         """Return the totals with the documents `X` added, and `X` weighted by those new totals."""
         counted = replace(
             self,
@@ -54,7 +54,7 @@ class WordStatistics:
         weights = self.weights + total(column_sums(weighted))
         return replace(counted, weights=weights), weighted
 
-    def taking(self, rows: np.ndarray) -> Self:
+    def select_words(self, rows: np.ndarray) -> Self:
         """Return the totals of these words, in this order."""
         return replace(
             self,

@@ -26,27 +26,20 @@ from sktopics._base.checks import (
     WHOLE,
     one_of,
 )
+from sktopics._base.encoders import check_vectors
 from sktopics._base.torch_modes import plain_torch
 from sktopics._estimators import rules
 from sktopics._estimators.cache import StateCache
 from sktopics._estimators.docstrings import fill_docstring
 from sktopics._estimators.inputs import check_counts, check_training_counts, check_unknown
+from sktopics._estimators.parameters import parameter, parameterised
 from sktopics._estimators.unknown_words import vocabulary_cut
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit import packing
 from sktopics._fit.fit import fit
 from sktopics._fit.inputs import FitInput
 from sktopics._fit.networks.network import TopicNetwork
-from sktopics._fit.spec import (
-    COURSE,
-    LOSS,
-    NOTHING,
-    WEIGHTS,
-    Parameter,
-    Spec,
-    parameter,
-    parameterised,
-)
+from sktopics._fit.spec import COURSE, LOSS, NOTHING, WEIGHTS, Parameter, Spec
 from sktopics._fit.widening import add_words
 from sktopics._topics.completion import completion_score
 from sktopics._topics.components import topic_centroids
@@ -54,7 +47,6 @@ from sktopics._topics.judging import document_fits, judge_documents
 from sktopics._topics.placement import Placement
 from sktopics._topics.state import Arrays, FittedState, Values
 from sktopics.embeddings import WordVectors
-from sktopics.embeddings._documents import check_vectors
 from sktopics.exceptions import RepeatedTopicsWarning
 
 _WORDS_TO_COMPARE = 10  # two topics repeat each other if so many of their top words are the same

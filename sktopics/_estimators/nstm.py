@@ -5,9 +5,10 @@ from typing import Any
 from sktopics._base.checks import AUTO, COUNT, FLAG, NONE, POSITIVE, WEIGHT, one_of
 from sktopics._estimators.base import BaseTopicModel
 from sktopics._estimators.inputs import word_vectors
+from sktopics._estimators.parameters import parameter, parameterised
 from sktopics._estimators.rules import VECTORS
 from sktopics._fit.networks.nstm import NSTMNetwork
-from sktopics._fit.spec import LOSS, WEIGHTS, parameter, parameterised
+from sktopics._fit.spec import LOSS, WEIGHTS
 
 # The published settings. Where the paper and its authors' code differ, these follow the code.
 _PUBLISHED = {

@@ -22,11 +22,11 @@ class PlacedDocuments:
     earns_topic: np.ndarray  # whether the fit is good enough, if only for a dropped topic
 
     @classmethod
-    def stacked(cls, blocks: Sequence[Self]) -> Self:
+    def stack(cls, blocks: Sequence[Self]) -> Self:
         """Join one model's results for several blocks of documents."""
         return cls(
             counts=sparse.vstack([block.counts for block in blocks], format="csr"),
-            placement=Placement.stacked([block.placement for block in blocks]),
+            placement=Placement.stack([block.placement for block in blocks]),
             fits=np.concatenate([block.fits for block in blocks]),
             earns_topic=np.concatenate([block.earns_topic for block in blocks]),
         )
@@ -35,7 +35,7 @@ class PlacedDocuments:
         """Return each document's topic, or -1 if it fits none."""
         return np.where(self.earns_topic, self.placement.topics(), -1)
 
-    def pooled(self, sources: np.ndarray) -> Self:
+    def pool(self, sources: np.ndarray) -> Self:
         """Return a row for each text, where these rows are passages and `sources` their texts.
 
         A text earns a topic if passages with half of its words do. Its proportions are then the
@@ -51,7 +51,7 @@ class PlacedDocuments:
         weights /= (members @ weights)[sources]
         return type(self)(
             counts=members @ self.counts,
-            placement=self.placement.pooled(members @ sparse.diags_array(weights)),
+            placement=self.placement.pool(members @ sparse.diags_array(weights)),
             fits=members @ (lengths * self.fits) / text_lengths,
             earns_topic=earns_topic,
         )

@@ -1,4 +1,4 @@
-"""The registry of models. Each model is one module of this package, and one line of `MODELS`.
+"""The registry of models. Each model is an estimator, a network, and one line of `MODELS`.
 
 The package's names, the command line and `sktopics.load` all follow the registry. It holds
 strings, so that reading it does not import torch.

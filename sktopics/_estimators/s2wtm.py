@@ -1,14 +1,15 @@
 """Define the estimator of the spherical sliced-Wasserstein topic model, and its paper's set-ups."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from torch.nn import functional as F
 
 from sktopics._base.checks import AUTO, COUNT, POSITIVE, RATE, Rule, one_of, whole_number
 from sktopics._estimators.base import BaseTopicModel
+from sktopics._estimators.parameters import parameter, parameterised
 from sktopics._fit.networks.s2wtm import S2WTMNetwork
-from sktopics._fit.spec import LOSS, WEIGHTS, parameter, parameterised
+from sktopics._fit.spec import LOSS, WEIGHTS
 
 
 def _is_two_sizes(value: Any) -> bool:
@@ -132,7 +133,7 @@ class S2WTMTransformer(BaseTopicModel):
             By default that is ``max(n_components, 2)`` columns.
         """
         X = self._check_new(X)
-        encode = self.net_.module_.encode
+        encode = cast(S2WTMNetwork, self._state.network).encode
         if normalize:
             return self._state.apply(lambda x: F.normalize(encode(x)), X)
         return self._state.apply(encode, X)

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
+from sktopics._base.encoders import check_encoder
 from sktopics._base.fingerprint import fingerprint
 from sktopics._base.texts import as_text_column
 from sktopics._estimators.counting import (
@@ -29,7 +30,6 @@ from sktopics._estimators.pooling import PlacedDocuments
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit.spec import changed_midway
 from sktopics.embeddings import encode_documents
-from sktopics.embeddings._documents import check_encoder
 from sktopics.text import TextVectorizer
 
 
@@ -274,7 +274,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         parts = split_model(self)
         if counted.passages is not None:
             placed = parts.for_passages().place(counted.rows, parts.words_in(counted))
-            return placed.pooled(counted.passages.sources)
+            return placed.pool(counted.passages.sources)
         counts = counted.counts
         fits, earns_topic = self.model_._judge(counts, counted.n_unknown, parts.vectorizer)
         return PlacedDocuments(counts, self.model_._place(counts), fits, earns_topic)
@@ -327,7 +327,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             options["document_embeddings"] = counted.embeddings_by_row(vectors)
         getattr(model, method)(counted.counts, counted.by_row(y, "y"), **options)
 
-        vars(self).pop("document_embeddings_", None)
+        self.__dict__.pop("document_embeddings_", None)
         if encodes:
             self.document_embeddings_ = vectors
         self._adopt(counted.vectorizer, model)

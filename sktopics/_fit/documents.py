@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from sktopics._counts.copies import without_floods
+from sktopics._counts.copies import drop_surplus_copies
 from sktopics._counts.matrix import sample_rows
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.spec import Spec
@@ -41,7 +41,7 @@ class Documents:
     ) -> Self:
         """Return these documents, less the copies that are too many."""
         if spec.max_copies:
-            kept = without_floods(X, labels, spec.max_copies, spec.n_components)
+            kept = drop_surplus_copies(X, labels, spec.max_copies, spec.n_components)
             if len(kept) < X.shape[0]:
                 X = X[kept]
                 labels = None if labels is None else labels[kept]

@@ -41,7 +41,7 @@ from sktopics._topics.state import FittedState
 _START_ROWS = 60_000
 _START_ENTRIES = 2_000_000
 _START_ROWS_A_TOPIC = 50
-_PANEL_ROWS = 100_000  # the teacher's sample
+_TEACHER_ROWS = 100_000
 _TEACHER_ENTRIES = 4_000_000
 _TEACHER_ROWS_A_TOPIC = 100
 _TEACHER_ENCODED_ROWS = 50_000  # further documents in its sample, if they have embeddings
@@ -98,7 +98,7 @@ def _weigh(job: Job) -> tuple[WordStatistics, sparse.csr_array]:
         discounts = np.minimum(_FULL_WEIGHT_BLOCK / redundancy_in_corpus(sample), 1)
         statistics = replace(statistics, discounts=discounts)
     total = job.process_group.total
-    statistics, weighted = statistics.including(job.new_counts, spec.weighting, total)
+    statistics, weighted = statistics.add_documents(job.new_counts, spec.weighting, total)
     if documents.X is not job.new_counts:
         weighted = statistics.weigh(documents.X, spec.weighting)
     return statistics, weighted
@@ -117,9 +117,9 @@ def _start(job: Job, statistics: WordStatistics) -> FittedState:
     min_rows = _START_ROWS_A_TOPIC * spec.n_components
     rows = job.documents.sample(rng, _START_ROWS, _START_ENTRIES, min_rows)
     sample, labels = job.documents.gather(rows)
-    per_topic = spec.clusters_per_topic if spec.init == "clusters" else 1
+    clusters_per_topic = spec.clusters_per_topic if spec.init == "clusters" else 1
     start = Start(
-        sample, statistics, spec.n_components, per_topic, seeds, labels, generator, device
+        sample, statistics, spec.n_components, clusters_per_topic, seeds, labels, generator, device
     )
 
     network = spec.network(job.sizes, generator)
@@ -134,7 +134,7 @@ def _start(job: Job, statistics: WordStatistics) -> FittedState:
     clusters = start.clusters(spec.weighting)
     if job.previous is not None:  # the topics keep their numbers, as far as they are the same
         earlier_logits = job.previous.network.topic_logits(clusters.inputs)
-        clusters = clusters.renumbered(earlier_logits, job.sizes["n_seeded"])
+        clusters = clusters.renumber(earlier_logits, job.sizes["n_seeded"])
     network.start_from(clusters, generator)
     if network.classifier is not None:
         network.classifier.start_from(network.topic_logits(clusters.inputs), clusters.labels)
@@ -197,7 +197,7 @@ def _adapt_network(job: Job, state: FittedState) -> None:
     if job.spec.background:
         network.background.copy_(torch.from_numpy(np.log(state.statistics.shares())))
     rng = state.progress.generator(RandomStream.NEW_WORDS)
-    network.meet_words(job.documents.X, state.statistics, rng, job.process_group.all_reduce)
+    network.add_new_words(job.documents.X, state.statistics, rng, job.process_group.all_reduce)
 
 
 def _train(job: Job, state: FittedState, net: Trainer, weighted: sparse.csr_array) -> FittedState:
@@ -275,7 +275,7 @@ def _make_teacher(job: Job, state: FittedState, tfidf: sparse.csr_array) -> Teac
     documents = job.documents
     rng = state.progress.generator(RandomStream.TEACHER_SAMPLE)
     min_rows = _TEACHER_ROWS_A_TOPIC * state.network.n_topics
-    rows = documents.sample(rng, _PANEL_ROWS, _TEACHER_ENTRIES, min_rows)
+    rows = documents.sample(rng, _TEACHER_ROWS, _TEACHER_ENTRIES, min_rows)
     encoded = job.embeddings.find_encoded(documents.origins)
     if len(encoded):  # embeddings are costly, so a sample of many documents must not miss them
         chosen = sample_rows(documents.X[encoded], rng, _TEACHER_ENCODED_ROWS, _TEACHER_ENTRIES)
@@ -323,15 +323,15 @@ def _read_out(job: Job, state: FittedState) -> FittedState:
     # The base topics' sums are as if nothing were split. Each split's pieces are then read out
     # beside the other parts that there were at that time.
     profiles = by_part.with_totals(state.profiles, read.profiles)
-    profiles = by_part.putting(profiles, parts, read.profiles)
+    profiles = by_part.replace_parts(profiles, parts, read.profiles)
     sums = by_part.with_totals(state.sums, read.sums)
-    sums = by_part.putting(sums, parts, read.sums)
+    sums = by_part.replace_parts(sums, parts, read.sums)
     theta = placement.parts(placement.base)
     for split in placement.lineage.splits:
         parts = [part for part in parts if part not in split.replaced] + split.pieces
         read = read_out(state, parts, X, theta[:, parts], earlier_weight, weighted_total)
-        profiles = by_part.putting(profiles, split.pieces, read.profiles)
-        sums = by_part.putting(sums, split.pieces, read.sums)
+        profiles = by_part.replace_parts(profiles, split.pieces, read.profiles)
+        sums = by_part.replace_parts(sums, split.pieces, read.sums)
     return replace(state, profiles=profiles, sums=sums)
 
 
@@ -342,7 +342,7 @@ def _note_fits(job: Job, state: FittedState) -> FittedState:
     """
     rows = _readout_rows(job.all_counts, state)
     n_unknown = None if job.given.n_unknown is None else job.given.n_unknown[rows]
-    noted = state.base_profiles().including_fits(
+    noted = state.base_profiles().add_fits(
         job.all_counts[rows], n_unknown, state.statistics, job.process_group.total
     )
     return replace(state, profiles=replace(state.profiles, fits=noted.fits))

@@ -141,7 +141,7 @@ def _choose_columns(
 ) -> Columns:
     """Return the input's columns, with a note of those that get a row in the model's tables."""
     if previous is not None:
-        return given.columns.including(given.X, process_group)
+        return given.columns.add_used(given.X, process_group)
     if spec.names_columns:  # those must have rows even if no document uses them
         return given.columns
     return given.columns.chosen_for(given.X, process_group)

@@ -37,5 +37,6 @@ def check_memory(
                 f"This model needs about {needed / 2**30:,.1f} GiB ({n_weights:,} weights, for "
                 f"{n_columns:,} columns), but device '{place}' has "
                 f"{available / 2**30:,.1f} GiB. Lower the number of columns (the "
-                f"vectorizer's max_features or n_features), n_components, or {spec.network.widths}."
+                f"vectorizer's max_features or n_features), n_components, or "
+                f"{spec.network.width_parameters}."
             )

@@ -41,8 +41,8 @@ def read_out(
     """
     n_words = X.shape[1]
     device = state.device
-    profiles = by_part.taking(state.profiles, parts)
-    sums = by_part.taking(state.sums, parts)
+    profiles = by_part.select_parts(state.profiles, parts)
+    sums = by_part.select_parts(state.sums, parts)
     seeds = _find_seeds(state.network.seeds, parts)
 
     rows_with_words = np.flatnonzero(np.diff(X.indptr))

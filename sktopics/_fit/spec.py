@@ -1,12 +1,11 @@
-"""Declare each parameter of an estimator once, and freeze their values for one call."""
+"""An estimator's parameters, frozen for one call of `fit`, and what each of them shapes."""
 
 import reprlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, make_dataclass, replace
-from inspect import get_annotations
+from dataclasses import dataclass
 from numbers import Integral
 from types import MappingProxyType
-from typing import Any, Self, TypeVar, dataclass_transform
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from sktopics._base.fingerprint import fingerprint
 from sktopics._fit.networks.network import TopicNetwork
 from sktopics._topics.columns import Columns
 
-T = TypeVar("T")
 Lookup = Callable[[Any, Columns], np.ndarray | None]
 
 # What a parameter shapes.
@@ -35,51 +33,6 @@ class Parameter:
     lookup: Lookup | None = None  # for a table of words: turns it into an array with a row a column
     kw_only: bool = True
     annotation: Any = Any
-
-
-def parameter(
-    rule: Rule, shapes: str, *, default: Any, lookup: Lookup | None = None, kw_only: bool = True
-) -> Any:
-    """Declare a parameter, in the body of a class that has `@parameterised`."""
-    return Parameter(default, rule, shapes, lookup, kw_only)
-
-
-@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter,))
-def parameterised(cls: type[T]) -> type[T]:
-    """Give an estimator class an `__init__` that only stores its declared parameters.
-
-    The declarations go to `cls._declared`, and the class's `_complete_docstring` is then called.
-    The class does not become a dataclass, or Dask would take two fitted models for equal.
-    """
-    declared = _take_declarations(cls)
-    fields = []
-    for name, declaration in declared.items():
-        options = field(default=declaration.default, kw_only=declaration.kw_only)
-        fields.append((name, declaration.annotation, options))
-    estimator: Any = cls
-    estimator.__init__ = vars(make_dataclass(cls.__name__, fields))["__init__"]
-    estimator._declared = declared
-    estimator._complete_docstring()
-    return cls
-
-
-def _take_declarations(cls: type) -> dict[str, Parameter]:
-    """Remove the declarations from the class's body, and return them before the inherited ones.
-
-    A plain value under an inherited parameter's name is a new default for it.
-    """
-    inherited = dict(getattr(cls, "_declared", {}))
-    own = {}
-    for name, annotation in get_annotations(cls).items():
-        value = vars(cls).get(name)
-        if isinstance(value, Parameter):
-            own[name] = replace(value, annotation=annotation)
-            inherited.pop(name, None)
-            delattr(cls, name)
-        elif name in inherited:
-            inherited[name] = replace(inherited[name], default=value)
-            delattr(cls, name)
-    return own | inherited
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def _add_to_sample(job: Job, reservoir: Reservoir) -> Job:
     staying, entering_rows, entering_keys = _choose_entering(job, reservoir)
     n_users = before.documents + job.process_group.total(column_sums(chunk.X, presence=True))
     X, labels = chunk.gather(entering_rows)
-    sample = staying.including(X, labels, entering_keys, n_users)
+    sample = staying.add_documents(X, labels, entering_keys, n_users)
     if job.previous is None:
         return replace(job, reservoir=sample.placed(chunk.n_documents))
     if freezes_weights(job.spec.callbacks):  # a new start would overwrite the frozen weights

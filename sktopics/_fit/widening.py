@@ -9,9 +9,8 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from sktopics._base.torch_modes import plain_torch
-from sktopics._counts.rows import is_word_table
 from sktopics._counts.statistics import WordStatistics
-from sktopics._topics.network import Network, copy_network
+from sktopics._topics.network import Network, copy_network, is_word_table
 from sktopics._topics.progress import TrainingProgress
 from sktopics._topics.reservoir import Reservoir
 from sktopics._topics.state import FittedState

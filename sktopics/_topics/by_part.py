@@ -37,7 +37,7 @@ def map_tables(sums: Sums, function: Callable[..., Tensor], *others: Any) -> Sum
     return replace(sums, **tables)
 
 
-def taking(sums: Sums, columns: Sequence[int]) -> Sums:
+def select_parts(sums: Sums, columns: Sequence[int]) -> Sums:
     """Return the sums of just these parts, in this order."""
 
     def select(table: Tensor) -> Tensor:
@@ -48,7 +48,7 @@ def taking(sums: Sums, columns: Sequence[int]) -> Sums:
     return map_tables(sums, select)
 
 
-def putting(sums: Sums, columns: Sequence[int], new: Sums) -> Sums:
+def replace_parts(sums: Sums, columns: Sequence[int], new: Sums) -> Sums:
     """Return `sums` with these parts' columns replaced by the last columns of `new`."""
 
     def put(table: Tensor, source: Tensor) -> Tensor:

@@ -41,10 +41,10 @@ class Columns:
         """Return the columns of a model that begins with `X`: narrow ones, if it uses few."""
         if self.count < _FEWEST_COLUMNS_TO_NARROW:
             return self
-        narrow = replace(self, used=np.empty(0, np.int64)).including(X, process_group)
+        narrow = replace(self, used=np.empty(0, np.int64)).add_used(X, process_group)
         return narrow if narrow.n_rows < _MOST_SHARE_IN_USE * self.count else self
 
-    def including(self, X: csr_array, process_group: Processes) -> Self:
+    def add_used(self, X: csr_array, process_group: Processes) -> Self:
         """Return the columns with those in use too that `X` uses, on any process."""
         if self.used is None:
             return self

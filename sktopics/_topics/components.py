@@ -26,7 +26,7 @@ _TINY = 1e-30  # a floor that float32 still holds
 @torch.no_grad()
 def topic_components(state: FittedState) -> np.ndarray:
     """Return topics x words: each topic's word distribution, positive and summing to 1."""
-    sums = by_part.taking(state.sums, state.edits.lineage.leaves)
+    sums = by_part.select_parts(state.sums, state.edits.lineage.leaves)
     if sums is None:
         topics = _decoded_leaves(state)
     elif isinstance(sums, Headings):
@@ -99,7 +99,7 @@ def _reread_merged_topics(state: FittedState, leaf_sums: Headings, topics: np.nd
     members = state.edits.lineage.members()
     is_merged = members.sum(axis=0) > 1
     if is_merged.any():
-        pooled = leaf_sums.regrouped(members).topics(state.statistics).numpy()
+        pooled = leaf_sums.sum_groups(members).topics(state.statistics).numpy()
         topics[is_merged] = normalize(pooled[is_merged], "l1")
 
 

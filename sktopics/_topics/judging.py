@@ -59,7 +59,7 @@ def _best_scores(
     def score_against_first(
         n_topics: int, X: csr_array, n_unknown: np.ndarray | None
     ) -> np.ndarray:
-        profiles = by_part.taking(state.profiles, base[:n_topics])
+        profiles = by_part.select_parts(state.profiles, base[:n_topics])
         left_out = [topic for topic in ignored if topic < n_topics]
         return profiles.scores(X, n_unknown, state.statistics, left_out)
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol
 import torch
 from torch import Tensor, nn
 
-from sktopics._counts.rows import SparseRows, moved
+from sktopics._counts.rows import SparseRows, copy_table
 
 
 class Network(Protocol):
@@ -44,11 +44,17 @@ def copy_network(network: Network, device: torch.device, rows: Tensor | None = N
     rows_by_table = {} if rows is None else dict.fromkeys(network.word_tables(), rows)
     copies: dict[int, Any] = {}  # `deepcopy` takes these in place of the objects with these ids
     for _, weight in network.named_parameters():
-        values = moved(weight, device, rows_by_table.get(weight))
+        values = copy_table(weight, device, rows_by_table.get(weight))
         copies[id(weight)] = nn.Parameter(values, weight.requires_grad)
     for buffer in network.buffers():
-        copies[id(buffer)] = moved(buffer, device, rows_by_table.get(buffer))
+        copies[id(buffer)] = copy_table(buffer, device, rows_by_table.get(buffer))
     result = deepcopy(network, copies)
     if rows is not None:
         result.n_words = len(rows)
     return result
+
+
+def is_word_table(name: str) -> bool:
+    """Return whether a network's parameter of this dotted name has a row for each word."""
+    last_name = name.rpartition(".")[2]
+    return last_name.startswith("word_")

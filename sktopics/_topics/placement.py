@@ -95,7 +95,7 @@ class Placement:
         return cls(lineage, base=proportions, divisions=[])
 
     @classmethod
-    def stacked(cls, blocks: Sequence[Self]) -> Self:
+    def stack(cls, blocks: Sequence[Self]) -> Self:
         """Join one model's placements of several blocks of documents."""
         lineage = blocks[0].lineage
         base = np.vstack([block.base for block in blocks])
@@ -104,12 +104,12 @@ class Placement:
             divisions.append(np.vstack([block.divisions[number] for block in blocks]))
         return cls(lineage, base, divisions)
 
-    def taking(self, rows: Any) -> Self:
+    def select_rows(self, rows: Any) -> Self:
         """Return the placement of these documents alone."""
         divisions = [division[rows] for division in self.divisions]
         return type(self)(self.lineage, self.base[rows], divisions)
 
-    def pooled(self, weights: csr_array) -> Self:
+    def pool(self, weights: csr_array) -> Self:
         """Return the placement of weighted means of the documents, such as of a text's passages.
 
         `weights` is means x documents, with rows that sum to 1. In a mean's division of a split
@@ -174,7 +174,7 @@ class Placement:
 
         dropped_rows = np.flatnonzero(topics == DROPPED)
         if len(dropped_rows):
-            topics[dropped_rows] = self.taking(dropped_rows)._largest_remaining_topics()
+            topics[dropped_rows] = self.select_rows(dropped_rows)._largest_remaining_topics()
         return topics
 
     def _largest_remaining_topics(self) -> np.ndarray:

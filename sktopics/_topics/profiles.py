@@ -14,9 +14,9 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._counts.matrix import MEMBER_POWER, SHARE_POWER, sharpened
 from sktopics._counts.rows import CPU, AllReduce, SparseRows, empty_table
 from sktopics._counts.statistics import Total, WordStatistics
+from sktopics._topics.sharpening import MEMBER_POWER, SHARE_POWER, sharpen
 from sktopics._topics.word_worth import MAX_WORTH, WordWorth, total_weights
 
 # A fit of this share of the median training document's is always enough for a topic.
@@ -57,18 +57,18 @@ class Profiles:
     ) -> Self:
         """Return these sums times `keep`, plus those of documents with the proportions `theta`.
 
-        The documents' fits are added later, by `including_fits`, for they need the new centroids.
+        The documents' fits are added later, by `add_fits`, for they need the new centroids.
         """
         n_words = len(self.centroids)
-        new_centroids = tfidf.transposed(n_words) @ sharpened(theta, MEMBER_POWER)
-        new_sizes = all_reduce(sharpened(theta, SHARE_POWER).sum(dim=0, dtype=torch.float64))
+        new_centroids = tfidf.transposed(n_words) @ sharpen(theta, MEMBER_POWER)
+        new_sizes = all_reduce(sharpen(theta, SHARE_POWER).sum(dim=0, dtype=torch.float64))
         return type(self)(
             centroids=all_reduce(new_centroids).add_(self.centroids, alpha=keep),
             sizes=new_sizes.numpy(force=True) + keep * self.sizes,
             fits=keep * self.fits,
         )
 
-    def including_fits(
+    def add_fits(
         self, X: csr_array, n_unknown: np.ndarray | None, statistics: WordStatistics, total: Total
     ) -> Self:
         """Return these sums with the fits of the training documents `X` added to the histograms.

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sktopics._counts.rows import empty_table, is_word_table, moved
-from sktopics._topics.network import Network
+from sktopics._counts.rows import copy_table, empty_table
+from sktopics._topics.network import Network, is_word_table
 
 
 class RandomStream(IntEnum):
@@ -95,8 +95,8 @@ class TrainingProgress:
         moments = {}
         for name, old in self.moments.items():
             taken = rows if is_word_table(name) else None
-            mean = moved(old.mean, device, taken)
-            square = moved(old.square, device, taken)
+            mean = copy_table(old.mean, device, taken)
+            square = copy_table(old.square, device, taken)
             moments[name] = Moments(old.step, mean, square)
-        loss_sum = moved(self.loss_sum, device)
+        loss_sum = copy_table(self.loss_sum, device)
         return replace(self, moments=moments, losses=list(self.losses), loss_sum=loss_sum)

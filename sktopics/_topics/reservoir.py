@@ -84,7 +84,7 @@ class Reservoir:
         )
         return remaining, enters
 
-    def including(
+    def add_documents(
         self, X: sparse.csr_array, labels: np.ndarray, keys: np.ndarray, n_users: np.ndarray
     ) -> Self:
         """Return the sample with these documents added, and without its rare words.

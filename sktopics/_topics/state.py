@@ -15,7 +15,7 @@ from torch import Tensor
 
 from sktopics._base.torch_modes import plain_torch
 from sktopics._counts.matrix import row_blocks
-from sktopics._counts.rows import SparseRows, moved
+from sktopics._counts.rows import SparseRows, copy_table
 from sktopics._counts.statistics import WordStatistics
 from sktopics._topics import by_part
 from sktopics._topics.columns import Columns
@@ -86,7 +86,7 @@ class FittedState:
 
     def base_profiles(self) -> Profiles:
         """Return the profiles of the base topics: the network's, and those that were added."""
-        return by_part.taking(self.profiles, self.edits.lineage.base)
+        return by_part.select_parts(self.profiles, self.edits.lineage.base)
 
     def base_prior(self) -> np.ndarray:
         """Return the base topics' shares of the training documents, all above 0."""
@@ -169,8 +169,8 @@ class FittedState:
             sizes=self.sizes | {"n_words": len(rows)},
             network=copy_network(self.network, device, index),
             progress=self.progress.copy(device, index),
-            statistics=self.statistics.taking(rows),
-            teacher_sums=moved(self.teacher_sums, device, torch.cat([index, after_words])),
+            statistics=self.statistics.select_words(rows),
+            teacher_sums=copy_table(self.teacher_sums, device, torch.cat([index, after_words])),
             profiles=_move_sums(self.profiles, device, index),
             edits=replace(self.edits, rules=rules),
             sums=_move_sums(self.sums, device, index),
@@ -190,5 +190,5 @@ def _move_sums(sums: Any, device: torch.device, rows: Tensor | None = None) -> A
         if rows is None or field.name == "mass":  # `mass` has an item a topic, and none a word
             tensors[field.name] = table.to(device)
         else:
-            tensors[field.name] = moved(table, device, rows)
+            tensors[field.name] = copy_table(table, device, rows)
     return replace(sums, **tensors)

@@ -9,9 +9,10 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
+from sktopics._analysis.arguments import check_topic_numbers
 from sktopics._base.checks import COUNT, whole_number
 from sktopics._base.torch_modes import plain_torch
-from sktopics._counts.copies import without_floods
+from sktopics._counts.copies import drop_surplus_copies
 from sktopics._counts.matrix import sample_rows
 from sktopics._counts.rows import CPU
 from sktopics._estimators.inputs import check_counts
@@ -25,7 +26,7 @@ from sktopics._topics.readout.documents import TopicSums
 from sktopics._topics.state import FittedState
 from sktopics.editing._new_rules import MIN_DOCUMENTS_PER_TOPIC, learn_addition, learn_split
 from sktopics.editing._pruning import fuse_spare_additions
-from sktopics.editing._wrapping import check_topics, copy_with_state, get_editable_state
+from sktopics.editing._wrapping import copy_with_state, get_editable_state
 
 Model = TypeVar("Model")
 
@@ -77,7 +78,7 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
     [0, 1]
     """
     state = get_editable_state(model)
-    (topic,) = check_topics([topic], len(state.edits.names))
+    (topic,) = check_topic_numbers([topic], len(state.edits.names))
     whole_number(2).check(n_topics, "n_topics")
 
     counts, _ = _count_words(model, X)
@@ -186,7 +187,7 @@ def _sample_documents(X: csr_array, model: Any) -> csr_array:
     """Return the rows to learn from: a bounded sample, with copies limited as in a fit."""
     step = split_model(model).topic_step
     if X.shape[0] and step.max_copies:
-        X = X[without_floods(X, None, step.max_copies, step.n_components)]
+        X = X[drop_surplus_copies(X, None, step.max_copies, step.n_components)]
     rng = np.random.default_rng(0)
     return X[sample_rows(X, rng, _MAX_SAMPLE_ROWS, _MAX_SAMPLE_ENTRIES)]
 
@@ -198,7 +199,7 @@ def _add_word_rows(state: FittedState, X: csr_array) -> FittedState:
     """
     if state.columns.used is None:
         return state
-    columns = state.columns.including(X, ProcessGroup(CPU, together=False))
+    columns = state.columns.add_used(X, ProcessGroup(CPU, together=False))
     return state.copy(columns, CPU)
 
 
@@ -209,7 +210,7 @@ def _count_unseen_words(state: FittedState, X: csr_array) -> FittedState:
     documents stays too, and the new words' totals are scaled down to it.
     """
     old = state.statistics
-    new, _ = old.including(X, state.fixed["weighting"], lambda sums: sums)
+    new, _ = old.add_documents(X, state.fixed["weighting"], lambda sums: sums)
     scale = old.n_documents / new.n_documents
     statistics = replace(
         old,

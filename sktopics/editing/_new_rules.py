@@ -12,7 +12,8 @@ from torch import Tensor
 from sktopics._counts.rows import CPU
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.start.start import Start
-from sktopics._fit.targets.teacher import Teacher, TeacherSample, compiled_leave_out
+from sktopics._fit.targets.leave_out import compiled_leave_out
+from sktopics._fit.targets.teacher import Teacher, TeacherSample
 from sktopics._topics.edit_rules import EditRule
 from sktopics._topics.state import FittedState
 
@@ -139,7 +140,7 @@ class _NewTopicsTeacher(Teacher):
             is_too_small = joins.sum(dim=0) < _MIN_JOINERS
             votes = self._documents_votes().clone()
             votes[:, self.n_old :] = torch.where(is_too_small, votes[:, self.n_old :], joins)
-            self._count(votes)
+            self.set_votes(votes)
 
     def penalise_repeated_topics(self) -> None:
         """Lower the scores of new topics whose documents fit the old topics nearly as well.
@@ -151,7 +152,7 @@ class _NewTopicsTeacher(Teacher):
         summed_old_fits = (best_old_fits * votes).sum(dim=0)
         summed_new_fits = (new_fits * votes).sum(dim=0)
         is_repeated = summed_old_fits > _REPEATED_FIT * summed_new_fits
-        self.scale[self.n_old :][is_repeated] /= _REPEAT_PENALTY
+        self.topic_scales[self.n_old :][is_repeated] /= _REPEAT_PENALTY
 
     def new_topics_by_size(self) -> list[int]:
         """Return the new topics' numbers, from the largest topic to the smallest."""
@@ -161,19 +162,19 @@ class _NewTopicsTeacher(Teacher):
     def scaled_word_shares(self) -> Tensor:
         """Return words x topics: each topic's word shares, times the square of its scores' factor.
 
-        `scale` is that factor over the root of the topic's total.
+        `topic_scales` is that factor over the root of the topic's total.
         """
-        return self.teacher_sums[: self.n_words] * self.scale.square()
+        return self.teacher_sums[: self.n_words] * self.topic_scales.square()
 
-    def _count(self, votes: Tensor) -> None:
+    def set_votes(self, votes: Tensor) -> None:
         """Sum the votes for the new topics alone, and raise the scores of small new topics."""
         votes[:, : self.n_old] = 0
-        super()._count(votes)
+        super().set_votes(votes)
         self.handicap.zero_()
         if self.n_old:
             sizes = self.teacher_sums[-1].clamp_min(1)
             ratios = sizes[: self.n_old].median() / sizes[self.n_old :]
-            self.scale[self.n_old :] *= ratios.clamp(1, _MAX_SIZE_RATIO) ** _SIZE_RATIO_POWER
+            self.topic_scales[self.n_old :] *= ratios.clamp(1, _MAX_SIZE_RATIO) ** _SIZE_RATIO_POWER
 
     def _documents_votes(self) -> Tensor:
         """Return the votes of documents x topics, less the spare row that `Teacher` keeps last."""
@@ -185,6 +186,6 @@ class _NewTopicsTeacher(Teacher):
         A document's own vote is taken out of a new topic before it is compared with that topic.
         """
         votes = self._documents_votes()
-        fits = compiled_leave_out(self.by_document, votes, self.teacher_sums, self.weights)
-        old_fits, new_fits = (fits * self.scale).tensor_split([self.n_old], dim=1)
+        fits = compiled_leave_out(self.by_document, votes, self.teacher_sums, self.word_weights)
+        old_fits, new_fits = (fits * self.topic_scales).tensor_split([self.n_old], dim=1)
         return old_fits.amax(dim=1, keepdim=True), new_fits

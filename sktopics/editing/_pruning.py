@@ -130,6 +130,6 @@ def _remove_parts(state: FittedState, parts: list[int]) -> FittedState:
     return replace(
         state,
         edits=state.edits.remove_parts(parts),
-        profiles=by_part.taking(state.profiles, kept),
-        sums=by_part.taking(state.sums, kept),
+        profiles=by_part.select_parts(state.profiles, kept),
+        sums=by_part.select_parts(state.sums, kept),
     )

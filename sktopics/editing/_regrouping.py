@@ -5,18 +5,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sktopics._analysis.arguments import by_topic
-from sktopics._analysis.hierarchy import cut, topic_hierarchy
+from sktopics._analysis.arguments import by_topic, check_topic_numbers, one_or_several
+from sktopics._analysis.hierarchy import cut_tree, topic_hierarchy
 from sktopics._base.checks import COUNT
 from sktopics._topics.placement import DROPPED
 from sktopics.editing._pruning import undo_merged_splits
-from sktopics.editing._wrapping import (
-    as_list,
-    check_topics,
-    copy_with_state,
-    get_editable_state,
-    get_state,
-)
+from sktopics.editing._wrapping import copy_with_state, get_editable_state, get_state
 
 Model = TypeVar("Model")
 
@@ -120,7 +114,7 @@ def reduce_topics(model: Model, n_topics: int) -> Model:
             f"n_topics is {n_topics}, but the model has only {n_present} topics. For more, use "
             "split_topic or add_topics."
         )
-    new_numbers = cut(topic_hierarchy(model), n_topics)
+    new_numbers = cut_tree(topic_hierarchy(model), n_topics)
     return _renumber_topics(model, "merge", new_numbers)
 
 
@@ -151,7 +145,7 @@ def drop_topics(model: Model, topics: Any) -> Model:
     [{'edit': 'drop', 'became': [[0], [], [1]]}]
     """
     n_topics = len(get_editable_state(model).edits.names)
-    kept = np.setdiff1d(np.arange(n_topics), check_topics(topics, n_topics))
+    kept = np.setdiff1d(np.arange(n_topics), check_topic_numbers(topics, n_topics))
     if not len(kept):
         raise ValueError("That would drop every topic. Keep at least one.")
     new_numbers = np.full(n_topics, DROPPED)
@@ -161,13 +155,13 @@ def drop_topics(model: Model, topics: Any) -> Model:
 
 def _check_groups(groups: Any, n_topics: int) -> list[list[int]]:
     """Return the groups to merge as lists of topic numbers. Refuse overlaps and lone topics."""
-    groups = as_list(groups)
+    groups = one_or_several(groups)
     if groups and not any(np.iterable(group) for group in groups):
         groups = [groups]  # one group, such as [1, 4]
     checked = []
     seen: set[int] = set()
     for group in groups:
-        members = check_topics(group, n_topics)
+        members = check_topic_numbers(group, n_topics)
         if len(set(members)) < 2:
             raise ValueError(
                 f"A group needs two topics or more, as in [[1, 4]], but one is {members}."

@@ -5,13 +5,10 @@ An edit works on the `FittedState` of the topic step, which may be inside other 
 
 from copy import deepcopy
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
-from sktopics._base.checks import WHOLE
 from sktopics._estimators.base import BaseTopicModel
 from sktopics._estimators.classifier.estimator import TopicClassifier
 from sktopics._estimators.vectorizer import TopicVectorizer
@@ -77,27 +74,6 @@ def copy_with_state(model: Any, state: FittedState) -> Any:
         # Otherwise its next `partial_fit` would take the changes for the user's.
         memo[id(vectorizer)]._note_parameters()
     return result
-
-
-def check_topics(topics: Any, n_topics: int) -> list[int]:
-    """Return one topic number or several as a list. Refuse any that the model does not have."""
-    numbers = []
-    for topic in as_list(topics):
-        if not (WHOLE.accepts(topic) and topic < n_topics):
-            shown = topic if isinstance(topic, Integral) else repr(topic)
-            raise ValueError(
-                f"There is no topic {shown}. This model's topics have the numbers 0 to "
-                f"{n_topics - 1}."
-            )
-        numbers.append(int(topic))
-    return numbers
-
-
-def as_list(values: Any) -> list[Any]:
-    """Return the items of a collection, or a list of the one value. A string is one value."""
-    if np.iterable(values) and not isinstance(values, str):
-        return list(values)
-    return [values]
 
 
 def _find_topic_step(model: Any) -> BaseTopicModel:

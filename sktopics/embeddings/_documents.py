@@ -10,7 +10,7 @@ import numpy as np
 
 from sktopics._base.checks import COUNT, NONE, Rule
 from sktopics._base.encoders import check_encoder, check_vectors, is_name
-from sktopics._base.files import writable_folder
+from sktopics._base.files import make_writable_folder
 from sktopics._base.folders import folder_digest
 from sktopics._base.progress import progress_bar
 from sktopics._base.texts import refuse_one_string
@@ -144,7 +144,7 @@ def _reuse_file(path: Path, known: VectorCache, sample: dict[str, str], encode: 
     vector, or it is refused. `known.probe` is set whenever the file may need writing.
     """
     if not path.exists():
-        writable_folder(path.parent, "the vectors", "Name another file.")
+        make_writable_folder(path.parent, "the vectors", "Name another file.")
         known.probe = encode([_PROBE])[0]
         return
 

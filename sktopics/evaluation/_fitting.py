@@ -91,7 +91,7 @@ class CorpusFit:
         """
         parts, X, sources = self.parts.passages(self._take_rows(rows))
         if sources is not None:  # As from the model's own `transform`.
-            return parts.place(X).pooled(sources).placement.proportions().astype(np.float64)
+            return parts.place(X).pool(sources).placement.proportions().astype(np.float64)
         step = parts.topic_step
         X = parts.features(X)
         if embed and hasattr(step, "embed"):

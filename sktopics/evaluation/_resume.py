@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from sktopics._base.files import writable_folder
+from sktopics._base.files import make_writable_folder
 from sktopics._base.fingerprint import fingerprint
 from sktopics._base.records import read_record, write_record
 
@@ -41,7 +41,7 @@ def recall_or_run(path: Path | None, measure: Callable[[], dict[str, float]]) ->
         return measure()
     row = read_record(path, "its row is measured again").get("row")
     if not row:
-        writable_folder(path.parent, "rows", "Give another folder as resume.")
+        make_writable_folder(path.parent, "rows", "Give another folder as resume.")
         row = measure()
         write_record(path, row=row)
     return row

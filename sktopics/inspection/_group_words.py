@@ -12,7 +12,7 @@ from sktopics._analysis.corpus import read_corpus
 from sktopics._analysis.groups import read_groups
 from sktopics._analysis.names import add_name_column
 from sktopics._base.checks import COUNT, SHARE
-from sktopics._counts.redundancy import discounts_in_topic
+from sktopics._counts.redundancy import discounts_in_group
 
 # Taken from the number of a group's documents that use a word, so that a word of a single
 # document comes last.
@@ -184,7 +184,7 @@ def _discount_signatures(
     order = np.lexsort((-scores, uses.group))
     for group in np.flatnonzero(np.bincount(codes) >= _MIN_DOCUMENTS_FOR_SIGNATURES):
         best = order[uses.group[order] == group][:_N_SIGNATURE_CANDIDATES]
-        discounts = discounts_in_topic(counts[codes == group][:, uses.column[best]])
+        discounts = discounts_in_group(counts[codes == group][:, uses.column[best]])
         discounted[best] *= discounts / np.median(discounts)
     return discounted
 

@@ -10,7 +10,7 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from sktopics._base.checks import Rule
-from sktopics._base.files import writable_folder
+from sktopics._base.files import make_writable_folder
 from sktopics._base.fingerprint import fingerprint
 from sktopics._base.progress import progress_bar
 from sktopics._base.records import read_record, write_record
@@ -99,7 +99,7 @@ class BaseJudge:
             return False
         advice = "Give the judge another folder as cache, or cache=False."
         try:
-            writable_folder(self.cache, "answers", advice)
+            make_writable_folder(self.cache, "answers", advice)
         except OSError as error:
             if not self._has_default_cache:
                 raise

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
-from sktopics._analysis.hierarchy import count_themes, cut, topic_hierarchy
+from sktopics._analysis.hierarchy import count_themes, cut_tree, topic_hierarchy
 from sktopics._analysis.names import topic_labels
 from sktopics._base.checks import COUNT
 from sktopics._estimators.wrappers import split_model
@@ -101,7 +101,7 @@ class TopicHierarchyDisplay:
         order = leaves_list(tree) if n_topics > 1 else np.zeros(1, int)
         rows = np.argsort(order)  # each topic's row, from the top
         # Colours follow the groups' order down the figure, so that neighbours differ.
-        starts_group = np.diff(cut(tree, n_groups)[order], prepend=-1) != 0
+        starts_group = np.diff(cut_tree(tree, n_groups)[order], prepend=-1) != 0
         colours = [topic_colour(number, _LIGHTNESS) for number in np.cumsum(starts_group)[rows]]
 
         panel = make_panel(ax, (_WIDTH, _MARGINS_HEIGHT + _TOPIC_HEIGHT * n_topics))

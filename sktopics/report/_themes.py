@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
 from sktopics._analysis.arguments import shorten
-from sktopics._analysis.hierarchy import count_themes, cut, topic_hierarchy
+from sktopics._analysis.hierarchy import count_themes, cut_tree, topic_hierarchy
 from sktopics._estimators.parts import ModelParts
 from sktopics.report._masks import Masks
 from sktopics.report._words import WORD_LENGTH
@@ -30,8 +30,8 @@ def describe_themes(parts: ModelParts, shares: np.ndarray, masks: Masks) -> list
     tree = topic_hierarchy(parts)
     order = leaves_list(tree)
     n_themes = count_themes(parts.n_topics)
-    theme_of_topic = cut(tree, n_themes)
-    branch_of_topic = cut(tree, min(_BRANCHES_PER_THEME * n_themes, parts.n_topics))
+    theme_of_topic = cut_tree(tree, n_themes)
+    branch_of_topic = cut_tree(tree, min(_BRANCHES_PER_THEME * n_themes, parts.n_topics))
     branch_shares = np.bincount(branch_of_topic, weights=shares) + _MIN_SHARE
     branch_words = _top_words_of_branches(parts, branch_of_topic, shares)
 

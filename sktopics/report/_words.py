@@ -8,7 +8,7 @@ import numpy as np
 
 from sktopics._analysis.arguments import shorten
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._counts.matrix import MEMBER_POWER, sharpened
+from sktopics._topics.sharpening import MEMBER_POWER, sharpen
 from sktopics._words.scripts import UNSPACED, word_pattern
 from sktopics.report._masks import Masks
 from sktopics.report._vectorizers import make_form_finder
@@ -48,7 +48,7 @@ def describe_words(corpus: ModelledCorpus, masks: Masks) -> list[dict[str, Any]]
     It chooses only among the model's best words and the commonest, which keeps out signatures.
     """
     is_present = corpus.tidy_counts[corpus.illustrating] > 0
-    memberships = sharpened(corpus.proportions[corpus.illustrating], MEMBER_POWER)
+    memberships = sharpen(corpus.proportions[corpus.illustrating], MEMBER_POWER)
     n_documents = len(memberships)
     topic_sizes = np.maximum(memberships.sum(axis=0), _TINY)
     shares_in_topics = (is_present.T @ memberships / topic_sizes).T

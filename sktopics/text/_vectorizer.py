@@ -45,7 +45,7 @@ _RULES = {
 
 
 # As with scikit-learn's vectorizers, the output is sparse whatever `set_output` asks for.
-class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn raw texts into the word counts that topics are best found in.
 
     It learns from the corpus which lines are boilerplate, and which words are too rare or too

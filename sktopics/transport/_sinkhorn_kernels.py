@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sktopics._base.jit import AHEAD, fetch_row, kernel, spread
+from sktopics._base.jit import PREFETCH_DISTANCE, fetch_row, kernel, spread
 from sktopics._counts.rows import SparseRows
 
 # Entries x topics that make it worth starting another thread.
@@ -69,7 +69,9 @@ def _run_rounds(
                 j2 = min(j0 + 2, last)
                 j3 = min(j0 + 3, last)
                 if n_rounds == 1:  # Later rounds find the rows in the cache.
-                    for ahead in range(j0 + AHEAD, min(j0 + AHEAD + 4, len(columns))):
+                    for ahead in range(
+                        j0 + PREFETCH_DISTANCE, min(j0 + PREFETCH_DISTANCE + 4, len(columns))
+                    ):
                         fetch_row(gibbs, columns[ahead])
                 row0 = gibbs[columns[j0]]
                 row1 = gibbs[columns[j1]]

@@ -177,14 +177,14 @@ def test_pooled_passages_keep_their_topics(model):
     """As for the texts of `fit --split`."""
     means = sparse.csr_array(np.kron(np.eye(100), np.full(3, 1 / 3)))
 
-    def pooled(model):
-        placement = read_corpus(model, NEW).placement.pooled(means)
+    def pool(model):
+        placement = read_corpus(model, NEW).placement.pool(means)
         assert_allclose(placement.proportions(), means @ model.transform(NEW), atol=1e-6)
         return placement.topics()
 
     merged = merge_topics(model, [0, 5])
-    assert_array_equal(pooled(merged), pooled(model) % 5)
-    assert_array_equal(pooled(split_topic(merged, 0, X)) % 5, pooled(merged))
+    assert_array_equal(pool(merged), pool(model) % 5)
+    assert_array_equal(pool(split_topic(merged, 0, X)) % 5, pool(merged))
 
 
 def test_words_by_group_counts_the_same_documents(model):

@@ -6,7 +6,7 @@ import torch
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from sktopics._counts.copies import without_floods
+from sktopics._counts.copies import drop_surplus_copies
 from sktopics._counts.rows import SparseRows
 from sktopics._fit.start.merging import find_leftovers, merge_clusters
 from tests.planted import blocks, nmi
@@ -51,14 +51,14 @@ def test_a_short_message_that_many_sent_gets_one_topic(make, n_words, n_copies):
 def test_a_short_message_keeps_its_copies_only_if_they_could_fill_a_topic(n_copies, n_kept):
     others = sparse.eye_array(995)
     counts = sparse.csr_array(sparse.block_diag([others, np.ones((n_copies, 3))]), dtype=np.float32)
-    assert len(without_floods(counts, None, 5, n_topics=10)) == 995 + n_kept
+    assert len(drop_surplus_copies(counts, None, 5, n_topics=10)) == 995 + n_kept
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_just_the_surplus_copies_go(seed):
     rng = np.random.default_rng(seed)
     sources = rng.permutation(np.repeat(np.arange(300), rng.integers(1, 9, 300)))
-    kept = without_floods(X[sources].astype(np.float32), None, 3, 5)
+    kept = drop_surplus_copies(X[sources].astype(np.float32), None, 3, 5)
     assert (np.diff(kept) > 0).all()
     np.testing.assert_array_equal(np.bincount(sources[kept]), np.minimum(np.bincount(sources), 3))
 
@@ -66,9 +66,9 @@ def test_just_the_surplus_copies_go(seed):
 def test_what_is_not_a_copy():
     dense = sparse.csr_array(np.random.default_rng(0).poisson(200, (50, 30)).astype(np.float32))
     for counts in (dense, sparse.csr_array((50, 30), dtype=np.float32)):
-        assert len(without_floods(counts, None, 1, 5)) == 50
+        assert len(drop_surplus_copies(counts, None, 1, 5)) == 50
     labels = np.arange(50) % 10
-    kept = without_floods(copies(50).astype(np.float32), labels, 2, 5)
+    kept = drop_surplus_copies(copies(50).astype(np.float32), labels, 2, 5)
     assert np.bincount(labels[kept]).tolist() == [2] * 10
 
 

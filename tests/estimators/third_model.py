@@ -4,10 +4,11 @@ import torch
 
 from sktopics._base.checks import POSITIVE, WEIGHT
 from sktopics._estimators.base import BaseTopicModel
+from sktopics._estimators.parameters import parameter, parameterised
 from sktopics._fit.networks.layers import SparseLinear, uniform
-from sktopics._fit.networks.likelihood import candidates, cross_entropy
+from sktopics._fit.networks.likelihood import choose_candidates, cross_entropy
 from sktopics._fit.networks.network import TopicNetwork
-from sktopics._fit.spec import LOSS, WEIGHTS, parameter, parameterised
+from sktopics._fit.spec import LOSS, WEIGHTS
 
 
 class LinearNetwork(TopicNetwork):
@@ -31,14 +32,14 @@ class LinearNetwork(TopicNetwork):
         self.word_weight[clusters.words] += 10 * centred
 
     def topic_logits(self, x, batch=None):
-        return self.linked(self.gain * self.input(x, batch))
+        return self.apply_link(self.gain * self.input(x, batch))
 
     def word_logits(self, theta):
         return torch.addmm(self.background, theta, self.word_weight.T)
 
     def own_loss(self, x, batch):
         logits = self.topic_logits(x, batch)
-        among = candidates(batch, self.background, self.settings.n_sampled_words)
+        among = choose_candidates(batch, self.background, self.settings.n_sampled_words)
         table, bias = among.take(self.word_weight), among.take(self.background)
         loss = cross_entropy(logits.softmax(dim=1), table, bias, among)
         penalty = self.settings.shrinkage * logits.square().sum()

@@ -9,7 +9,7 @@ import torch
 
 import sktopics
 from sktopics import NSTMTransformer, S2WTMTransformer
-from sktopics._counts.rows import Batch
+from sktopics._fit.batch import Batch
 from sktopics._fit.devices import resolve_device
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.targets.teacher import Teacher, TeacherSample

@@ -154,7 +154,7 @@ def test_vectors_stay_with_their_documents(make, samples):
 
 
 def test_a_sample_of_a_large_corpus_holds_the_encoded_documents(make, samples, monkeypatch):
-    monkeypatch.setattr(fit, "_PANEL_ROWS", 100)
+    monkeypatch.setattr(fit, "_TEACHER_ROWS", 100)
     vectors = np.where(np.arange(1000)[:, None] % 10, np.nan, X.toarray())
     make(max_iter=1).fit(X, document_embeddings=vectors)
     assert are_its_own(samples[0]) and set(range(0, 1000, 10)) < set(samples[0].rows)

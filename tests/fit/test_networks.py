@@ -5,9 +5,10 @@ import pytest
 import torch
 from scipy import sparse, stats
 
-from sktopics._counts.rows import Batch, SparseRows
+from sktopics._counts.rows import SparseRows
+from sktopics._fit.batch import Batch
 from sktopics._fit.networks.layers import SparseLinear, UnitRows, dropout, truncated_normal
-from sktopics._fit.networks.likelihood import candidates, cross_entropy
+from sktopics._fit.networks.likelihood import choose_candidates, cross_entropy
 from sktopics._fit.networks.priors import Prior
 from sktopics._fit.networks.sinkhorn_targets import (
     append_background_words,
@@ -50,7 +51,7 @@ def test_fused_likelihood_equals_the_formula():
     hidden, table, bias = inputs = decoder()
     expected = -(DENSE * (hidden @ table.T + bias).log_softmax(dim=1)).sum()
     assert_same_with_gradients(
-        cross_entropy(*inputs, candidates(batch(), torch.zeros(100), None)), expected, inputs
+        cross_entropy(*inputs, choose_candidates(batch(), torch.zeros(100), None)), expected, inputs
     )
 
 
@@ -78,7 +79,7 @@ def test_a_crowded_batch_shares_only_an_unbiased_sample():
     hidden, table, bias = inputs = decoder()
     logits, sums = hidden @ table.T + bias, []
     for seed in range(200):
-        among = candidates(batch(seed), bias.detach(), 5)
+        among = choose_candidates(batch(seed), bias.detach(), 5)
         weights = torch.zeros(100).index_copy(0, among.words[among.shared], among.log_weights.exp())
         sums.append((torch.where(DENSE > 0, 1, weights) * logits.exp()).sum(dim=1, keepdim=True))
     ours = cross_entropy(hidden, among.take(table), among.take(bias), among)
@@ -89,10 +90,10 @@ def test_a_crowded_batch_shares_only_an_unbiased_sample():
 
 def test_sampled_likelihood_is_right_on_average():
     hidden, table, bias = inputs = decoder()
-    exact = cross_entropy(*inputs, candidates(batch(), torch.zeros(100), None))
+    exact = cross_entropy(*inputs, choose_candidates(batch(), torch.zeros(100), None))
     losses = []
     for seed in range(300):
-        among = candidates(batch(seed), torch.zeros(100), 30)
+        among = choose_candidates(batch(seed), torch.zeros(100), 30)
         assert len(among.words) < 70
         losses.append(cross_entropy(hidden, among.take(table), among.take(bias), among))
     mean = torch.stack(losses).mean()

@@ -6,7 +6,8 @@ import torch
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from sktopics._counts.rows import Batch, SparseRows
+from sktopics._counts.rows import SparseRows
+from sktopics._fit.batch import Batch
 from sktopics._fit.networks.guidance import join_pairs
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.targets import leave_out, teacher
@@ -100,7 +101,7 @@ def test_joined_documents_teach_a_text_on_two_subjects(make):
 
 
 def test_a_sample_of_voters_teaches_all_documents(make, monkeypatch):
-    monkeypatch.setattr("sktopics._fit.fit._PANEL_ROWS", 500)
+    monkeypatch.setattr("sktopics._fit.fit._TEACHER_ROWS", 500)
     counts, labels = blocks(2000)
     model = make(max_iter=2).fit(counts)
     assert (

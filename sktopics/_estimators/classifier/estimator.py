@@ -147,7 +147,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
             fitted._fit_texts(X, y, document_embeddings, seed)
         else:
             fitted._fit_counts(X, y, vocabulary, document_embeddings, seed)
-        self.__dict__ = vars(fitted)  # One assignment, which Ctrl-C cannot split.
+        self.__dict__ = fitted.__dict__  # One assignment, which Ctrl-C cannot split.
         return self
 
     @classmethod

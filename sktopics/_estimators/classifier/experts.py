@@ -23,7 +23,7 @@ from sklearn.svm import LinearSVC
 
 from sktopics._counts.matrix import with_data
 from sktopics._counts.rows import SparseRows
-from sktopics._fit.targets.teacher import compiled_leave_out
+from sktopics._fit.targets.leave_out import compiled_leave_out
 
 # Each expert's place in arrays of scores, intercepts and trust.
 _WORDS = 0

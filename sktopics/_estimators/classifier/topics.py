@@ -45,7 +45,8 @@ def fit_topics(
         return model
     is_default = model is None
     if is_default:
-        model = default_model(topics_for(n_classes, np.count_nonzero(np.diff(X.indptr))))
+        n_with_words = int(np.count_nonzero(np.diff(X.indptr)))
+        model = default_model(topics_for(n_classes, n_with_words))
     model = new_model_for(model, vectorizer)
     if model.get_params().get("random_state", seed) is None:
         model.set_params(random_state=seed)

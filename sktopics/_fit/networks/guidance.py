@@ -5,7 +5,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from sktopics._counts.rows import Batch, SparseRows
+from sktopics._counts.rows import SparseRows
+from sktopics._fit.batch import Batch
 from sktopics._fit.networks.layers import Linear
 
 # The label head's inputs are multiplied by this. Proportions are small, and the head's weights have

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sktopics._counts.rows import Batch, SparseRows, empty_table
+from sktopics._counts.rows import SparseRows, empty_table
+from sktopics._fit.batch import Batch
 
 _ERF_AT_TWO_DEVIATIONS = 0.9544997  # erf(2 / sqrt(2))
 

@@ -1,6 +1,6 @@
 """Compute the multinomial likelihood of sparse counts, over all words or a sample of them.
 
-A step first chooses its `candidates`, takes their rows from each table of words, and passes those
+A step first chooses its candidates, takes their rows from each table of words, and passes those
 to `cross_entropy`.
 """
 
@@ -13,7 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding
 
-from sktopics._counts.rows import Batch, SparseRows
+from sktopics._counts.rows import SparseRows
+from sktopics._fit.batch import Batch
 from sktopics._fit.networks.layers import number_words
 
 # Beyond this many distinct words in a batch for each sampled word, a softmax over all the batch's
@@ -59,7 +60,7 @@ class Candidates:
         return embedding(self.words, table, sparse=self.sparse_gradients)
 
 
-def candidates(batch: Batch, log_shares: Tensor, n_sampled: int | None) -> Candidates:
+def choose_candidates(batch: Batch, log_shares: Tensor, n_sampled: int | None) -> Candidates:
     """Return the batch's own words, and about `n_sampled` random ones that stand for all others.
 
     A sampled word counts by one over its chance of being drawn, so the softmax's denominator stays

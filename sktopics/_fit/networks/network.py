@@ -9,12 +9,14 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import softplus, threshold
 
-from sktopics._counts.rows import AllReduce, Batch, SparseRows, is_word_table
+from sktopics._counts.rows import AllReduce, SparseRows
 from sktopics._counts.statistics import WordStatistics
+from sktopics._fit.batch import Batch
 from sktopics._fit.networks.guidance import LabelHead, join_pairs, seed_loss, target_loss
 from sktopics._fit.networks.layers import dropout
 from sktopics._fit.start.clusters import Clusters
 from sktopics._fit.start.start import Start
+from sktopics._topics.network import is_word_table
 from sktopics._topics.scores import TEMPERATURE
 
 # Lower scores are raised to this, so that their softplus stays above zero and its logarithm finite.
@@ -56,7 +58,7 @@ class TopicNetwork(nn.Module):
     """
 
     # The parameters to lower, as named in the error for a network that would not fit in memory.
-    widths: ClassVar[str] = "the layers' widths"
+    width_parameters: ClassVar[str] = "the layers' widths"
     # The names of the fitted attributes that `prepare` returns, which saved files keep.
     notes: ClassVar[tuple[str, ...]] = ()
     # The key of `attributes()` whose tensor has one row for each topic, if any has.
@@ -96,7 +98,7 @@ class TopicNetwork(nn.Module):
         """
         return {}
 
-    def meet_words(
+    def add_new_words(
         self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, add: AllReduce
     ) -> None:
         """Set up the weights of those words of the counts `X` that are new to the network.
@@ -139,7 +141,7 @@ class TopicNetwork(nn.Module):
     def _target_proportions(self, scores: Tensor) -> Tensor:
         """Return the proportions that the teacher's scores ask for. A row of zeros stays zero."""
         scored_mask = scores.any(dim=1, keepdim=True)
-        return self.linked(scores / TEMPERATURE).softmax(dim=1) * scored_mask
+        return self.apply_link(scores / TEMPERATURE).softmax(dim=1) * scored_mask
 
     def own_loss(self, x: SparseRows, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Return the model's loss summed over the batch, the topic logits, and a scale.
@@ -173,7 +175,7 @@ class TopicNetwork(nn.Module):
         """Return rows of `topic_attribute` for topics that an edit made, from their word shares."""
         raise NotImplementedError
 
-    def linked(self, scores: Tensor) -> Tensor:
+    def apply_link(self, scores: Tensor) -> Tensor:
         """Return the logits whose softmax is the proportions, for these scores of the topics.
 
         Under a plain softmax, the best score leaves almost nothing to the others, and the more so

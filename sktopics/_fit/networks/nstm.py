@@ -20,10 +20,11 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sktopics._counts.rows import AllReduce, Batch, SparseRows
+from sktopics._counts.rows import AllReduce, SparseRows
 from sktopics._counts.statistics import WordStatistics
+from sktopics._fit.batch import Batch
 from sktopics._fit.networks.layers import Linear, SparseLinear, UnitRows, dropout, truncated_normal
-from sktopics._fit.networks.likelihood import Candidates, candidates, cross_entropy
+from sktopics._fit.networks.likelihood import Candidates, choose_candidates, cross_entropy
 from sktopics._fit.networks.network import TopicNetwork, automatic_hidden_size, resolve_auto
 from sktopics._fit.networks.sinkhorn_targets import (
     append_background_words,
@@ -70,7 +71,7 @@ _COST_RANGE = 2
 class NSTMNetwork(TopicNetwork):
     """Encode a document as proportions of topics, which are vectors among the word vectors."""
 
-    widths = "hidden_size"
+    width_parameters = "hidden_size"
     notes = ("missing_embeddings_share_",)
     topic_attribute = "topic_embeddings_"
 
@@ -136,7 +137,7 @@ class NSTMNetwork(TopicNetwork):
         self.word_vectors.copy_(torch.from_numpy(vectors.copy()))
         return {"missing_embeddings_share_": missing_share}
 
-    def meet_words(
+    def add_new_words(
         self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, add: AllReduce
     ) -> None:
         """Give a vector to each word that has been seen and has none, from its documents in `X`."""
@@ -175,7 +176,7 @@ class NSTMNetwork(TopicNetwork):
             scores = F.batch_norm(
                 scores, self.running_mean, self.running_var, bias=self.shift, training=training
             )
-        return self.linked(scores)
+        return self.apply_link(scores)
 
     def word_logits(self, theta: Tensor) -> Tensor:
         mixtures = self.cosine_scale * theta @ F.normalize(self.topic_vectors)
@@ -211,7 +212,7 @@ class NSTMNetwork(TopicNetwork):
                 batch = replace(batch, words=words)
             else:
                 n_sampled = None  # The exact target has mass on every word.
-        return candidates(batch, self.background, n_sampled)
+        return choose_candidates(batch, self.background, n_sampled)
 
     def _samples_background(self) -> bool:
         """Return whether random words stand for the flat part of the softmax target."""

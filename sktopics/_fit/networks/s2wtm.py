@@ -17,9 +17,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sktopics._counts.rows import Batch, SparseRows
+from sktopics._counts.rows import SparseRows
+from sktopics._fit.batch import Batch
 from sktopics._fit.networks.layers import Linear, SparseLinear, UnitRows, dropout, uniform
-from sktopics._fit.networks.likelihood import candidates, cross_entropy
+from sktopics._fit.networks.likelihood import choose_candidates, cross_entropy
 from sktopics._fit.networks.network import TopicNetwork, automatic_hidden_size, resolve_auto
 from sktopics._fit.networks.priors import Prior
 from sktopics._fit.start.clusters import Clusters
@@ -73,7 +74,7 @@ class S2WTMNetwork(TopicNetwork):
     With the Dirichlet prior the model is Euclidean: points are not scaled to length 1.
     """
 
-    widths = "encoder_sizes and decoder_size"
+    width_parameters = "encoder_sizes and decoder_size"
 
     @staticmethod
     def choose_sizes(given: dict[str, Any], n_words: int) -> dict[str, Any]:
@@ -162,7 +163,9 @@ class S2WTMNetwork(TopicNetwork):
             scores = self.norm(scores)
         else:  # Normalising two numbers would leave only which of them is larger.
             scores = scores * self.norm.weight + self.norm.bias
-        return self.linked(dropout(scores, self.settings.theta_dropout, batch) / self.temperature)
+        return self.apply_link(
+            dropout(scores, self.settings.theta_dropout, batch) / self.temperature
+        )
 
     def _decoder_features(self, theta: Tensor, batch: Batch | None = None) -> Tensor:
         """Return the activations of the decoder's hidden layer, for these proportions."""
@@ -173,7 +176,7 @@ class S2WTMNetwork(TopicNetwork):
     def own_loss(self, x: SparseRows, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         points = self._points(x, batch)
         logits = self._project(points, batch)
-        among = candidates(batch, self.background, self.settings.n_sampled_words)
+        among = choose_candidates(batch, self.background, self.settings.n_sampled_words)
         bias = among.take(self.word_bias) + among.take(self.background)
         features = self._decoder_features(logits.softmax(dim=1), batch)
         loss = cross_entropy(features, among.take(self.word_weight), bias, among)

@@ -44,7 +44,7 @@ class Clusters:
     points: Tensor
     labels: Tensor
 
-    def renumbered(self, earlier: Tensor, n_fixed: int) -> Self:
+    def renumber(self, earlier: Tensor, n_fixed: int) -> Self:
         """Return the clusters in the order that agrees best with an earlier model's topics.
 
         `earlier` holds that model's scores for the examples. Topics and clusters are matched one to

@@ -45,7 +45,7 @@ class Start:
         The corpus's word totals, by which the counts are weighted.
     n_topics : int
         Number of topics.
-    per_topic : int
+    clusters_per_topic : int
         Number of clusters to make for each topic, before they are merged.
     seeds : ndarray of shape (2, n_seed_words)
         The seed words' columns, and their topics.
@@ -60,7 +60,7 @@ class Start:
     sample: csr_array
     statistics: WordStatistics
     n_topics: int
-    per_topic: int
+    clusters_per_topic: int
     seeds: np.ndarray
     labels: np.ndarray
     generator: torch.Generator
@@ -76,7 +76,9 @@ class Start:
             self.statistics.weigh(self.sample, "log-tfidf"),
             rank=max(n_directions, _MIN_DIRECTIONS) + 1,  # The first is mostly the corpus's mean.
             required_words=self.seeds[0],
-            value_power=_VALUE_POWER_WITH_SPARE_CLUSTERS if self.per_topic > 1 else _VALUE_POWER,
+            value_power=_VALUE_POWER_WITH_SPARE_CLUSTERS
+            if self.clusters_per_topic > 1
+            else _VALUE_POWER,
             generator=self.generator,
             device=self.device,
         )
@@ -112,7 +114,7 @@ class Start:
         if n_pinned:  # Spare clusters would take documents from those of seed words or classes.
             return self.n_topics
         n_clusters = min(
-            self.per_topic * self.n_topics,
+            self.clusters_per_topic * self.n_topics,
             self.n_topics + _MAX_CLUSTERS_BEYOND_TOPICS,
             self.sample.shape[0] // _MIN_DOCUMENTS_PER_CLUSTER,
         )

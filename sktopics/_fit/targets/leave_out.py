@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sktopics._base.jit import AHEAD, fetch_row, kernel, spread
+from sktopics._base.jit import PREFETCH_DISTANCE, fetch_row, kernel, spread
 from sktopics._counts.rows import SparseRows
 
 # Sums are multiplied by this, so that rounding leaves nothing of a word that one document uses.
@@ -79,7 +79,7 @@ def _add_fits(
         fit = fits[document]
         vote = votes[document]
         for entry in range(offsets[document], offsets[document + 1]):
-            fetch_row(sums, columns[min(entry + AHEAD, len(columns) - 1)])
+            fetch_row(sums, columns[min(entry + PREFETCH_DISTANCE, len(columns) - 1)])
             word_sums = sums[columns[entry]]
             value = values[entry]
             weight = value * weights[columns[entry]]

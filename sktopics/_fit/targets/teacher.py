@@ -25,7 +25,6 @@ from sktopics._counts.rows import CPU, SparseRows, empty_table
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.start.clustering import LABEL_BONUS
 from sktopics._fit.targets.embedding_scores import EmbeddingScores
-from sktopics._fit.targets.leave_out import compiled_leave_out as compiled_leave_out
 from sktopics._fit.targets.leave_out import leave_out_fits
 from sktopics._topics.scores import SEED_BONUS, standardised
 
@@ -90,9 +89,9 @@ class Teacher:
     teacher_sums : Tensor of shape (n_words + n_classes + 1, n_topics)
         `remembered` plus the sample's sums, weighted by the votes: a row of tf-idf for each word,
         then a row of documents for each class, then a row that counts all documents.
-    weights : Tensor of shape (n_words,)
+    word_weights : Tensor of shape (n_words,)
         Each word's weight in a fit.
-    scale : Tensor of shape (n_topics,)
+    topic_scales : Tensor of shape (n_topics,)
         One over the root of each topic's total tf-idf, which turns its sums into shares.
     handicap : Tensor of shape (n_topics,)
         Added to every document's scores. It is lowest for the smallest topics.
@@ -126,7 +125,7 @@ class Teacher:
         self.votes = remembered.new_zeros(n_sampled + 1, n_topics)
         self.teacher_sums = empty_table(n_rows, n_topics, device=device)
         first_topics = torch.from_numpy(sample.topics).to(device)
-        self._count(self.votes[:-1].scatter(1, first_topics[:, None], 1.0))
+        self.set_votes(self.votes[:-1].scatter(1, first_topics[:, None], 1.0))
 
         self.embedding_scores: EmbeddingScores | None = None
         if sample.vectors is not None:
@@ -144,7 +143,7 @@ class Teacher:
                 self.embedding_scores.update(votes, standardised(fits))
             vote_rows = torch.arange(len(fits), device=fits.device)
             scores = self._scores_from_fits(fits, vote_rows, self.labels)
-            self._count(scores.div_(_VOTE_TEMPERATURE).softmax(dim=1))
+            self.set_votes(scores.div_(_VOTE_TEMPERATURE).softmax(dim=1))
 
     def scores(self, tfidf: SparseRows, documents: Tensor, labels: Tensor | None) -> Tensor:
         """Return the scores, documents x topics, of the rows `documents` of the call's corpus.
@@ -157,9 +156,13 @@ class Teacher:
 
     def profiles(self) -> Tensor:
         """Return words x topics, such that ``tfidf @ profiles`` is the fit of new documents."""
-        return self.teacher_sums[: self.n_words].sqrt() * self.weights[:, None] * self.scale
+        return (
+            self.teacher_sums[: self.n_words].sqrt()
+            * self.word_weights[:, None]
+            * self.topic_scales
+        )
 
-    def _count(self, votes: Tensor) -> None:
+    def set_votes(self, votes: Tensor) -> None:
         """Take these as the sample's votes, and recompute the attributes that follow from them."""
         if self.labels is not None:
             votes = votes * (1 + LABEL_BONUS * _labelled_mask(self.labels))
@@ -169,10 +172,10 @@ class Teacher:
 
         word_sums = self.teacher_sums[: self.n_words]
         inverse_totals = 1 / word_sums.sum(dim=0).clamp_min(1e-6)
-        self.scale = inverse_totals.sqrt()
+        self.topic_scales = inverse_totals.sqrt()
         # The table is large, so the shares go into the memory of the sums that are now spent.
         word_shares = torch.mul(word_sums, inverse_totals, out=sample_sums[: self.n_words])
-        self.weights = _word_weights(word_shares)
+        self.word_weights = _word_weights(word_shares)
         self.handicap = _size_handicap(self.teacher_sums[-1])
 
     def _sum_sample(self, votes: Tensor) -> Tensor:
@@ -186,7 +189,9 @@ class Teacher:
 
     def _word_fits(self, tfidf: SparseRows, votes: Tensor) -> Tensor:
         """Return how well these documents' words fit each topic, with their own votes left out."""
-        fits = leave_out_fits(tfidf, votes, self.teacher_sums, self.weights).mul_(self.scale)
+        fits = leave_out_fits(tfidf, votes, self.teacher_sums, self.word_weights).mul_(
+            self.topic_scales
+        )
         n_seeded = self.seeds.shape[1]
         if n_seeded:
             fits[:, :n_seeded] += SEED_BONUS * (tfidf @ self.seeds)

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sktopics._base.jit import AHEAD, fetch_row, kernel, spread
+from sktopics._base.jit import PREFETCH_DISTANCE, fetch_row, kernel, spread
 from sktopics._topics.progress import Moments
 
 _BETAS = (0.9, 0.999)  # torch's defaults for Adam
@@ -168,10 +168,10 @@ def _adam(
     smallest = np.float32(_SMALLEST_MOMENT)
     for i in range(start, stop):
         row = rows[i] if len(rows) else i
-        if i + AHEAD < len(rows):
-            fetch_row(weights, rows[i + AHEAD])
-            fetch_row(means, rows[i + AHEAD])
-            fetch_row(squares, rows[i + AHEAD])
+        if i + PREFETCH_DISTANCE < len(rows):
+            fetch_row(weights, rows[i + PREFETCH_DISTANCE])
+            fetch_row(means, rows[i + PREFETCH_DISTANCE])
+            fetch_row(squares, rows[i + PREFETCH_DISTANCE])
         grad = grads[i]
         if lazy:
             has_gradient = False

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sktopics._counts.rows import is_word_table
+from sktopics._topics.network import is_word_table
 from sktopics._topics.progress import Moments, TrainingProgress
 from sktopics._topics.state import Arrays, Values
 

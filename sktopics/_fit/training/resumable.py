@@ -10,9 +10,9 @@ from skorch.callbacks import Callback, EpochTimer
 from skorch.history import History
 from torch import Tensor, nn
 
-from sktopics._counts.rows import is_word_table
 from sktopics._fit.training.callbacks import copy_callback
 from sktopics._fit.training.optimizer import RowAdam
+from sktopics._topics.network import is_word_table
 from sktopics._topics.progress import Moments, TrainingProgress
 from sktopics._topics.state import FittedState
 

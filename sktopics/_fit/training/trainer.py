@@ -13,13 +13,14 @@ from skorch.dataset import Dataset
 from torch import Tensor
 
 from sktopics._base.progress import progress_bar
-from sktopics._counts.rows import Batch, is_word_table
+from sktopics._fit.batch import Batch
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.targets.teacher import Teacher
 from sktopics._fit.training.batches import DeviceCorpus
 from sktopics._fit.training.callbacks import has_stopped, reads_gradients, resume_schedule
 from sktopics._fit.training.resumable import ResumableNet
 from sktopics._fit.training.schedule import Plan
+from sktopics._topics.network import is_word_table
 from sktopics._topics.progress import RandomStream
 
 # A call without callbacks keeps so many earlier epochs, lest an endless stream fill the memory.

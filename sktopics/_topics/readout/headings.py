@@ -8,11 +8,11 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sktopics._counts.matrix import MEMBER_POWER, sharpened
-from sktopics._counts.redundancy import discounts_in_topic
+from sktopics._counts.redundancy import discounts_in_group
 from sktopics._counts.rows import CPU, AllReduce, SparseRows, empty_table
 from sktopics._counts.statistics import WordStatistics
 from sktopics._topics.readout.cosines import centroid_cosines
+from sktopics._topics.sharpening import MEMBER_POWER, sharpen
 from sktopics._topics.word_worth import scale_to_passage
 
 # A document's weight in a topic grows by this power of its cosine with the topic's centroid, so
@@ -74,7 +74,7 @@ class Headings:
         `centroids`. `tfidf` has the same entries as `counts`. `seeds` has two rows: the seed words'
         columns, and their topics.
         """
-        weights = sharpened(theta, MEMBER_POWER)
+        weights = sharpen(theta, MEMBER_POWER)
         cosines, mean_cosines = centroid_cosines(tfidf, weights, centroids, seeds, all_reduce)
         relative_cosines = cosines / mean_cosines.clamp_min(_TINY)
         weights *= relative_cosines.clamp_max(_MAX_RELATIVE_COSINE) ** _COSINE_POWER
@@ -93,7 +93,7 @@ class Headings:
             mass=all_reduce(new.mass).add_(self.mass, alpha=keep),
         )
 
-    def regrouped(self, members: np.ndarray) -> Self:
+    def sum_groups(self, members: np.ndarray) -> Self:
         """Return the sums of groups of topics. `members` is topics x groups, and holds 0 and 1."""
         groups = torch.from_numpy(members)
         return type(self)(usage=self.usage @ groups, mass=self.mass @ groups)
@@ -143,7 +143,7 @@ class Headings:
         discounts = np.ones(columns.shape, np.float32)
         for topic in topics:
             documents = counts[np.flatnonzero(document_topics == topic)]
-            discounts[topic] = discounts_in_topic(documents[:, columns[topic]])
+            discounts[topic] = discounts_in_group(documents[:, columns[topic]])
 
         usage = self.usage
         seed_words, seed_topics = seeds
