@@ -1,4 +1,7 @@
-"""Read class labels: which documents have none, and which spellings are one class."""
+"""Read class labels: which documents have none, and which spellings are one class.
+
+Labels are compared by their *keys*, which ignore letter case, spacing and a final full stop.
+"""
 
 import re
 import unicodedata
@@ -16,19 +19,21 @@ UNLABELLED = ("-1",)  # scikit-learn's mark for a document that has no label
 # The keys of an empty cell, and of a missing value that NumPy, pandas, Excel or a database has
 # turned into text.
 _MISSING = {"", "nan", "<na>", "#n/a", "\\n"}
-# Where few labels are known, more of the documents than this are unlabelled.
+
+# A label on more of the documents than this is likelier to mean "unlabelled" than to be a class.
 _LARGEST_CLASS_SHARE = 2 / 3
 
 
 def tidy_label(text: str) -> str:
     """Remove spare spaces, and write a whole number such as 1.0 without its decimal."""
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(text.split()))
+    single_spaced = " ".join(text.split())
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", single_spaced)
 
 
 def label_key(label: Any) -> str:
     """Return what is left of a label without its letter case, spacing and final full stop."""
     key = tidy_label(unicodedata.normalize("NFKC", str(label))).casefold()
-    return key.removesuffix(".") or key
+    return key.removesuffix(".") or key  # A lone full stop stays.
 
 
 def parse_labels(
@@ -40,33 +45,48 @@ def parse_labels(
     `unlabelled`. `classes` are those that a model has already learned: any spelling of one of them
     becomes that class. Other labels take their commonest spelling.
     """
-    codes, distinct = pd.factorize(_as_column(y))  # A missing value gets the code -1.
-    distinct = distinct.tolist()
-    counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
-    known = {label: label for label in classes}
+    codes, uniques = pd.factorize(_as_column(y))  # A missing value gets the code -1.
+    spellings = uniques.tolist()
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
     no_label = _MISSING | {label_key(marker) for marker in unlabelled}
 
-    # For each key, the label that stands for it: None, a known class, or the commonest spelling.
-    spellings: dict[str, Any] = dict.fromkeys(no_label)
-    spellings.update({label_key(label): label for label in known})
-    for code in np.argsort(-counts, kind="stable"):
-        spellings.setdefault(label_key(distinct[code]), distinct[code])
-    resolved = [known.get(label, spellings[label_key(label)]) for label in distinct]
-
-    labels = np.array([*resolved, None], dtype=object)[codes]
-    labelled = ~pd.isna(labels)
-    is_text = {isinstance(label, str) for label in distinct if label_key(label) not in no_label}
-    if len(is_text) > 1:
+    kinds = {isinstance(label, str) for label in spellings if label_key(label) not in no_label}
+    if len(kinds) > 1:
         raise ValueError("y mixes strings and numbers. Apart from -1, use one kind of label.")
-    return labelled, np.array(labels[labelled].tolist())
+
+    resolved = _resolve_spellings(spellings, counts, no_label, classes)
+    labels = np.array([*resolved, None], dtype=object)[codes]  # The code -1 picks the last None.
+    is_labelled = ~pd.isna(labels)
+    # Going through a list lets NumPy choose a type of strings or numbers.
+    return is_labelled, np.array(labels[is_labelled].tolist())
+
+
+def _resolve_spellings(
+    spellings: list[Any], counts: np.ndarray, no_label: set[str], classes: Iterable[Any]
+) -> list[Any]:
+    """Return the label that each spelling stands for, given how many documents have each.
+
+    That is a known class with its key, or else None if its key is in `no_label`, or else the
+    commonest spelling with its key.
+    """
+    known = {label: label for label in classes}
+    label_by_key: dict[str, Any] = dict.fromkeys(no_label)
+    for label in known:
+        label_by_key[label_key(label)] = label
+    for place in np.argsort(-counts, kind="stable"):
+        label_by_key.setdefault(label_key(spellings[place]), spellings[place])
+    # Two known classes may share a key, so an exact match comes first.
+    return [known.get(spelling, label_by_key[label_key(spelling)]) for spelling in spellings]
 
 
 def count_keys(y: Any) -> Counter[str]:
     """Count the documents of each `label_key`. Those with a missing value count under ""."""
     counts: Counter[str] = Counter()
     for label, count in pd.Series(_as_column(y)).value_counts(dropna=False).items():
-        key = "" if pd.isna(label) else label_key(label)
-        counts["" if key in _MISSING else key] += count
+        if pd.isna(label) or label_key(label) in _MISSING:
+            counts[""] += count
+        else:
+            counts[label_key(label)] += count
     return counts
 
 
@@ -102,6 +122,7 @@ def warn_if_minus_one_is_a_class(y: Any) -> None:
 
 
 def _as_column(y: Any) -> np.ndarray:
+    """Return the labels as an array of shape (n_documents,), with their missing values intact."""
     if isinstance(y, list | tuple | pd.Series | pd.api.extensions.ExtensionArray):
         y = np.array(y, dtype=object)  # or NumPy would turn a None among strings into "None"
     column = column_or_1d(y, warn=True)

@@ -1,14 +1,21 @@
-"""What a checksum cannot tell: whether a file that is intact also makes sense, and is harmless."""
+"""Check that a loaded estimator makes sense, which a file's checksum cannot tell.
 
+Compiled code indexes with the sizes of fitted arrays and does not check them, so a wrong size could
+crash the process. A wrong parameter would only fail at first use, far from its cause.
+"""
+
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
+from sktopics._base.checks import COUNT, NONE, SHARE, WHOLE, Rule, one_of
+from sktopics._estimators.counting import passage_words_of
 from sktopics._persistence import classes
-from sktopics._persistence.patterns import is_tame
+from sktopics._words.languages import language_codes
 
-_MAX_NGRAM = 20
-_PER_FEATURE = (
+# The fitted arrays whose last axis has an entry for each column of the input.
+_PER_COLUMN = (
     "feature_names_in_",
     "idf_",
     "coef_",
@@ -21,51 +28,93 @@ _PER_FEATURE = (
     "min_",
     "max_abs_",
 )
-_PER_CLASS = ("intercept_", "_standard_intercept", "_average_intercept")
+
+# The fitted arrays of a classifier trained by SGD that have an entry for each row of its weights.
+_INTERCEPTS = ("intercept_", "_standard_intercept", "_average_intercept")
 
 
-class NeedsTrust(ValueError):
-    """A setting that is sound in one's own model, and a danger in a stranger's."""
+def _are_strings(value: Any) -> bool:
+    if isinstance(value, str) or not isinstance(value, Collection):
+        return False
+    return all(isinstance(item, str) for item in value)
 
 
-def disarm(estimator: Any, name: str) -> None:
-    """Keep a stranger's model away from the file system, and from work that never ends."""
-    if classes.is_topic_model(name):
-        estimator.checkpoint = None  # a later fit would write there
-    elif name == "Pipeline":
-        estimator.memory = None  # a later fit would unpickle what it finds there
-    elif name in classes.WITH_VOCABULARY:
-        if getattr(estimator, "input", None) == "filename":
-            raise NeedsTrust(
-                f"Its {name} has input='filename', so it would open any file that a text names."
-            )
-        if not all(0 <= n <= _MAX_NGRAM for n in estimator.ngram_range):
-            raise NeedsTrust(
-                f"Its {name} has ngram_range={estimator.ngram_range}, which could fill the memory."
-            )
-        pattern = getattr(estimator, "token_pattern", None)
-        usual = (None, classes.defaults_of(name).get("token_pattern"))
-        if pattern not in usual and not is_tame(pattern):
-            raise NeedsTrust(
-                f"Its {name} has token_pattern={pattern[:100]!r}, which may backtrack without end."
-            )
+_STRINGS = Rule("a collection of strings", _are_strings)
+
+# A fitted `TextVectorizer` has each of these.
+_TEXT_VECTORIZER_ATTRIBUTES = {
+    "vocabulary_": Rule(
+        "a dict of words", lambda value: isinstance(value, dict) and _are_strings(value)
+    ),
+    "analyzer_": Rule("a TextAnalyzer", lambda value: classes.name_of(value) == "TextAnalyzer"),
+    "min_df_": WHOLE | SHARE,
+    "max_df_": WHOLE | SHARE,
+    "max_features_": COUNT | NONE,
+}
+
+
+def check_parameters(estimator: Any, name: str) -> None:
+    """Raise a `ValueError` if a parameter that decides how texts become counts is invalid.
+
+    Unlike the parameters of training, these are read again by each `transform`.
+    """
+    if name in classes.TEXT_MODELS:
+        passage_words_of(estimator)  # This checks `split` and `passage_words`.
+    elif name == "TextVectorizer":
+        estimator._check_parameters()
+        language_codes(estimator.language)
+        (_STRINGS | one_of("english", None)).check_parameter(estimator, "stop_words")
+        (_STRINGS | NONE).check_parameter(estimator, "empty_answers")
+    elif name == "TextAnalyzer":
+        language_codes(estimator.language)
+        (_STRINGS | NONE).check_parameter(estimator, "stop_words")
+        (_STRINGS | NONE).check_parameter(estimator, "boilerplate")
 
 
 def check_attributes(estimator: Any, name: str) -> None:
-    """Compiled code indexes with these sizes, and does not check them."""
+    """Raise a `ValueError` unless the fitted attributes agree with each other."""
     fitted = vars(estimator)
-    if name in classes.WITH_VOCABULARY and "vocabulary_" in fitted:
-        columns = sorted(estimator.vocabulary_.values())
-        if columns != list(range(len(columns))):
-            raise ValueError(f"The words of {name} do not number its columns from 0 up.")
-    words = ("vocabulary_",) if classes.is_topic_model(name) else ()
-    for attribute in _PER_FEATURE + words:
-        value = fitted.get(attribute)
-        if value is not None and value.shape[-1] != fitted.get("n_features_in_", value.shape[-1]):
-            raise ValueError(f"{name}.{attribute} does not have one entry for each column.")
+    if name == "TextVectorizer" and classes.has_fitted_attributes(estimator):
+        _check_text_vectorizer(fitted)
+    if name in classes.VECTORIZERS and "vocabulary_" in fitted:
+        _check_column_numbers(fitted["vocabulary_"], name)
+    if "n_features_in_" in fitted:
+        _check_widths(fitted, name)
     if name in ("SGDClassifier", "Perceptron") and "coef_" in fitted:
-        rows = len(estimator.classes_) if len(estimator.classes_) > 2 else 1
-        sizes = [fitted[key].size for key in _PER_CLASS if key in fitted]
-        sizes += [len(np.atleast_2d(v)) for key, v in fitted.items() if key.endswith("_coef")]
-        if set(sizes) != {rows} or len(estimator.coef_) != rows:
-            raise ValueError(f"The weights of {name} do not match its classes.")
+        _check_rows_of_weights(fitted, name)
+
+
+def _check_text_vectorizer(fitted: dict[str, Any]) -> None:
+    """Check that a fitted `TextVectorizer` has all that a fit leaves, each of the right kind."""
+    for attribute, rule in _TEXT_VECTORIZER_ATTRIBUTES.items():
+        if attribute not in fitted:
+            raise ValueError(f"Its TextVectorizer is fitted, but has no {attribute}.")
+        if not rule.accepts(fitted[attribute]):  # `check` would quote a whole vocabulary.
+            raise ValueError(f"TextVectorizer.{attribute} is not {rule.description}.")
+
+
+def _check_column_numbers(vocabulary: dict[str, int], name: str) -> None:
+    """Check that a vectorizer's vocabulary gives each column exactly one word."""
+    if sorted(vocabulary.values()) != list(range(len(vocabulary))):
+        raise ValueError(f"The words of {name} do not number its columns from 0 up.")
+
+
+def _check_widths(fitted: dict[str, Any], name: str) -> None:
+    """Check that each array that describes the input's columns is as wide as the input."""
+    attributes = list(_PER_COLUMN)
+    if classes.is_topic_model(name):
+        attributes.append("vocabulary_")  # It is an array here, and a dict in a vectorizer.
+    for attribute in attributes:
+        array = fitted.get(attribute)
+        if array is not None and array.shape[-1] != fitted["n_features_in_"]:
+            raise ValueError(f"{name}.{attribute} does not have one entry for each column.")
+
+
+def _check_rows_of_weights(fitted: dict[str, Any], name: str) -> None:
+    """Check that there are weights and an intercept for each class. Two classes share one row."""
+    n_classes = len(fitted["classes_"])
+    n_rows = n_classes if n_classes > 2 else 1
+    intercepts = {fitted[key].size for key in _INTERCEPTS if key in fitted}
+    averages = {len(np.atleast_2d(fitted[key])) for key in fitted if key.endswith("_coef")}
+    if intercepts | averages != {n_rows} or len(fitted["coef_"]) != n_rows:
+        raise ValueError(f"The weights of {name} do not match its classes.")

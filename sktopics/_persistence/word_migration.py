@@ -1,4 +1,4 @@
-"""Take account numbers out of the vocabulary in a file of format 3.
+"""Take account numbers out of the vocabulary in a file of format 3 or earlier.
 
 There, `TextAnalyzer` let a number pass for a word if it had a letter, as an IBAN does. It no longer
 gives such words, so their columns stay in place under other names.
@@ -12,12 +12,15 @@ from sktopics._words.finder import holds_long_number
 
 def without_long_numbers(model: Any) -> Any:
     """Return a file's model, as JSON, with "#1", "#2" and so on in place of such words."""
-    numbers = sorted(set(filter(holds_long_number, _analyzed_words(model))))
-    names = {number: f"#{n}" for n, number in enumerate(numbers, start=1)}
-    return _renamed(model, names) if names else model
+    words = sorted({word for word in _analyzed_words(model) if holds_long_number(word)})
+    if not words:
+        return model
+    replacements = {word: f"#{number}" for number, word in enumerate(words, start=1)}
+    return _replace_strings(model, replacements)
 
 
 def _analyzed_words(node: Any) -> Iterator[str]:
+    """Yield the vocabulary of each vectorizer in this JSON whose analyzer is a `TextAnalyzer`."""
     match node:
         case {
             "parameters": {"analyzer": {"class": "TextAnalyzer"}},
@@ -32,12 +35,13 @@ def _analyzed_words(node: Any) -> Iterator[str]:
                     yield from _analyzed_words(item)
 
 
-def _renamed(node: Any, names: dict[str, str]) -> Any:
+def _replace_strings(node: Any, replacements: dict[str, str]) -> Any:
+    """Return a copy of this JSON with the strings replaced, also in a topic model's own words."""
     match node:
         case dict():
-            return {key: _renamed(value, names) for key, value in node.items()}
+            return {key: _replace_strings(value, replacements) for key, value in node.items()}
         case list():
-            return [_renamed(item, names) for item in node]
+            return [_replace_strings(item, replacements) for item in node]
         case str():
-            return names.get(node, node)
+            return replacements.get(node, node)
     return node
