@@ -16,7 +16,8 @@ from sktopics._cli.words import make_vectorizer
 from sktopics.datasets import fetch_corpus, list_corpora, load_scipy_docs
 from sktopics.evaluation import baselines, evaluate, summarize
 
-_SHOWN = (
+# The columns of the summary that are printed. `--out` has all the figures.
+_SHOWN_COLUMNS = (
     "model",
     "n_topics",
     "npmi",
@@ -30,12 +31,14 @@ _SHOWN = (
 
 
 def run(options: Namespace) -> None:
-    """Run the command."""
+    """Fit each model with each seed, print a summary, and write every run to any `--out`."""
     if options.out:
         check_file_name(options.out, TABLE_ENDINGS)
         claim_outputs([options.out], options, [options.corpus, options.stop_words])
-    corpus = _load(options)
-    if corpus.get("target") is None and not options.topics and options.protocol == "s2wtm":
+    corpus = _load_corpus(options)
+    # That protocol gives each model as many topics as there are classes.
+    needs_classes = options.protocol == "s2wtm" and not options.topics
+    if needs_classes and corpus.get("target") is None:
         raise ValueError("Give the number of --topics, or the classes with --label-column.")
     models = {name.upper(): _make_any_model(name, options) for name in options.models}
     vectorizer = None if "counts" in corpus else make_vectorizer(options)
@@ -54,31 +57,40 @@ def run(options: Namespace) -> None:
             write(runs)
     statistic = "Median" if options.protocol == "s2wtm" else "Mean"
     say(options, f"{statistic} of {options.seeds} seed(s). Higher is better, except for seconds.")
-    print(summarize(runs).filter(_SHOWN).to_string(index=False, float_format="{:.3f}".format))
+    summary = summarize(runs).filter(_SHOWN_COLUMNS)
+    print(summary.to_string(index=False, float_format="{:.3f}".format))
 
 
 def _make_any_model(name: str, options: Namespace) -> Any:
     """Return one of the classical baselines, or else one of this library's models."""
     classical = baselines()
-    return classical[name.upper()] if name.upper() in classical else make_model(name, options)
+    if name.upper() in classical:
+        return classical[name.upper()]
+    return make_model(name, options)
 
 
-def _load(options: Namespace) -> Any:
+def _load_corpus(options: Namespace) -> Any:
     """Return a corpus for `evaluate`. A file of the same name wins over a named corpus."""
     path = Path(options.corpus).expanduser()
     if options.corpus == "scipy_docs" and not path.exists():
         return {**load_scipy_docs(), "name": "scipy_docs"}
-    is_prepared = (
-        path.name == "corpus.tsv"
-        or path.suffix == ".mat"
-        or (path.is_dir() and any((path / name).exists() for name in ("corpus.tsv", "data.mat")))
-    )
-    is_name = not path.is_file() and options.corpus in list_corpora()
-    if is_prepared or is_name or not (path.exists() or path.suffix):
+    if _is_for_fetch_corpus(options.corpus, path):
         return fetch_corpus(options.corpus, progress=not options.quiet)
+
     documents = read_all(path, options, label_column=options.label_column)
     target = None
     if documents.labels is not None:
         numbers, _ = pd.factorize(read_labels(documents.labels, options), sort=True)
-        target = np.where(numbers >= 0, numbers, np.nan)
+        target = np.where(numbers >= 0, numbers, np.nan)  # pandas gives -1 for no label.
     return {"data": documents.texts, "target": target, "name": path.name}
+
+
+def _is_for_fetch_corpus(corpus: str, path: Path) -> bool:
+    """Return whether the argument names a corpus, or a path in OCTIS's or NSTM's prepared form."""
+    if path.name == "corpus.tsv" or path.suffix == ".mat":
+        return True
+    if (path / "corpus.tsv").exists() or (path / "data.mat").exists():
+        return True
+    if not path.exists() and not path.suffix:
+        return True  # If it is a mistyped name, the error lists the right ones.
+    return not path.is_file() and corpus in list_corpora()

@@ -1,4 +1,4 @@
-"""Turn the options that commands share into readers and models."""
+"""Read the documents and the model that a command's options name."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -14,15 +14,19 @@ from sktopics.datasets import Documents, read_documents
 
 # The columns of documents.csv and topics.csv that look like documents, and what each really holds.
 _RESULT_TEXTS = {"excerpt": "only the start of each text", "words": "the topics' top words"}
-# Any two of these beside such a column mark a table of results, even if others were deleted.
+
+# Columns of figures in those tables.
 _RESULT_FIGURES = ("proportion", "n_words", "topic_0", "fit", "share", "coherence")
+
+# This many of them mark a table of results. Others may have been deleted, and one may be chance.
+_LEAST_RESULT_FIGURES = 2
 
 
 def reading_options(options: Namespace) -> dict[str, Any]:
     """Return the arguments that `read_documents` and `iter_documents` share."""
     return {
         "text_column": options.text_column,
-        "id_column": getattr(options, "id_column", None),
+        "id_column": getattr(options, "id_column", None),  # `evaluate` has no such flag.
         "file_format": options.format,
         "encoding": options.encoding,
         "header": not options.no_header,
@@ -32,26 +36,28 @@ def reading_options(options: Namespace) -> dict[str, Any]:
 
 
 def describe_source(documents: Documents) -> str:
-    """Name what the reader chose, so that a wrong guess is seen."""
-    columns = " and ".join(map(repr, documents.text_columns))
-    return f"column {columns}" + (f", read as {documents.encoding}" if documents.encoding else "")
+    """Return the column and the encoding that the reader chose, so that a wrong guess is seen."""
+    description = "column " + " and ".join(map(repr, documents.text_columns))
+    if documents.encoding:
+        description += f", read as {documents.encoding}"
+    return description
 
 
 def describe_skipped(documents: Documents) -> str:
-    """Return a sentence on the rows that were no documents, or nothing if there were none."""
+    """Return a space and a sentence on the rows that were no documents, or "" if none were."""
+    if not documents.skipped:
+        return ""
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in documents.skipped.items())
-    return f" Skipped {documents.skipped.total():,} row(s): {reasons}." if reasons else ""
+    return f" Skipped {documents.skipped.total():,} row(s): {reasons}."
 
 
-def read_all(path: Any, options: Namespace, **columns: Any) -> Documents:
-    """Read a whole file, and say what was found."""
+def read_all(path: Path, options: Namespace, **columns: Any) -> Documents:
+    """Read a whole file, and say what was found. `columns` go to `read_documents`."""
     documents = read_documents(path, **reading_options(options), **columns)
     refuse_own_results(path, documents, options)
     size = "1 document" if len(documents) == 1 else f"{len(documents):,} documents"
-    say(
-        options,
-        f"Read {size} from {path} ({describe_source(documents)}).{describe_skipped(documents)}",
-    )
+    source = describe_source(documents)
+    say(options, f"Read {size} from {path} ({source}).{describe_skipped(documents)}")
     return documents
 
 
@@ -59,22 +65,7 @@ def refuse_own_results(path: Path, documents: Documents, options: Namespace) -> 
     """Refuse documents that were read from a table of results, whatever its file is called."""
     for column in documents.text_columns:
         content = _RESULT_TEXTS.get(name_key(column))
-        if content is None:
-            continue
-        columns = set(
-            read_column_names(
-                path,
-                file_format=options.format,
-                encoding=documents.encoding,
-                sheet=options.sheet,
-                quoted=options.quoted,
-                text_columns=documents.text_columns,
-            )
-        )
-        has_our_figures = len(columns & set(map(name_key, _RESULT_FIGURES))) >= 2
-        # The figures may have been deleted, as to make room for labels.
-        has_our_cut = "id" in columns and max(map(len, documents.texts)) == EXCERPT_LENGTH
-        if has_our_figures or has_our_cut:
+        if content is not None and _is_table_of_results(path, documents, options):
             raise ValueError(
                 f"{path} is a table of results from sktopics: its column {column!r} holds "
                 f"{content}. Give the original file of documents. To use that column all the "
@@ -82,19 +73,44 @@ def refuse_own_results(path: Path, documents: Documents, options: Namespace) -> 
             )
 
 
+def _is_table_of_results(path: Path, documents: Documents, options: Namespace) -> bool:
+    """Return whether the file has our columns of figures, or its texts are cut as ours are."""
+    column_names = read_column_names(
+        path,
+        file_format=options.format,
+        encoding=documents.encoding,
+        sheet=options.sheet,
+        quoted=options.quoted,
+        text_columns=documents.text_columns,
+    )
+    figures = [name for name in _RESULT_FIGURES if name_key(name) in column_names]
+    if len(figures) >= _LEAST_RESULT_FIGURES:
+        return True
+    # The figures may have been deleted, as to make room for labels.
+    return "id" in column_names and max(map(len, documents.texts)) == EXCERPT_LENGTH
+
+
 def read_with_groups(options: Namespace) -> Documents:
     """Read the file of `fit` or `edit`, with any groups, labels and dates."""
-    columns = ("group_column", "label_column", "date_column", "date_format")
-    return read_all(options.file, options, **{name: getattr(options, name) for name in columns})
+    return read_all(
+        options.file,
+        options,
+        group_column=options.group_column,
+        label_column=options.label_column,
+        date_column=options.date_column,
+        date_format=options.date_format,
+    )
 
 
 def model_path(options: Namespace) -> Path:
     """Return the model's file, which may have been given by its folder."""
-    return options.model / "model.sktopics" if options.model.is_dir() else options.model
+    if options.model.is_dir():
+        return options.model / "model.sktopics"
+    return options.model
 
 
 def load_text_model(path: Path) -> Any:
-    """Load a model that takes texts."""
+    """Load a model, and raise a `ValueError` unless it takes the texts themselves."""
     model = sktopics.load(path)
     vectorizer = split_model(model).vectorizer
     if vectorizer is None:
@@ -107,6 +123,6 @@ def load_text_model(path: Path) -> Any:
 
 
 def make_model(name: str, options: Namespace) -> Any:
-    """Return a registered model, with the training options set."""
+    """Return the unfitted model of this short name, with `--epochs` and `--device` set."""
     epochs = "auto" if options.epochs is None else options.epochs
     return model_class(name)(max_iter=epochs, device=options.device)

@@ -1,4 +1,9 @@
-"""Give a model the names typed into `topics.csv`, each to the topic that it was meant for."""
+"""Give a model the names typed into `topics.csv`, each to the topic that it was meant for.
+
+The table may be older than the model's latest edits, which renumber the topics. So a row's number
+is followed through the edits, and its words, if the table has them, confirm which topic it is. A
+name whose topic stays in doubt is an error, since on another topic it would mislead.
+"""
 
 import re
 from argparse import Namespace
@@ -14,59 +19,90 @@ from sktopics._readers import read_column_names
 from sktopics._topics.edits import heirs_of
 from sktopics.datasets import read_documents
 
-_LISTED_WORDS = 10  # in topics.csv
+# topics.csv lists this many words of each topic.
+_LISTED_WORDS = 10
+
 # A few words of a row may differ from its topic's, as after a spelling checker has been over them.
 _LEAST_SHARED_WORDS = 0.7
+
+# A topic's number, which a spreadsheet may have written as 3.0 or 3,00.
+_TOPIC_NUMBER = re.compile(r"\s*(\d+)([.,]0*)?\s*")
+
 _ADVICE = "Remove that row, or type the names into the topics.csv that was written with this model."
+
+# The topics at one point of a model's history: for each, the present topics that it has become.
+_Numbering = list[list[int]]
 
 
 @dataclass(frozen=True)
 class _Row:
+    """One row of a table of names."""
+
     topic: int  # its number when the table was written
     name: str
-    words: list[str]
+    words: list[str]  # in lower case, and empty if the table has none
 
 
 def names_table(options: Namespace, model_path: Path) -> Path | None:
-    """Return `--names`, or else any `topics.csv` that was written with the model."""
+    """Return the path in `--names`, or else any `topics.csv` that was written with the model."""
     if options.names:
         return options.names
     table = model_path.with_name("topics.csv")
     its_model = model_path.with_name("model.sktopics")
     is_of_another_model = its_model.exists() and its_model != model_path
-    return table if table.is_file() and not is_of_another_model else None
+    if table.is_file() and not is_of_another_model:
+        return table
+    return None
 
 
 def with_typed_names(model: Any, path: Path | None, options: Namespace) -> Any:
-    """Return the model with the names in the table at `path`."""
+    """Return the model with the names in the table at `path`.
+
+    A table that was only found beside the model, and lacks the columns for names, is ignored.
+    """
     if path is None:
         return model
     columns = set(read_column_names(path, text_columns=["topic"]))
-    if not (options.names or {"topic", "name"} <= columns):
+    if not options.names and not {"topic", "name"} <= columns:
         return model
     parts = split_model(model)
-    most_topics = max(map(len, _numberings(parts)))
-    rows = _read_rows(path, "words" in columns, most_topics)
-    names = _place_names(rows, parts, path)
-    say(options, f"Took {sum(map(bool, names.values()))} name(s) from {path}.")
+    numberings = _list_numberings(parts)
+    most_topics = max(len(numbering) for numbering in numberings)
+    rows = _read_rows(path, has_words="words" in columns, n_topics=most_topics)
+    names = _place_names(rows, parts, numberings, path)
+    n_named = len([name for name in names.values() if name])
+    say(options, f"Took {n_named} name(s) from {path}.")
     return editing.rename_topics(model, names)
 
 
+def _list_numberings(parts: ModelParts) -> list[_Numbering]:
+    """Return the model's numbering before each of its edits, and then its present one."""
+    history = getattr(parts.topic_step, "edits_", [])
+    numberings = []
+    for step, edit in enumerate(history):
+        n_topics = len(edit["became"])
+        numberings.append([heirs_of(topic, history[step:]) for topic in range(n_topics)])
+    numberings.append([[topic] for topic in range(parts.n_topics)])
+    return numberings
+
+
 def _read_rows(path: Path, has_words: bool, n_topics: int) -> list[_Row]:
+    """Return the table's rows, each of which must have its own number below `n_topics`."""
+    # The reader of documents copes with whatever a spreadsheet has made of the table.
     words_column = "words" if has_words else None
     table = read_documents(path, text_column="name", id_column="topic", label_column=words_column)
     word_cells = table.labels or [None] * len(table)
     rows: dict[int, _Row] = {}
-    for cell, name, words in zip(table.ids, table.texts, word_cells, strict=True):
-        number = re.fullmatch(r"\s*(\d+)([.,]0*)?\s*", cell)
-        if not (number or name):  # such as a row of totals
+    for topic_cell, name, words in zip(table.ids, table.texts, word_cells, strict=True):
+        number = _TOPIC_NUMBER.fullmatch(topic_cell)
+        if not number and not name:  # such as a row of totals
             continue
-        if not number or int(number[1]) >= n_topics or int(number[1]) in rows:
+        topic = int(number[1]) if number else None
+        if topic is None or topic >= n_topics or topic in rows:
             raise ValueError(
-                f"{path} has a row for topic {cell!r}, but needs at most one for each number from "
-                f"0 to {n_topics - 1}. {_ADVICE}"
+                f"{path} has a row for topic {topic_cell!r}, but needs at most one for each number "
+                f"from 0 to {n_topics - 1}. {_ADVICE}"
             )
-        topic = int(number[1])
         rows[topic] = _Row(topic, from_text(name), _split_words(from_text(words or "")))
     return list(rows.values())
 
@@ -75,39 +111,32 @@ def _split_words(text: str) -> list[str]:
     return re.findall(r"[^\s,;]+", text.casefold())
 
 
-def _numberings(parts: ModelParts) -> list[list[list[int]]]:
-    """Return the model's topics before each edit and at present, as what has become of each."""
-    history = getattr(parts.topic_step, "edits_", [])
-    sizes = [*(len(edit["became"]) for edit in history), parts.n_topics]
-    return [[heirs_of(k, history[step:]) for k in range(n)] for step, n in enumerate(sizes)]
-
-
-def _place_names(rows: list[_Row], parts: ModelParts, path: Path) -> dict[int, str]:
-    """Return each topic's name. An empty one removes the name that the topic has."""
+def _place_names(
+    rows: list[_Row], parts: ModelParts, numberings: list[_Numbering], path: Path
+) -> dict[int, str]:
+    """Return the name for each present topic that has a row. An empty one removes its name."""
     n_words = max([_LISTED_WORDS, *(len(row.words) for row in rows)])
     top_words = [_split_words(" ".join(words)) for words in parts.top_words(n_words)]
-    numberings = _numberings(parts)
+    likely_numberings = numberings
     if {row.topic for row in rows} == set(range(parts.n_topics)):
         # A table of exactly the present topics is not from a time with more or fewer of them.
         likely_numberings = [each for each in numberings if len(each) == parts.n_topics]
-    else:
-        likely_numberings = numberings
 
     names: dict[int, str] = {}
     for row in rows:
-        by_number = _topic_with_number(row, _meanings(row, likely_numberings), parts.names)
+        is_number_sure = _is_number_sure(row, likely_numberings, parts.names)
         if row.words:
-            heirs = {k for meaning in _meanings(row, numberings) for k in meaning}
-            topic = _topic_with_words(row, {k: top_words[k] for k in heirs})
-            if topic is None and by_number is not None and _has_most_words(row, top_words):
-                topic = by_number
+            topic = _topic_with_words(row, numberings, top_words)
+            if topic is None and is_number_sure and _has_most_words(row, top_words):
+                topic = row.topic
             problem = "its words are not this model's: an edit or a new fit has changed that topic"
         else:
-            topic = by_number
+            topic = row.topic if is_number_sure else None
             problem = "an edit has renumbered the topics, and no column of words tells which it is"
         if topic is not None and names.get(topic):
             topic = None
             problem = "an edit has merged that topic with another that the table names"
+
         if topic is not None:
             names[topic] = row.name
         elif row.name:
@@ -117,29 +146,41 @@ def _place_names(rows: list[_Row], parts: ModelParts, path: Path) -> dict[int, s
     return names
 
 
-def _meanings(row: _Row, numberings: list[list[list[int]]]) -> list[list[int]]:
-    """Return the present topics that the row's number stands for, under each numbering."""
-    return [numbering[row.topic] for numbering in numberings if row.topic < len(numbering)]
+def _successors(topic: int, numberings: list[_Numbering]) -> list[list[int]]:
+    """Return the present topics that this number stands for, under each numbering that has it."""
+    return [numbering[topic] for numbering in numberings if topic < len(numbering)]
 
 
-def _topic_with_words(row: _Row, top_words: dict[int, list[str]]) -> int | None:
-    """Return the one of these topics that has all the row's words."""
-    in_order = [k for k, words in top_words.items() if words[: len(row.words)] == row.words]
-    in_any_order = [k for k, words in top_words.items() if set(row.words) <= set(words)]
-    candidates = in_order or in_any_order
-    if row.topic in candidates:
+def _is_number_sure(row: _Row, numberings: list[_Numbering], names: list[str | None]) -> bool:
+    """Return whether the row's number has always meant one topic, or that topic has this name."""
+    if row.topic < len(names) and names[row.topic] == row.name:
+        return True
+    # The first of a topic's successors is the one that took its place.
+    return all(topics[:1] == [row.topic] for topics in _successors(row.topic, numberings))
+
+
+def _topic_with_words(
+    row: _Row, numberings: list[_Numbering], top_words: list[list[str]]
+) -> int | None:
+    """Return the topic that has all the row's words, among those that its number may stand for.
+
+    Topics with the words in the row's order come first. Of several, only the one with the row's
+    own number is taken, and otherwise the result is None.
+    """
+    candidates: set[int] = set()
+    for topics in _successors(row.topic, numberings):
+        candidates.update(topics)
+    matches = [topic for topic in candidates if top_words[topic][: len(row.words)] == row.words]
+    if not matches:
+        matches = [topic for topic in candidates if set(row.words) <= set(top_words[topic])]
+    if row.topic in matches:
         return row.topic
-    return candidates[0] if len(candidates) == 1 else None
+    return matches[0] if len(matches) == 1 else None
 
 
 def _has_most_words(row: _Row, top_words: list[list[str]]) -> bool:
     """Return whether the topic of the row's number has most of its words, and no other has more."""
-    shares = [len(set(row.words) & set(words)) / len(set(row.words)) for words in top_words]
-    return shares[row.topic] == max(shares) >= _LEAST_SHARED_WORDS
-
-
-def _topic_with_number(row: _Row, meanings: list[list[int]], names: list[str | None]) -> int | None:
-    """Return the row's number if it has always meant one topic, or that topic has this name."""
-    has_the_name = row.topic < len(names) and names[row.topic] == row.name
-    has_kept_its_place = all(heirs[:1] == [row.topic] for heirs in meanings)
-    return row.topic if has_the_name or has_kept_its_place else None
+    row_words = set(row.words)
+    shares = [len(row_words & set(words)) / len(row_words) for words in top_words]
+    own_share = shares[row.topic]
+    return own_share >= _LEAST_SHARED_WORDS and own_share == max(shares)

@@ -1,4 +1,4 @@
-"""What the commands print and write."""
+"""Print messages and topics, and write CSV that is safe to open in a spreadsheet."""
 
 import re
 import sys
@@ -8,12 +8,22 @@ from typing import IO, Any
 
 import pandas as pd
 
-# Where a spreadsheet would start a formula. One that splits on semicolons starts cells there too.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
-_GUARDED = re.compile(r"(^|[;\t\r\n])'(?=[\s\"]*[=+\-@])")
+# documents.csv shows this many characters of each text.
 EXCERPT_LENGTH = 200
+
+# Excel recognises UTF-8 by this at the start of a file.
+BYTE_ORDER_MARK = "\ufeff"
+
+# Where a cell may start. A spreadsheet that splits on semicolons or tabs starts cells there too.
+_CELL_START = r"(^|[;\t\r\n])"
+
+# What makes a spreadsheet run a cell as a formula. An apostrophe before it keeps the cell text.
+_BEFORE_FORMULA = r"(?=[\s\"]*[=+\-@])"
+
+_FORMULA = re.compile(_CELL_START + _BEFORE_FORMULA)
+_ESCAPED_FORMULA = re.compile(_CELL_START + "'" + _BEFORE_FORMULA)
+
 _CSV_OPTIONS = {"index": False, "float_format": "%.6g", "lineterminator": "\n"}
-BYTE_ORDER_MARK = "\ufeff"  # by which Excel recognises UTF-8
 
 
 def say(options: Namespace, message: str) -> None:
@@ -33,39 +43,46 @@ def report_options(options: Namespace) -> dict[str, Any]:
 def print_topics(table: pd.DataFrame) -> None:
     """Print a topic table's numbers, shares, any stability scores and names, and words."""
     has_stability = "stability" in table
-    print(f"topic  share  {'stability  ' if has_stability else ''}words")
+    print("topic  share  stability  words" if has_stability else "topic  share  words")
     for topic, row in table.iterrows():
-        stability = f"{row['stability']:>9.2f}  " if has_stability else ""
-        name = f"{row['name']}: " if pd.notna(row.get("name")) else ""
-        print(f"{topic:>5}  {row['share']:>5.1%}  {stability}{name}{row['words']}")
+        line = f"{topic:>5}  {row['share']:>5.1%}  "
+        if has_stability:
+            line += f"{row['stability']:>9.2f}  "
+        if pd.notna(row.get("name")):
+            line += f"{row['name']}: "
+        print(f"{line}{row['words']}")
 
 
 def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
     """Write `table` as UTF-8, with an apostrophe before any text that would be a formula."""
-    _without_formulas(table).to_csv(file, **_CSV_OPTIONS)
+    _escape_formulas(table).to_csv(file, **_CSV_OPTIONS)
 
 
 def csv_text(table: pd.DataFrame, *, header: bool, separator: str) -> str:
     """Return some rows as `write_csv` would write them."""
-    return _without_formulas(table).to_csv(header=header, sep=separator, **_CSV_OPTIONS)
+    return _escape_formulas(table).to_csv(header=header, sep=separator, **_CSV_OPTIONS)
 
 
-def _without_formulas(table: pd.DataFrame) -> pd.DataFrame:
+def _escape_formulas(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with an apostrophe wherever a text would start a formula."""
     texts = table.select_dtypes(exclude=["number", "datetime", "bool"])
-    return table.assign(**{name: texts[name].map(_as_text, na_action="ignore") for name in texts})
+    escaped = {name: texts[name].map(_escape_cell, na_action="ignore") for name in texts}
+    return table.assign(**escaped)
 
 
-def _as_text(value: Any) -> str:
-    return _FORMULA.sub(r"\1'", value) if isinstance(value, str) else str(value)
+def _escape_cell(value: Any) -> str:
+    if isinstance(value, str):
+        return _FORMULA.sub(r"\1'", value)
+    return str(value)  # A number among texts keeps its minus sign bare.
 
 
 def from_text(cell: str) -> str:
     """Remove the apostrophes with which `write_csv` kept a cell from being a formula."""
-    return _GUARDED.sub(r"\1", cell)
+    return _ESCAPED_FORMULA.sub(r"\1", cell)
 
 
 def open_csv(path: Path) -> IO[bytes]:
-    """Start a CSV file with a byte-order mark."""
+    """Return a new file, open for `write_csv`, that starts with a byte-order mark."""
     file = path.open("wb")
     file.write(BYTE_ORDER_MARK.encode())
     return file

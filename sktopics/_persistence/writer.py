@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
+from sktopics._base.encoders import is_name
 from sktopics._persistence import checks, classes
 from sktopics._persistence.values import ValueWriter
-from sktopics.embeddings._documents import is_name
 
 _WHAT_CAN_BE_SAVED = (
     "sktopics.save covers sktopics' own estimators and analyzers, scikit-learn's text vectorizers, "
