@@ -1,4 +1,5 @@
 import pickle
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,11 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_fit2d_1feature,
+    check_fit2d_1sample,
+    parametrize_with_checks,
+)
 
 import sktopics
 from sktopics import S2WTMTransformer, TopicClassifier, TopicVectorizer, editing
@@ -35,11 +40,16 @@ def fitted():
 
 
 @parametrize_with_checks(
-    [TopicClassifier()],
+    [TopicClassifier(S2WTMTransformer(2, max_iter=0, encoder_sizes=(8, 8), decoder_size=8))],
     expected_failed_checks=lambda _: {"check_classifiers_classes": "-1 marks no label"},
 )
 def test_standard_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("check", [check_fit2d_1feature, check_fit2d_1sample])
+def test_the_default_model_copes_with_the_smallest_inputs(check):
+    check("TopicClassifier", TopicClassifier())
 
 
 def test_unlabelled_documents_improve_the_result():
@@ -91,11 +101,8 @@ def test_the_trust_is_the_one_that_made_the_labels():
     [
         lambda y: [label or -1 for label in y],
         lambda y: np.array([label or -1 for label in y]),
-        lambda y: [label or "" for label in y],
-        lambda y: [label or " " for label in y],
+        lambda y: [label or ["", " ", "<NA>", "-1.0"][n % 4] for n, label in enumerate(y)],
         lambda y: np.array([label or np.nan for label in y]),
-        lambda y: [label or "<NA>" for label in y],
-        lambda y: [label or "-1.0" for label in y],
         lambda y: ["Pets ", *y[1:30], "SHIPS.", *y[31:]],
         lambda y: pd.Series([label or np.nan for label in y], index=range(90, 0, -1)),
         lambda y: pd.Series(y, dtype="string"),
@@ -141,8 +148,8 @@ def test_a_class_with_one_example_is_learned_but_never_held_out():
         (np.linspace(0, 1, 90), "continuous"),
     ],
 )
-def test_bad_labels_leave_the_model_as_it_was(y, message):
-    classifier = quick().fit(TEXTS, FEW)
+def test_bad_labels_leave_the_model_as_it_was(fitted, y, message):
+    classifier = deepcopy(fitted)
     before = classifier.predict_proba(NEW)
     with pytest.raises(ValueError, match=message):
         classifier.fit(TEXTS, y)

@@ -94,7 +94,7 @@ def test_transform_repeats_the_fit_in_any_chunks(run, source, fitted, tmp_path):
         pd.testing.assert_frame_equal(pd.read_csv(table), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["t.xlsx", "T.XLSX", "t.tsv", "t.csv.gz", "t.tsv.gz", "t.txt"])
+@pytest.mark.parametrize("name", ["T.XLSX", "t.tsv", "t.csv.gz", "t.tsv.gz", "t.txt"])
 def test_a_table_is_what_its_name_promises(run, source, fitted, tmp_path, name):
     out = tmp_path / name
     run("transform", fitted, source, "--id-column", "key", "--chunk-size", 40, "--out", out)
@@ -375,10 +375,13 @@ def run_without(packages, *arguments):
     return done.stdout
 
 
-@pytest.mark.parametrize("command", ["", "demo", "fit", "transform", "evaluate"])
-def test_help_imports_nothing_heavy(command):
-    printed = run_without("torch numpy", *command.split(), "--help")
-    assert printed.startswith(f"usage: sktopics {command}")
+@pytest.mark.parametrize("command", ["", "demo", "fit", "edit", "transform", "evaluate", "check"])
+def test_every_command_has_its_help(run, command):
+    assert run(*command.split(), "--help").out.startswith(f"usage: sktopics {command}")
+
+
+def test_help_imports_nothing_heavy():
+    assert run_without("torch numpy", "fit", "--help").startswith("usage: sktopics fit")
 
 
 def test_fit_needs_no_extra_and_no_unicode_terminal(tmp_path):

@@ -13,7 +13,6 @@ from sktopics._cli import main
 from sktopics._cli.names import with_typed_names
 from sktopics.editing import drop_topics, merge_topics
 from sktopics.inspection import document_table
-from tests.cli.conftest import shows_warnings
 from tests.planted import blocks, texts
 
 X, y = blocks(280, k=7)
@@ -101,13 +100,28 @@ SAVED = {
 }
 
 
-@shows_warnings
-@pytest.mark.parametrize("save", SAVED)
-def test_names_typed_into_the_table_are_taken(edit, first, tmp_path, save):
-    names = ["Café, bar", None, "NA", None, None, "2024"]
-    SAVED[save](pd.read_csv(first / "topics.csv").assign(name=names), first / "topics.csv")
+NAMES = ["Café, bar", None, "NA", None, None, "2024"]
+
+
+def named_by(table, folder):
+    """The names that a table gives the model in the folder, without a whole command."""
+    model = sktopics.load(folder / "model.sktopics")
+    return with_typed_names(model, table, Namespace(names=table, quiet=True)).topic_names_
+
+
+def test_names_typed_into_the_table_are_taken(edit, first, tmp_path):
+    SAVED["plain"](pd.read_csv(first / "topics.csv").assign(name=NAMES), first / "topics.csv")
     assert "3 name(s)" in edit("--drop", 1, "--name", "3=Late").err
     assert names_in(tmp_path / "new") == ["Café, bar", "NA", "Late", None, "2024"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning:sktopics._readers")  # a guessed encoding
+@pytest.mark.parametrize("save", SAVED)
+def test_the_table_is_read_however_a_spreadsheet_saved_it(original, tmp_path, save):
+    path = tmp_path / "topics.csv"
+    SAVED[save](pd.read_csv(original / "topics.csv").assign(name=NAMES), path)
+    model = sktopics.load(original / "model.sktopics")
+    assert with_typed_names(model, path, Namespace(names=None, quiet=True)).topic_names_ == NAMES
 
 
 def test_a_workbook_of_names_and_a_table_of_another_model(edit, first, tmp_path):
@@ -133,8 +147,7 @@ def typed(folder, path, names, columns=("topic", "words", "name")):
 def test_names_from_before_an_edit_follow_their_topics(edit, first, tmp_path):
     edit("--drop", 4, out="second")  # Only the last topic moves.
     table = typed(first, tmp_path / "names.csv", {0: "a", 5: "f"})
-    edit("--names", table, model=tmp_path / "second")
-    assert names_in(tmp_path / "new") == ["a", None, None, None, "f"]
+    assert named_by(table, tmp_path / "second") == ["a", None, None, None, "f"]
     typed(first, table, {0: "a", 4: "dropped"})
     told = edit("--names", table, model=tmp_path / "second", out="other", status=1).err
     assert "'dropped' for topic 4" in told
@@ -146,19 +159,16 @@ def test_names_without_words_are_taken_only_where_the_numbers_are_sure(edit, fir
     table.write_text("topic,name\n0,a\n4,e\n")
     assert "renumbered" in edit("--names", table, model=second, status=1).err
     typed(first, table, {0: "a", 1: "b"}, ["topic", "name"])
-    edit("--names", table, model=second)
-    assert names_in(tmp_path / "new") == ["a", "b", None, None, None]
+    assert named_by(table, second) == ["a", "b", None, None, None]
     typed(second, table, {4: "last"}, ["topic", "name"])
-    edit("--names", table, model=second, out="other")
-    assert names_in(tmp_path / "other") == [None, None, None, None, "last"]
+    assert named_by(table, second) == [None, None, None, None, "last"]
 
 
-def test_a_name_outlasts_a_change_to_a_few_of_its_words(edit, first, tmp_path):
+def test_a_name_outlasts_a_change_to_a_few_of_its_words(first):
     table = pd.read_csv(first / "topics.csv").assign(name=list("abcdef"))
     table["words"] = table["words"].str.replace(r"^\w+", "corrected", regex=True)
     table.to_csv(first / "topics.csv", index=False)
-    edit()
-    assert names_in(tmp_path / "new") == list("abcdef")
+    assert named_by(first / "topics.csv", first) == list("abcdef")
 
 
 def test_no_name_goes_to_another_topic_whatever_the_edits(first, tmp_path):

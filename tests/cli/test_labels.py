@@ -1,4 +1,4 @@
-"""`--label-column` and `--encoder`."""
+"""`--label-column` and `--encoder`. tests/readers/test_labels.py has how cells are read."""
 
 import io
 import json
@@ -19,11 +19,9 @@ FIT = ["--label-column", "kind", "--epochs", "2", "--topics", "3"]
 
 @pytest.fixture
 def fit(run, tmp_path):
-    def fit(labels, *options, name="in.csv", status=0):
-        table = pd.DataFrame({"text": TEXTS, "Kind": labels})
-        write = table.to_excel if name.endswith("xlsx") else table.to_csv
-        write(tmp_path / name, index=False)
-        return run("fit", tmp_path / name, "--out", tmp_path / "out", *options, status=status)
+    def fit(labels, *options, status=0):
+        pd.DataFrame({"text": TEXTS, "Kind": labels}).to_csv(tmp_path / "in.csv", index=False)
+        return run("fit", tmp_path / "in.csv", "--out", tmp_path / "out", *options, status=status)
 
     return fit
 
@@ -44,24 +42,27 @@ def test_every_row_gets_a_label_and_so_do_new_files(fit, run, tmp_path, options)
     again = run("transform", tmp_path / "out", tmp_path / "in.csv", "--chunk-size", "7").out
     columns = ["topic", "predicted_label", "probability"]
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(again))[columns], table[columns])
+    # A text with no known word gets no label.
+    (tmp_path / "new.txt").write_text("zebra crossing\ncat and dog\n")
+    table = pd.read_csv(io.StringIO(run("transform", tmp_path / "out", tmp_path / "new.txt").out))
+    assert table["predicted_label"].fillna("").tolist() == ["", "pets"]
+    assert table["probability"].isna().tolist() == [True, False]
 
 
 @shows_warnings
-@pytest.mark.parametrize("blank", ["NA", "-1", "None", " "])
-def test_labels_as_people_type_them(fit, tmp_path, blank):
-    typed = [label or blank for label in FEW]
-    typed[0], typed[30], typed[60] = "Pets ", "SHIPS.", "\uff46ood"
+def test_labels_as_people_type_them(fit, tmp_path):
+    typed = [label or "NA" for label in FEW]
+    typed[0] = "Pets "
     told = fit(typed, *FIT).err
     assert "Read the label 'Pets' as 'pets'" in told
-    assert (f"{blank!r} counts as no label" in told) == (blank != " ")
+    assert "In 'kind', 'NA' counts as no label" in told and 'add --unlabelled ""' in told
     assert written(tmp_path / "out")["label"].tolist() == FEW
 
 
-@shows_warnings
-@pytest.mark.parametrize("name", ["in.csv", "in.xlsx"])
-def test_minus_one_is_a_class_beside_empty_cells(fit, tmp_path, name):
+def test_minus_one_is_a_class_beside_empty_cells(fit, tmp_path):
     numbers = {"pets": -1.0, "ships": 0.0, "food": 1.0, "": np.nan}
-    assert "'-1' counts as a class" in fit([numbers[label] for label in FEW], *FIT, name=name).err
+    told = fit([numbers[label] for label in FEW], *FIT).err
+    assert """'-1' counts as a class. If it means no label, add --unlabelled="-1".""" in told
     predicted = written(tmp_path / "out")["predicted_label"]
     assert predicted[::30].tolist() == ["'-1", "0", "1"] and predicted.nunique() == 3
 
@@ -70,42 +71,15 @@ def relabelled(pets, ships, food):
     return [{"pets": pets, "ships": ships, "food": food}[label] for label in LABELS]
 
 
-@pytest.mark.parametrize(
-    "classes", [("-1", "0", "1"), ("-1", "-1", "1"), ("None", "Low", "High"), ("-", "-", "+")]
-)
-def test_a_full_column_keeps_all_its_classes(fit, tmp_path, classes):
-    fit(relabelled(*classes), *FIT)
-    predicted = written(tmp_path / "out")["predicted_label"].astype(str).str.lstrip("'")
-    assert predicted.tolist() == relabelled(*classes)
-
-
 def test_a_cell_that_may_be_a_class_or_no_label_must_be_settled(fit, tmp_path):
     regions = relabelled("NA", "EU", "Asia")
-    assert "'NA' could be a class" in fit(regions, *FIT, status=1).err
+    told = fit(regions, *FIT, status=1).err
+    assert "'NA' could be a class" in told
+    assert 'add --unlabelled ""' in told and 'add --unlabelled="NA"' in told
     fit(regions, *FIT, "--unlabelled", "")
     assert written(tmp_path / "out")["predicted_label"].tolist() == regions
-    fit(regions, *FIT, "--unlabelled", "na", "--overwrite")
-    assert written(tmp_path / "out")["label"].tolist() == relabelled("", "EU", "Asia")
-
-
-@shows_warnings
-@pytest.mark.parametrize("blank", ["-1", "NULL", "?"])
-def test_a_few_marks_among_named_classes_are_no_label(fit, tmp_path, blank):
-    fit([blank, *LABELS[1:]], *FIT)
-    assert written(tmp_path / "out")["label"].tolist() == ["", *LABELS[1:]]
-
-
-def test_nan_is_no_class_beside_empty_cells(fit, tmp_path):
-    fit([label or ("nan" if n % 2 else "") for n, label in enumerate(FEW)], *FIT)
-    assert written(tmp_path / "out")["label"].tolist() == FEW
-
-
-def test_a_text_with_no_known_word_gets_no_label(fit, run, tmp_path):
-    fit(FEW, *FIT)
-    (tmp_path / "new.txt").write_text("zebra crossing\ncat and dog\n")
-    table = pd.read_csv(io.StringIO(run("transform", tmp_path / "out", tmp_path / "new.txt").out))
-    assert table["predicted_label"].fillna("").tolist() == ["", "pets"]
-    assert table["probability"].isna().tolist() == [True, False]
+    told = fit(relabelled("NA", "NA", "Asia"), *FIT, "--unlabelled=na", "--overwrite", status=1).err
+    assert "only one class, 'Asia'" in told
 
 
 def test_evaluate_reads_labels_as_fit_does(run, tmp_path):

@@ -26,6 +26,7 @@ from sktopics.text import TextAnalyzer
 from .helpers import WORDS, make_texts, outputs
 
 FOLDER = Path(__file__).parent / "fixtures"
+FOOTER = "Sent from the harbour office"
 
 
 def models():
@@ -72,6 +73,9 @@ def models():
         "s2wtm_classifier": make_pipeline(TopicClassifier(S2WTMTransformer(**s2wtm), None, 0)),
         "s2wtm_edited": make_pipeline(CountVectorizer(), S2WTMTransformer(**s2wtm)),
         "nstm_edited": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm))),
+        "s2wtm_passages": make_pipeline(
+            TopicVectorizer(S2WTMTransformer(**s2wtm), split="passages", passage_words=4)
+        ),
     }
 
 
@@ -85,16 +89,19 @@ def edited(model, texts, labels):
 def main(folder=FOLDER / f"v{FORMAT_VERSION}"):
     folder.mkdir(parents=True, exist_ok=True)
     texts, labels = make_texts(60, seed=0)
-    new = [*make_texts(3, seed=1)[0], "", "unheard ship"]
     for name, model in models().items():
         if (folder / f"{name}.sktopics").exists():
             continue
+        new = [*make_texts(3, seed=1)[0], "", "unheard ship"]
         if name.endswith(("_stream", "_young")):  # a young one still holds its documents
             size = 30 if name.endswith("_stream") else 20
             for start in range(0, 60, size):
                 model[0].partial_fit(texts[start : start + size], labels[start : start + size])
         elif name.endswith("_edited"):
             model = edited(model, texts, labels)
+        elif name.endswith("_passages"):  # with boilerplate, and a text on two subjects
+            model.fit([f"{text}\n{FOOTER}" for text in texts])
+            new.insert(0, f"{new[1]}\n\n{new[2]}\n{FOOTER}")
         else:
             model.fit(texts, labels)
         sktopics.save(model, folder / f"{name}.sktopics")

@@ -12,7 +12,7 @@ from sktopics._base.container import FORMAT_VERSION
 from sktopics.inspection import document_table
 
 from .helpers import make_texts, outputs, topic_step
-from .make_fixtures import FOLDER, models
+from .make_fixtures import FOLDER, FOOTER, models
 
 FILES = sorted(FOLDER.glob("v*/*.sktopics"))
 
@@ -43,6 +43,15 @@ def test_a_released_file_gives_its_outputs_and_still_learns(path):
     after = model.partial_fit(counts[:-1]).transform(counts)
     assert model.n_iter_ == len(expected["losses"]) + 1
     assert 0 < np.abs(after - found["proportions"]).max() < 0.5
+
+
+def test_the_default_vectorizer_comes_back_with_its_boilerplate_and_passages():
+    path = FOLDER / "v4" / "s2wtm_passages.sktopics"
+    model = sktopics.load(path)[0]
+    assert (model.split, model.passage_words) == ("passages", 4)
+    assert type(model.vectorizer_) is sktopics.text.TextVectorizer
+    assert model.vectorizer_.analyzer_(f"piano\n{FOOTER}") == ["piano"]
+    assert b"office" not in path.read_bytes().replace(b"\0", b"")
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("v1/*.sktopics")), ids=lambda path: path.stem)

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 import sktopics
 from sktopics import TopicClassifier, TopicVectorizer
 from sktopics.report import TopicReport
-from sktopics.text import TextAnalyzer
+from sktopics.text import TextAnalyzer, TextVectorizer
 
 from .helpers import make_texts
 from .signed import IBAN, OLD_FILE, SIGNATURE, TRACES, signed_texts, topic_model, vectorizer
@@ -40,8 +40,21 @@ def saved_and_pickled(model, folder):
         lambda: TopicVectorizer(topic_model(), vectorizer()),
         lambda: TopicVectorizer(topic_model(), FrozenEstimator(vectorizer().fit(TEXTS))),
         lambda: TopicClassifier(topic_model(), vectorizer(), 0),
+        lambda: make_pipeline(TextVectorizer(ngram_range=(1, 3)), topic_model()),
+        lambda: TopicVectorizer(topic_model(), FrozenEstimator(TextVectorizer().fit(TEXTS))),
+        lambda: TopicVectorizer(topic_model(), split="passages", passage_words=4),
+        lambda: TopicClassifier(topic_model(), None, 0, split="passages", passage_words=4),
     ],
-    ids=["pipeline", "vectorizer", "frozen", "classifier"],
+    ids=[
+        "pipeline",
+        "vectorizer",
+        "frozen",
+        "classifier",
+        "default",
+        "default frozen",
+        "split",
+        "split classifier",
+    ],
 )
 def test_a_stored_model_ignores_a_signature_that_it_does_not_hold(make, tmp_path):
     model = make().fit(TEXTS, LABELS)

@@ -7,6 +7,7 @@ import pytest
 from sklearn.decomposition import NMF
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -15,9 +16,10 @@ from sklearn.svm import LinearSVC
 from skorch.callbacks import EarlyStopping
 
 import sktopics
-from sktopics import NSTMTransformer, TopicVectorizer
+from sktopics import NSTMTransformer, TopicClassifier, TopicVectorizer
 from sktopics._base.container import read_container, write_container
-from sktopics._persistence.patterns import is_tame
+from sktopics._persistence.patterns import has_bounded_backtracking
+from sktopics.text import TextVectorizer
 
 from .helpers import WORDS, make_texts, rewrite
 
@@ -79,10 +81,19 @@ def test_the_advice_on_callbacks_works_within_a_topic_vectorizer(path):
 
 
 @pytest.mark.parametrize(
-    "model", [nstm(), TopicVectorizer(nstm()), make_pipeline(StandardScaler(), Normalizer())]
+    ("model", "named"),
+    [
+        (nstm(), "the model: this NSTMTransformer"),
+        (TopicVectorizer(nstm()), "the model: this TopicVectorizer"),
+        (FrozenEstimator(TextVectorizer()), "the step 'estimator': this TextVectorizer"),
+        (
+            make_pipeline("passthrough", Normalizer(), make_pipeline(StandardScaler())),
+            "the step 'pipeline__standardscaler': this StandardScaler",
+        ),
+    ],
 )
-def test_an_unfitted_model_is_refused(model, path):
-    with pytest.raises(NotFittedError, match="Call fit first"):
+def test_an_unfitted_model_is_refused(model, named, path):
+    with pytest.raises(NotFittedError, match=f"Cannot save {named} is not fitted. Call fit first"):
         sktopics.save(model, path)
     assert not path.exists()
 
@@ -97,10 +108,16 @@ def test_paths_to_write_to_come_back_only_from_a_trusted_file(path, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "setting", [{"input": "filename"}, {"ngram_range": (1, 10**6)}, {"token_pattern": r"(\w+)+!"}]
+    ("vectorizer", "setting"),
+    [
+        (CountVectorizer(), {"input": "filename"}),
+        (CountVectorizer(), {"ngram_range": (1, 10**6)}),
+        (CountVectorizer(), {"token_pattern": r"(\w+)+!"}),
+        (TextVectorizer(), {"ngram_range": (1, 10**6)}),
+    ],
 )
-def test_a_risky_vectorizer_needs_trust(setting, path):
-    model = TopicVectorizer(nstm()).fit(TEXTS)
+def test_a_risky_vectorizer_needs_trust(vectorizer, setting, path):
+    model = TopicVectorizer(nstm(), vectorizer).fit(TEXTS)
     model.vectorizer_.set_params(**setting)
     sktopics.save(model, path)
     with pytest.raises(ValueError, match=f"{next(iter(setting))}=.*trusted=True"):
@@ -123,7 +140,7 @@ def test_a_risky_vectorizer_needs_trust(setting, path):
     ],
 )
 def test_usual_token_patterns_pass(pattern):
-    assert is_tame(pattern)
+    assert has_bounded_backtracking(pattern)
 
 
 @pytest.mark.parametrize(
@@ -149,7 +166,7 @@ def test_usual_token_patterns_pass(pattern):
     ],
 )
 def test_patterns_that_can_run_away_do_not(pattern):
-    assert not is_tame(pattern)
+    assert not has_bounded_backtracking(pattern)
 
 
 def step(model, number):
@@ -229,6 +246,83 @@ def test_a_file_with_a_good_checksum_and_bad_contents(change, message, sound, pa
     finally:
         tracemalloc.stop()
     assert "this" not in sys.modules
+
+
+@pytest.fixture(scope="module")
+def splitting():
+    return TopicVectorizer(nstm(), split="passages", passage_words=4).fit(TEXTS)
+
+
+def part(model, *attributes):
+    for attribute in attributes:
+        model = model["attributes"][attribute]
+    return model
+
+
+@pytest.mark.parametrize(
+    ("place", "name", "value", "message"),
+    [
+        ((), "split", "chapters", "'split' parameter of TopicVectorizer"),
+        ((), "split", True, "'split' parameter"),
+        ((), "passage_words", 0, "'passage_words' parameter"),
+        ((), "passage_words", None, "'passage_words' parameter"),
+        (("vectorizer_",), "ngram_range", [2, 1], "'ngram_range' parameter of TextVectorizer"),
+        (("vectorizer_",), "ngram_range", None, "'ngram_range' parameter"),
+        (("vectorizer_",), "min_df", -1, "'min_df' parameter"),
+        (("vectorizer_",), "language", "klingon", "language must be"),
+        (("vectorizer_",), "stop_words", "ship", "'stop_words' parameter"),
+        (("vectorizer_",), "empty_answers", [1], "'empty_answers' parameter"),
+        (("vectorizer_",), "analyzer_", "word", "analyzer_ is not a TextAnalyzer"),
+        (("vectorizer_",), "analyzer_", ..., "has no analyzer_"),
+        (("vectorizer_",), "vocabulary_", ..., "has no vocabulary_"),
+        (("vectorizer_",), "vocabulary_", ["ship"], "vocabulary_ is not a dict of words"),
+        (
+            ("vectorizer_",),
+            "vocabulary_",
+            {"type": "dict", "keys": ["ship"], "values": [10**6]},
+            "number its columns",
+        ),
+        (("vectorizer_",), "max_df_", "auto", "max_df_ is not a whole number"),
+        (("vectorizer_", "analyzer_"), "language", 1, "language must be"),
+        (("vectorizer_", "analyzer_"), "stop_words", 1, "'stop_words' parameter of TextAnalyzer"),
+        (("vectorizer_", "analyzer_"), "boilerplate", "a line", "'boilerplate' parameter"),
+    ],
+)
+def test_a_malformed_text_vectorizer_or_split(splitting, path, place, name, value, message):
+    def change(model, arrays):
+        fields = part(model, *place)["attributes" if name.endswith("_") else "parameters"]
+        del fields[name]
+        if value is not ...:
+            fields[name] = value
+
+    sktopics.save(splitting, path)
+    rewrite(path, change)
+    for trusted in (False, True):
+        with pytest.raises(ValueError, match=f"Cannot load .*model.sktopics.*{message}"):
+            sktopics.load(path, trusted=trusted)
+
+
+def test_the_passage_length_of_an_earlier_release_is_checked_too(splitting, path):
+    def mark(length):
+        sktopics.save(splitting, path)
+        rewrite(path, lambda m, a: m["parameters"].update(split=None))
+        rewrite(
+            path, lambda m, a: part(m, "vectorizer_")["attributes"].update(passage_words_=length)
+        )
+
+    mark(7)
+    loaded = sktopics.load(path)
+    assert (loaded.split, loaded.passage_words) == ("passages", 7)
+    mark("many")
+    with pytest.raises(ValueError, match=r"Cannot load .*'passage_words' parameter"):
+        sktopics.load(path)
+
+
+def test_a_split_that_would_not_load_is_not_saved(path):
+    model = TopicClassifier(nstm()).fit(TEXTS, LABELS).set_params(split="chapters")
+    with pytest.raises(ValueError, match=r"Cannot save model\. The 'split' parameter"):
+        sktopics.save(model, path)
+    assert not path.exists()
 
 
 def test_any_wrong_value_gives_a_model_or_a_value_error(sound, path):

@@ -24,9 +24,11 @@ from sklearn.svm import LinearSVC
 import sktopics
 from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer
 from sktopics._base.container import read_container, write_container
-from sktopics._persistence.estimators import Reader, Writer
+from sktopics._persistence.reader import Reader
+from sktopics._persistence.writer import Writer
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.embeddings import WordVectors
+from sktopics.text import TextVectorizer
 from tests.planted import blocks, nmi
 
 from .helpers import WORDS, make_texts, outputs, rewrite, topic_step
@@ -226,6 +228,8 @@ def test_a_parameter_that_a_file_lacks_takes_its_default(path):
         text.TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 3), norm="l1"),
         text.TfidfVectorizer(use_idf=False, token_pattern=r"\w+(?:['-]\w+)*"),
         text.HashingVectorizer(n_features=64),
+        TextVectorizer(stop_words="english", min_df=0.1, max_features=None, ngram_range=(1, 2)),
+        TextVectorizer(None, stop_words=np.array(["ship"]), empty_answers={"nope"}, min_df=0),
         Pipeline(
             [
                 ("inner", make_pipeline(text.CountVectorizer(), text.TfidfTransformer())),
