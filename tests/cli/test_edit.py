@@ -169,6 +169,9 @@ def test_a_name_outlasts_a_change_to_a_few_of_its_words(first):
     table["words"] = table["words"].str.replace(r"^\w+", "corrected", regex=True)
     table.to_csv(first / "topics.csv", index=False)
     assert named_by(first / "topics.csv", first) == list("abcdef")
+    table.assign(words="from, another, fit").to_csv(first / "topics.csv", index=False)
+    with pytest.raises(ValueError, match="not this model's"):
+        named_by(first / "topics.csv", first)
 
 
 def test_no_name_goes_to_another_topic_whatever_the_edits(first, tmp_path):
