@@ -50,3 +50,11 @@ def _common_prefix_length(texts: list[str]) -> int:
         if len(set(characters)) > 1:
             return position
     return min(map(len, texts))
+
+
+def shorten(value: Any, limit: int = 80) -> str:
+    """Return `value` as text of at most `limit` characters."""
+    text = str(value)
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1] + "…"

@@ -75,14 +75,6 @@ def choose_topics(topics: Any, n_topics: int) -> list[int]:
     return [int(topic) for topic in np.atleast_1d(topics)]
 
 
-def shorten(value: Any, limit: int = 80) -> str:
-    """Return `value` as text of at most `limit` characters."""
-    text = str(value)
-    if len(text) <= limit:
-        return text
-    return text[: limit - 1] + "…"
-
-
 def check_topic_numbers(topics: Any, n_topics: int) -> list[int]:
     """Return one topic number or several as a list. Refuse any that the model does not have."""
     numbers = []

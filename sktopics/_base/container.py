@@ -19,7 +19,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from sktopics._base.checks import COUNT
-from sktopics._base.files import atomic_path, clear_parts
+from sktopics._base.files import atomic_path, remove_scratch_files
 
 FORMAT_VERSION = 4
 
@@ -105,7 +105,7 @@ def write_container(
     if target.exists() and not target.is_file():
         raise OSError(f"Cannot write {target}: it is a device or a pipe. Give a file's name.")
 
-    clear_parts(target, _ABANDONED_AFTER_SECONDS)
+    remove_scratch_files(target, _ABANDONED_AFTER_SECONDS)
     with atomic_path(target) as scratch:
         try:
             save_file(tensors, scratch, {_LABEL_KEY: json.dumps(label)})

@@ -137,7 +137,7 @@ def _keep_in_new_folder(files: Sequence[Path], parent: Path) -> Path:
     return folder
 
 
-def clear_parts(path: Path, age: float = 0) -> None:
+def remove_scratch_files(path: Path, age: float = 0) -> None:
     """Remove the scratch files and folders that killed writers of `path` left behind.
 
     Those that changed in the last `age` seconds stay, since their writer may still be at work.

@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from sktopics._base.files import clear_parts
+from sktopics._base.files import remove_scratch_files
 
 # Without a lock, unfinished files younger than this may belong to a run that is still at work.
 _ABANDONED_AFTER_SECONDS = 24 * 3600
@@ -28,7 +28,7 @@ def claim_outputs(paths: Sequence[Path], options: Namespace, inputs: Sequence[An
     is_locked = _lock(paths[0], options.cleanup)
     min_age = 0 if is_locked else _ABANDONED_AFTER_SECONDS
     for path in paths:
-        clear_parts(path, min_age)
+        remove_scratch_files(path, min_age)
         if path.exists():
             _check_replaceable(path, inputs, options.overwrite)
 

@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from sktopics import TopicClassifier
-from sktopics._analysis.arguments import shorten
+from sktopics._analysis.abbreviations import shorten
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._cli.messages import unlabelled_flags
 from sktopics._cli.output import from_text, say

@@ -5,7 +5,7 @@ from argparse import Namespace
 from itertools import islice
 from typing import Any
 
-from sktopics._analysis.arguments import shorten
+from sktopics._analysis.abbreviations import shorten
 from sktopics._cli.output import say
 from sktopics._words.masking import mask_details
 from sktopics.datasets import read_documents

@@ -7,8 +7,6 @@ strings, so that reading it does not import torch.
 from pkgutil import resolve_name
 from typing import Any
 
-from sktopics._base.checks import one_of
-
 MODELS = {
     "s2wtm": "sktopics._estimators.s2wtm:S2WTMTransformer",
     "nstm": "sktopics._estimators.nstm:NSTMTransformer",
@@ -22,6 +20,8 @@ def model_homes() -> dict[str, str]:
 
 def model_class(model: str) -> Any:
     """Return the estimator class of the model with this short name, such as "nstm"."""
+    from sktopics._base.checks import one_of  # It imports NumPy, for which --help should not wait.
+
     one_of(*MODELS).check(model, "model")
     return resolve_name(MODELS[model])
 

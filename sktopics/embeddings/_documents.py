@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sktopics._base.checks import COUNT, NONE, Rule
-from sktopics._base.encoders import check_encoder, check_vectors, is_name
+from sktopics._base.encoders import check_encoder, is_name
 from sktopics._base.files import make_writable_folder
 from sktopics._base.folders import folder_digest
 from sktopics._base.progress import progress_bar
@@ -17,8 +17,6 @@ from sktopics._base.texts import refuse_one_string
 from sktopics.embeddings._cache import VectorCache, read_cache, write_cache
 from sktopics.embeddings._loading import load_encoder
 from sktopics.embeddings._pieces import encode_whole
-
-__all__ = ["check_encoder", "check_vectors", "encode_documents", "is_name"]
 
 # The bar moves after this many texts, and an interruption loses no more than these.
 _TEXTS_PER_CALL = 256

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._analysis.abbreviations import abbreviate
-from sktopics._analysis.arguments import shorten
+from sktopics._analysis.abbreviations import abbreviate, shorten
 from sktopics._base.optional import require
 
 # Sizes of text, in points.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sktopics._analysis.arguments import shorten
+from sktopics._analysis.abbreviations import shorten
 from sktopics._estimators.counting import analyzer_of
 from sktopics._estimators.parts import ModelParts
 from sktopics._words.lines import Boilerplate, stored_digest

@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from sktopics._analysis.arguments import shorten
+from sktopics._analysis.abbreviations import shorten
 from sktopics._estimators.counting import analyzer_of
 from sktopics._estimators.parts import ModelParts
 from sktopics._version import __version__

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
-from sktopics._analysis.arguments import shorten
+from sktopics._analysis.abbreviations import shorten
 from sktopics._analysis.hierarchy import count_themes, cut_tree, topic_hierarchy
 from sktopics._estimators.parts import ModelParts
 from sktopics.report._masks import Masks

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopics._analysis.arguments import shorten
+from sktopics._analysis.abbreviations import shorten
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._topics.sharpening import MEMBER_POWER, sharpen
 from sktopics._words.scripts import UNSPACED, word_pattern
