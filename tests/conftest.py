@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -8,6 +9,13 @@ def pytest_configure(config):
     if getattr(config.option, "numprocesses", None):
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
             os.environ.setdefault(name, "1")
+    # Each run of the garbage collector visits the million objects that torch and the others import.
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    """Hide all that has been imported from the garbage collector."""
+    gc.freeze()
 
 
 @pytest.fixture(params=["S2WTMTransformer", "NSTMTransformer"], ids=["s2wtm", "nstm"])

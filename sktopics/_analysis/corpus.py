@@ -32,9 +32,9 @@ class ModelledCorpus:
 
     parts: ModelParts
     counts: sparse.csr_array
-    placement: Placement  # the proportions of the base topics, and the way on to the topics
-    fits: NDArray[np.float64]  # NaN if the model has no such measure
-    earns_topic: NDArray[np.bool_]  # whether the fit is good enough, if only for a dropped topic
+    placement: Placement  # the proportions, before any edits and after them
+    fits: NDArray[np.float64]  # as from `score_samples`, or NaN if the model has none
+    earns_topic: NDArray[np.bool_]  # whether it fits well enough for a topic, even a dropped one
     trained_prior: NDArray[np.float64] | None  # the base topics' shares of the training documents
     source: Any  # the rows, in a form that `parts` takes
     texts: Sequence[str] | None  # the rows' texts, if the model was given texts

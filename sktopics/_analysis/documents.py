@@ -10,6 +10,7 @@ from sktopics._analysis.arguments import as_list
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.names import label_rows
 from sktopics._counts.copies import first_distinct
+from sktopics._estimators.counting import index_of
 
 # `best_rows` sorts this many times the rows that it needs, and as many times more if too many of
 # those are copies.
@@ -34,7 +35,9 @@ def tabulate_documents(corpus: ModelledCorpus, names: Any) -> pd.DataFrame:
 def text_ids(X: Any, ids: Any, n_texts: int) -> list[Any]:
     """Return an id for each text: the caller's, the index of a pandas `X`, or its position."""
     if ids is None:
-        ids = X.index if isinstance(X, pd.Series | pd.DataFrame) else range(n_texts)
+        ids = index_of(X)
+    if ids is None:
+        ids = range(n_texts)
     return as_list(ids, n_texts, "ids")
 
 

@@ -68,6 +68,13 @@ def _is_generator(value: Any) -> bool:
     return isinstance(value, np.random.RandomState | np.random.Generator)
 
 
+def _is_word_lists(value: Any) -> bool:
+    """Return whether the value is a sequence of collections. A plain list of words is not."""
+    if not isinstance(value, list | tuple | np.ndarray):
+        return False
+    return all(np.iterable(words) and not isinstance(words, str) for words in value)
+
+
 AUTO = one_of("auto")
 NONE = one_of(None)
 FLAG = Rule("True or False", lambda value: isinstance(value, bool | np.bool_))
@@ -82,3 +89,4 @@ RATE = Rule(
 )
 PATH = Rule("a path", lambda value: isinstance(value, str | PathLike))
 SEED = WHOLE | Rule("a NumPy random generator", _is_generator)
+WORD_LISTS = Rule('a list of lists of words, such as [["film", "actor"]],', _is_word_lists)

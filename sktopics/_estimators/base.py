@@ -24,6 +24,7 @@ from sktopics._base.checks import (
     SHARE,
     WEIGHT,
     WHOLE,
+    WORD_LISTS,
     one_of,
 )
 from sktopics._base.encoders import check_vectors
@@ -101,9 +102,7 @@ class BaseTopicModel(_Transformer):
     outlier_share: float = parameter(RATE, NOTHING, default=0.02)
     n_sampled_words: int | None = parameter(COUNT | NONE, LOSS, default=2048)
     lazy_updates: bool = parameter(FLAG, WEIGHTS, default=True)
-    seed_words: Sequence[Sequence[str]] | None = parameter(
-        rules.WORD_LISTS | NONE, WEIGHTS, default=None
-    )
+    seed_words: Sequence[Sequence[str]] | None = parameter(WORD_LISTS | NONE, WEIGHTS, default=None)
     label_weight: float = parameter(WEIGHT, LOSS, default=0.0)
     device: str = parameter(rules.DEVICE, NOTHING, default="auto")
     distributed: bool = parameter(FLAG, COURSE, default=False)

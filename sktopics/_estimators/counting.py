@@ -1,14 +1,16 @@
 """The first half of a text model: from texts, through any passages, to counts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing  # Public despite its name: it is in the API reference.
 
-from sktopics._base.checks import COUNT, one_of
+from sktopics._base.checks import COUNT, WORD_LISTS, one_of
 from sktopics._estimators.unknown_words import count_words, fit_and_count_words
 from sktopics.text import Passages, TextVectorizer, split_passages
 
@@ -16,9 +18,12 @@ PASSAGE_WORDS = 200  # the default of `passage_words`
 _SPLITS = one_of(None, "passages")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class CountedTexts:
-    """Texts, and the counts of the rows that topics describe: the texts, or their passages."""
+    """Texts, and the counts of the rows that topics describe: the texts, or their passages.
+
+    Iterating over it gives the texts, so whatever cannot use the counts still takes it.
+    """
 
     vectorizer: Any
     """The fitted vectorizer that counted them."""
@@ -32,6 +37,18 @@ class CountedTexts:
     """The vectorizer's output, with a row for each text or passage."""
     n_unknown: np.ndarray | None
     """Each row's number of distinct words that have no column, if the vectorizer can tell."""
+    index: pd.Index | None = None
+    """The texts' index, if they came from pandas."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.texts)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __repr__(self) -> str:
+        n_rows, n_words = self.counts.shape
+        return f"<CountedTexts: {n_rows:,} rows of {n_words:,} words>"
 
     @property
     def rows(self) -> Any:
@@ -86,11 +103,17 @@ def with_default_parts(
 
 
 def fit_vectorizer(
-    vectorizer: Any, texts: Iterable[Any], passage_words: int | None, *, is_stream: bool = False
+    estimator: Any, texts: Iterable[Any], *, is_stream: bool = False
 ) -> CountedTexts:
-    """Fit a clone of the vectorizer, or else the default, and count the texts or their passages."""
+    """Fit a clone of a text model's vectorizer, or else the default, and count the texts' words.
+
+    `estimator` is a `TopicVectorizer` or a `TopicClassifier`, and does not change.
+    """
+    passage_words = passage_words_of(estimator)
+    vectorizer = estimator.vectorizer
     vectorizer = TextVectorizer() if vectorizer is None else clone(vectorizer)
     if not isinstance(vectorizer, TextVectorizer):
+        texts = _readable_again(texts, vectorizer)
         passages = _passages_or_none(texts, vectorizer, passage_words)
         rows = texts if passages is None else passages.texts
         vectorizer, words = fit_and_count_words(vectorizer, rows)
@@ -106,15 +129,28 @@ def fit_vectorizer(
     if is_stream:
         words = vectorizer.partial_fit(rows, analyzer=analyzer).count(rows)
     else:
-        words = vectorizer.fit_count(rows, analyzer=analyzer)
+        words = vectorizer.fit_count(
+            rows, analyzer=analyzer, seed_words=_all_seed_words(estimator.model)
+        )
     return CountedTexts(vectorizer, texts, passage_words, passages, *words)
 
 
 def count_texts(vectorizer: Any, texts: Iterable[Any], passage_words: int | None) -> CountedTexts:
     """Count the texts, or their passages, with a fitted vectorizer."""
+    texts = _readable_again(texts, vectorizer)
     passages = _passages_or_none(texts, vectorizer, passage_words)
     rows = texts if passages is None else passages.texts
     return CountedTexts(vectorizer, texts, passage_words, passages, *count_words(vectorizer, rows))
+
+
+def _readable_again(texts: Iterable[Any], vectorizer: Any) -> Iterable[Any]:
+    """Return the texts as a list for a pipeline, whose unknown words take a second reading."""
+    return list(texts) if isinstance(vectorizer, Pipeline) else texts
+
+
+def index_of(X: Any) -> pd.Index | None:
+    """Return the index of documents that came from pandas, or else None."""
+    return X.index if isinstance(X, pd.Series | pd.DataFrame | CountedTexts) else None
 
 
 def _passages_or_none(texts: Any, vectorizer: Any, passage_words: int | None) -> Passages | None:
@@ -156,12 +192,17 @@ def new_model_for(model: Any, vectorizer: Any) -> Any:
 
 def seed_words_for(vectorizer: Any, seed_words: Any) -> Any:
     """Return seed words in the forms that the vectorizer counts, if it can tell those."""
-    is_word_lists = isinstance(seed_words, list | tuple | np.ndarray) and not any(
-        isinstance(words, str) or not np.iterable(words) for words in seed_words
-    )
-    if is_word_lists and hasattr(vectorizer, "vocabulary_forms"):
+    if WORD_LISTS.accepts(seed_words) and hasattr(vectorizer, "vocabulary_forms"):
         return [vectorizer.vocabulary_forms(words) for words in seed_words]
     return seed_words  # The model says what is wrong with anything else.
+
+
+def _all_seed_words(model: Any) -> list[str]:
+    """Return the model's seed words as one list, which is empty if it has none."""
+    seed_words = getattr(model, "seed_words", None)
+    if not WORD_LISTS.accepts(seed_words):
+        return []
+    return [str(word) for words in seed_words for word in words]
 
 
 def _cleaned(texts: Iterable[Any], analyzer: Any) -> list[Any]:

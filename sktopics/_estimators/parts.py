@@ -141,9 +141,13 @@ class ModelParts:
         NMF may move any factor between a topic and its weights, so those are first multiplied by
         the topic's total. A row of zeros, which it gives for an empty document, becomes uniform.
         """
-        weights = np.asarray(self.topic_step.transform(self.features(X)))
-        if isinstance(self.topic_step, NMF | MiniBatchNMF):
-            weights = weights * self.topic_step.components_.sum(axis=1)
+        features = self.features(X)
+        if not isinstance(self.topic_step, NMF | MiniBatchNMF):
+            return self._as_proportions(self.topic_step.transform(features), "output")
+        components = self.topic_step.components_
+        if is_matrix(features):  # NMF refuses floats of another precision than it was fitted in.
+            features = features.astype(components.dtype, copy=False)
+        weights = np.asarray(self.topic_step.transform(features)) * components.sum(axis=1)
         return self._as_proportions(weights, "output")
 
     def place(self, X: Any, words: WordCounts | None = None) -> PlacedDocuments:

@@ -17,9 +17,9 @@ class PlacedDocuments:
     """Each field has a row for each document."""
 
     counts: sparse.csr_array
-    placement: Placement  # the proportions of the base topics, and the way on to the topics
-    fits: np.ndarray  # NaN if the model has no such measure
-    earns_topic: np.ndarray  # whether the fit is good enough, if only for a dropped topic
+    placement: Placement  # the proportions, before any edits and after them
+    fits: np.ndarray  # as from `score_samples`, or NaN if the model has none
+    earns_topic: np.ndarray  # whether it fits well enough for a topic, even a dropped one
 
     @classmethod
     def stack(cls, blocks: Sequence[Self]) -> Self:

@@ -26,8 +26,8 @@ _FOR_LISTS_OF_TERMS = {
     "lowercase": False,
 }
 
-# Where `max_features` or a given vocabulary cut the words, this quantile of their numbers of
-# documents stands for the cut.
+# Where `max_features` or a given vocabulary chose the words, `min_df` does not tell how many
+# documents a word needed. The estimate is then this quantile of the kept words' documents.
 _CUT_QUANTILE = 0.1
 
 

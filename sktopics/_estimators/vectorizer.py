@@ -1,23 +1,27 @@
 """A topic model that starts from text, and so always knows its words."""
 
-from copy import copy
+from copy import copy, deepcopy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from sktopics._base.encoders import check_encoder
 from sktopics._base.fingerprint import fingerprint
 from sktopics._base.texts import as_text_column
+from sktopics._estimators.base import BaseTopicModel
 from sktopics._estimators.counting import (
     PASSAGE_WORDS,
     CountedTexts,
     count_texts,
     fit_vectorizer,
+    index_of,
     new_model_for,
     passage_words_of,
     passages_of,
@@ -34,7 +38,10 @@ from sktopics.text import TextVectorizer
 
 
 def _model_has(method: str) -> Any:
-    """Make a method available only where the topic model has the named one."""
+    """Make a method available only where the topic model has the named one.
+
+    Only this library's models have `_judge`, which tells whether a document fits any topic.
+    """
     return available_if(lambda self: hasattr(getattr(self, "model_", self.model), method))
 
 
@@ -110,7 +117,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
     def from_fitted(cls, model: Any) -> Self:
         """Take the vectorizer and the topics out of a fitted classifier, pipeline or search.
 
-        The result shares those two with `model`, and has nothing that came after the topics.
+        The result has nothing that came after the topics. Training either leaves the other alone.
         """
         parts = split_model(model)
         if len(parts.steps) != 1 or parts.vectorizer is None:
@@ -121,7 +128,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         text_model = cls(clone(parts.topic_step), clone(parts.vectorizer))
         if parts.passage_words is not None:
             text_model.set_params(split="passages", passage_words=parts.passage_words)
-        return text_model._adopt(parts.vectorizer, parts.topic_step)
+        # Our models never change a fitted state in place, so a shallow copy is enough for them.
+        duplicate = copy if isinstance(parts.topic_step, BaseTopicModel) else deepcopy
+        return text_model._adopt(parts.vectorizer, duplicate(parts.topic_step))
 
     def prepare(self, X: Any) -> CountedTexts:
         """Do the first half of a fit: learn the texts' words, and count them. Nothing here changes.
@@ -140,7 +149,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             It has the fitted `vectorizer`, the `texts`, any `passages`, and the `counts` of the
             texts or passages.
         """
-        return fit_vectorizer(self.vectorizer, list(_column(X)), passage_words_of(self))
+        return replace(fit_vectorizer(self, list(_column(X))), index=index_of(X))
 
     def fit(self, X: Any, y: Any = None, *, document_embeddings: Any = None) -> Self:
         """Learn the vocabulary and the topics from an iterable of texts.
@@ -275,6 +284,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         if counted.passages is not None:
             placed = parts.for_passages().place(counted.rows, parts.words_in(counted))
             return placed.pool(counted.passages.sources)
+        if isinstance(self.vectorizer_, Pipeline):  # Its unknown words are yet to be counted.
+            return parts.place(counted.rows)
         counts = counted.counts
         fits, earns_topic = self.model_._judge(counts, counted.n_unknown, parts.vectorizer)
         return PlacedDocuments(counts, self.model_._place(counts), fits, earns_topic)
@@ -289,8 +300,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         wanted = vars(self).get("_sklearn_output_config", {}).get("transform")
         wanted = wanted or get_config()["transform_output"]
         is_table = wanted == "pandas" or isinstance(proportions, pd.DataFrame)
-        if is_table and isinstance(X, pd.Series | pd.DataFrame):
-            return pd.DataFrame(proportions).set_axis(X.index)
+        if is_table and index_of(X) is not None:
+            return pd.DataFrame(proportions).set_axis(index_of(X))
         return proportions
 
     def _learn(self, method: str, X: Any, y: Any, vectors: Any, **options: Any) -> CountedTexts:
@@ -300,20 +311,17 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             self._check_takes_embeddings()
         if encodes:
             check_encoder(self.encoder)
-        texts = X.texts if isinstance(X, CountedTexts) else _column(X)
+        texts = _column(X)
         if encodes:
             texts = list(texts)  # They are read twice.
 
         is_stream = method == "partial_fit"
         goes_on = is_stream or getattr(self.model, "warm_start", False)
         if goes_on and hasattr(self, "model_"):
-            model, counted = self._go_on(texts, is_stream)
+            model, counted = self._resume(texts, is_stream)
         else:
-            if is_stream or not self._is_prepared(X):
-                X = fit_vectorizer(
-                    self.vectorizer, texts, passage_words_of(self), is_stream=is_stream
-                )
-            counted = X
+            is_counted = not is_stream and self._is_prepared(X)
+            counted = X if is_counted else fit_vectorizer(self, texts, is_stream=is_stream)
             model = new_model_for(self.model, counted.vectorizer)
             if has_fit_parameter(model, "vocabulary"):
                 options["vocabulary"] = words_of(counted.vectorizer)
@@ -337,11 +345,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         """Return whether `X` is what `prepare` gives, with the present settings."""
         if not isinstance(X, CountedTexts) or X.passage_words != passage_words_of(self):
             return False
-        return _are_alike(
-            X.vectorizer, TextVectorizer() if self.vectorizer is None else self.vectorizer
-        )
+        return _are_alike(X.vectorizer, self._parameters()["vectorizer"])
 
-    def _go_on(self, texts: Any, is_stream: bool) -> tuple[Any, CountedTexts]:
+    def _resume(self, texts: Any, is_stream: bool) -> tuple[Any, CountedTexts]:
         """Return the fitted model, with any new parameters and words, and the texts' counts."""
         vectorizer = self.vectorizer_
         model = self.model_
@@ -353,11 +359,9 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         passage_words = passage_words_of(self)
         if is_stream and can_grow(vectorizer, model):
             texts = list(texts)
-            rows = (
-                texts
-                if passage_words is None
-                else passages_of(texts, vectorizer, passage_words).texts
-            )
+            rows = texts
+            if passage_words is not None:
+                rows = passages_of(texts, vectorizer, passage_words).texts
             vectorizer, model = with_words_of(rows, vectorizer, model)
         return model, count_texts(vectorizer, texts, passage_words)
 
@@ -377,7 +381,13 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     def _note_parameters(self) -> None:
         """Remember the parameters, so that the next call can tell which were set since."""
-        self._noted = self.get_params()
+        self._noted = self._parameters()
+
+    def _parameters(self) -> dict[str, Any]:
+        """Return all parameters, with the default vectorizer and its own in place of None."""
+        if self.vectorizer is None:
+            return copy(self).set_params(vectorizer=TextVectorizer()).get_params()
+        return self.get_params()
 
     def _model_changes(self) -> dict[str, Any]:
         """Return the model's parameters that were set since the last call, and refuse any others.
@@ -385,11 +395,11 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         The rest are not passed on, because they may have been set directly on `model_`.
         """
         changes = {}
-        for name, value in self.get_params().items():
+        for name, value in self._parameters().items():
             old = self._noted.get(name)
             is_same = value is old or (np.isscalar(value) and np.isscalar(old) and value == old)
-            is_encoders = name.partition("__")[0] == "encoder"  # Nothing of the last one is kept.
-            if is_same or is_encoders:
+            # The model keeps nothing of an encoder, so another may teach the next call.
+            if is_same or name.partition("__")[0] == "encoder":
                 continue
             if name.startswith("model__"):
                 changes[name.removeprefix("model__")] = value
@@ -404,4 +414,4 @@ def _are_alike(first: Any, second: Any) -> bool:
 
 
 def _column(X: Any) -> Any:
-    return as_text_column(X, "TopicVectorizer")
+    return X.texts if isinstance(X, CountedTexts) else as_text_column(X, "TopicVectorizer")

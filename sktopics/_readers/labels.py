@@ -42,15 +42,15 @@ def clean_labels(
     """Read a column of typed labels as ``sktopics fit --label-column`` does.
 
     Spellings that differ in letter case, spacing or a final full stop become one class. An empty
-    cell is no label. The marks -1, NA, N/A, None, NULL, ?, - and . may be classes or not, which is
-    told from the rest of the column.
+    cell is no label. The markers -1, NA, N/A, None, NULL, ?, - and . may be classes or not, which
+    is told from the rest of the column.
 
     Parameters
     ----------
     cells : iterable
         One for each row, such as the `labels` of :func:`read_documents`.
     unlabelled : collection of str, default=None
-        The cells that mean no label, to settle the question. With ``[]``, every mark is a class.
+        The cells that mean no label, to settle the question. With ``[]``, every marker is a class.
     name : str, default="the labels"
         What messages call the column.
 
@@ -61,7 +61,7 @@ def clean_labels(
     Raises
     ------
     ValueError
-        If a mark could as well be a class as not.
+        If a marker could as well be a class as not.
 
     Examples
     --------
@@ -112,7 +112,7 @@ def _reading_of_markers(counts: Counter[str]) -> Literal["class", "no label", "a
     is_scale = is_signed_scale(counts) or {"-", "+"} <= set(counts)
     if has_empty_cells or is_scale:
         return "class"
-    # A column that is to be learned usually has few labels.
+    # In a column that is to be learned, most rows usually have no label.
     if sum(counts[key] for key in keys) > counts.total() / 2:
         return "no label"
     # "None" is an ordinary word, and -1 among numbers is an ordinary number.

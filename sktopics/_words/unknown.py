@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 # A word that `max_df` dropped is common, and must not count against a text. A vectorizer keeps no
-# list of such words, so they are told by their length.
+# list of such words, so an unknown word of up to this many letters is taken to be one.
 _LONGEST_COMMON_WORD = 4
 
 

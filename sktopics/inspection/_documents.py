@@ -15,6 +15,7 @@ from sktopics._analysis.documents import (
 )
 from sktopics._analysis.names import add_name_column
 from sktopics._base.checks import COUNT
+from sktopics._estimators.counting import index_of
 from sktopics._estimators.wrappers import split_model
 
 
@@ -50,9 +51,8 @@ def document_table(
     """
     # Unlike `read_corpus`, this accepts documents of which none holds a known word.
     corpus = X if isinstance(X, ModelledCorpus) else run_model(split_model(model, vocabulary), X)
-    if ids is None and isinstance(X, pd.Series | pd.DataFrame):
-        index = X.index
-    else:
+    index = index_of(X)
+    if ids is not None or index is None:
         index = pd.Index(text_ids(X, ids, corpus.n_texts), name="id", tupleize_cols=False)
     return tabulate_documents(corpus.by_text(), names).set_axis(index)
 

@@ -18,15 +18,7 @@ from sktopics._words.markup import check_texts
 from sktopics._words.unknown import UnknownWords, WordCounts
 from sktopics.text._analyzer import TextAnalyzer
 from sktopics.text._boilerplate import find_boilerplate
-
-# For min_df="auto": the fewest documents that a word needs, by the least size of the corpus.
-_MIN_DF_BY_SIZE = {1000: 5, 50: 2, 0: 1}
-
-# For max_df="auto". In a smaller corpus, a word of most documents may well be a subject's.
-_MAX_DF = 0.5
-_LEAST_SIZE_FOR_MAX_DF = 200
-
-_MAX_FEATURES = 20_000  # for max_features="auto"
+from sktopics.text._limits import WordLimits
 
 
 def _is_ngram_range(value: Any) -> bool:
@@ -44,7 +36,7 @@ _RULES = {
 }
 
 
-# As with scikit-learn's vectorizers, the output is sparse whatever `set_output` asks for.
+# Like scikit-learn's vectorizers, it has no `set_output`, since its output is always sparse.
 class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn raw texts into the word counts that topics are best found in.
 
@@ -69,6 +61,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         below 1,000 documents and 1 below 50.
     max_df : int, float or "auto", default="auto"
         The most documents that a word may be in. "auto" is half of them, from 200 documents up.
+        It spares a word that is all that a twentieth of the documents say.
     max_features : int, "auto" or None, default="auto"
         Keep only this many of the commonest words. "auto" is 20,000.
     ngram_range : pair of int, default=(1, 1)
@@ -139,8 +132,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         check_is_fitted(self)
         return self._counter().transform(map(self.build_analyzer(), _column(X)))
 
-    def fit_count(self, X: Any, *, analyzer: TextAnalyzer | None = None) -> WordCounts:
-        """Fit, and give what :meth:`count` would.
+    def fit_count(
+        self, X: Any, *, analyzer: TextAnalyzer | None = None, seed_words: Iterable[str] = ()
+    ) -> WordCounts:
+        """Fit, and give the texts' `counts` and `n_unknown`, as :meth:`count` does.
 
         Parameters
         ----------
@@ -149,15 +144,18 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         analyzer : TextAnalyzer, default=None
             One from :meth:`learn_analyzer`, if the boilerplate is to come from other texts, such
             as the whole texts of which `X` holds passages.
+        seed_words : iterable of str, default=()
+            Words that ``max_df="auto"`` must not drop, since topics are to grow around them.
         """
         self._check_parameters()
         texts = check_texts(_column(X))
         if analyzer is None:
             analyzer = self.learn_analyzer(texts)
-        counter = self._unfitted_counter(len(texts), is_stream=False)
-        unknown = UnknownWords(counter.max_df, self._has_ngrams)
-        counts = self._fit_counter(counter, unknown.note(self._terms_of(texts, analyzer)))
-        self._adopt(counter, analyzer)
+        limits = WordLimits.for_corpus(self, len(texts), is_stream=False)
+        unknown = UnknownWords(limits.max_df, self._has_ngrams)
+        spared = {form for word in seed_words for form in (word.lower(), *analyzer(word))}
+        counts, words = _count_within(limits, unknown.note(self._terms_of(texts, analyzer)), spared)
+        self._adopt(analyzer, limits, words)
         return WordCounts(counts, unknown.missing_from(counts, self.vocabulary_))
 
     def count(self, X: Any) -> WordCounts:
@@ -179,14 +177,17 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         """
         self._check_parameters()
         texts = check_texts(_column(X))
-        counter = self._unfitted_counter(len(texts), is_stream=True)
-        if hasattr(self, "vocabulary_"):
-            self._add_words(counter, texts)
-            return self
-        if analyzer is None:
+        limits = WordLimits.for_corpus(self, len(texts), is_stream=True)
+        is_first_chunk = not hasattr(self, "vocabulary_")
+        if not is_first_chunk:
+            analyzer = self.analyzer_
+        elif analyzer is None:
             analyzer = self.learn_analyzer(texts)
-        self._fit_counter(counter, self._terms_of(texts, analyzer))
-        self._adopt(counter, analyzer)
+        _, words = _count_within(limits, self._terms_of(texts, analyzer), spared=set())
+        if is_first_chunk:
+            self._adopt(analyzer, limits, words)
+        else:
+            self._add_words(words, limits.max_features)
         return self
 
     def learn_analyzer(self, X: Any) -> TextAnalyzer:
@@ -243,22 +244,6 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         for name, rule in _RULES.items():
             rule.check_parameter(self, name)
 
-    def _unfitted_counter(self, n_documents: int, *, is_stream: bool) -> CountVectorizer:
-        """Return a vectorizer for lists of terms, with limits that suit so many documents."""
-        min_df = self.min_df
-        if min_df == "auto":
-            min_df = next(df for size, df in _MIN_DF_BY_SIZE.items() if n_documents >= size)
-        max_df = self.max_df
-        if max_df == "auto":
-            is_limited = n_documents >= _LEAST_SIZE_FOR_MAX_DF and not is_stream
-            max_df = _MAX_DF if is_limited else 1.0
-        max_features = self.max_features
-        if max_features == "auto":
-            max_features = None if is_stream else _MAX_FEATURES
-        return CountVectorizer(
-            analyzer=iter, min_df=min_df or 1, max_df=max_df, max_features=max_features
-        )
-
     def _counter(self) -> CountVectorizer:
         """Return a vectorizer that counts lists of terms in the fitted columns."""
         counter = CountVectorizer(analyzer=iter)
@@ -273,33 +258,26 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         with progress_bar(texts, desc="Counting words", unit=" documents") as shown:
             yield from (_terms(analyzer, self.ngram_range, text) for text in shown)
 
-    def _fit_counter(self, counter: CountVectorizer, terms: Iterable[list[str]]) -> Any:
-        try:
-            return counter.fit_transform(terms)
-        except ValueError as error:
+    def _adopt(self, analyzer: TextAnalyzer, limits: WordLimits, words: list[str]) -> None:
+        """Set the fitted attributes, unless there is no word."""
+        if not words:
             raise ValueError(
                 "No word is left after dropping stop words, boilerplate, and the words in too few "
-                f"or too many documents (min_df={counter.min_df}, max_df={counter.max_df}). Check "
+                f"or too many documents (min_df={limits.min_df}, max_df={limits.max_df}). Check "
                 "the texts and their language, lower min_df, or set drop_boilerplate=False."
-            ) from error
-
-    def _adopt(self, counter: CountVectorizer, analyzer: TextAnalyzer) -> None:
+            )
         self.analyzer_ = analyzer
-        self.min_df_ = counter.min_df
-        self.max_df_ = counter.max_df
-        self.max_features_ = counter.max_features
-        self.vocabulary_ = counter.vocabulary_
+        self.min_df_ = limits.min_df
+        self.max_df_ = limits.max_df
+        self.max_features_ = limits.max_features
+        self.vocabulary_ = {word: column for column, word in enumerate(words)}
 
-    def _add_words(self, counter: CountVectorizer, texts: list[str]) -> None:
-        """Append the words that are within the counter's limits in these texts."""
-        try:
-            counter.fit(self._terms_of(texts, self.analyzer_))
-        except ValueError:  # This chunk has no such word.
-            return
-        new = [word for word in counter.get_feature_names_out() if word not in self.vocabulary_]
+    def _add_words(self, words: list[str], max_features: int | None) -> None:
+        """Append those of the words that are new, as far as there is room."""
+        new = [word for word in words if word not in self.vocabulary_]
         n_columns = len(self.vocabulary_)
-        if counter.max_features is not None:
-            new = new[: max(counter.max_features - n_columns, 0)]
+        if max_features is not None:
+            new = new[: max(max_features - n_columns, 0)]
         self.vocabulary_ = self.vocabulary_ | {w: i for i, w in enumerate(new, start=n_columns)}
 
     def _forms_of(self, word: str) -> list[str]:
@@ -317,6 +295,22 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
 def _column(X: Any) -> Any:
     return as_text_column(X, "TextVectorizer")
+
+
+def _count_within(
+    limits: WordLimits, documents: Iterable[list[str]], spared: set[str]
+) -> tuple[Any, list[str]]:
+    """Count lists of terms. Return the counts of the terms within the limits, and those terms."""
+    counter = CountVectorizer(analyzer=iter)
+    try:
+        counts = counter.fit_transform(documents)
+    except ValueError:  # No document has a term. The texts and the analyzer were checked before.
+        return None, []
+    terms = counter.get_feature_names_out()
+    is_spared = np.zeros(len(terms), bool)
+    is_spared[[counter.vocabulary_[term] for term in spared & counter.vocabulary_.keys()]] = True
+    columns = limits.choose_columns(counts, is_spared)
+    return counts[:, columns], terms[columns].tolist()
 
 
 def _terms(analyzer: TextAnalyzer, ngram_range: tuple[int, int], text: str) -> list[str]:

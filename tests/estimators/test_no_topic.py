@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import sktopics
 from sktopics import TopicVectorizer
-from sktopics._estimators.unknown_words import vectorize
+from sktopics._estimators.unknown_words import fit_and_count_words
 from sktopics.inspection import document_table, prevalence, top_documents, topic_table
 from sktopics.report import TopicReport
 from tests.editing.models import nstm, s2wtm
@@ -147,7 +147,7 @@ def test_tables_leave_out_the_documents_with_no_topic():
 def test_unknown_words_are_counted_once_and_leave_the_vectorizer_as_it_was():
     vectorizer = CountVectorizer(stop_words=["the"], ngram_range=(1, 2), min_df=2)
     texts = ["the cat naps", "cat naps, ox ox yak", ""]
-    counts, n_unknown = vectorize(vectorizer, iter(texts), fit=True)
+    vectorizer, (counts, n_unknown) = fit_and_count_words(vectorizer, iter(texts))
     assert n_unknown.tolist() == [0, 2, 0] and "build_analyzer" not in vars(vectorizer)
     assert_array_equal(counts.toarray(), vectorizer.transform(texts).toarray())
 

@@ -8,13 +8,15 @@ import pandas as pd
 import pytest
 from sklearn import config_context
 from sklearn.compose import make_column_transformer
-from sklearn.decomposition import LatentDirichletAllocation
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.decomposition import LatentDirichletAllocation, MiniBatchNMF
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import make_pipeline
 
 import sktopics
-from sktopics import NSTMTransformer, TopicVectorizer
+from sktopics import NSTMTransformer, TopicClassifier, TopicVectorizer
 from sktopics.embeddings import WordVectors
+from sktopics.inspection import document_table
 from tests.planted import blocks, texts, words
 
 X, y = blocks()
@@ -118,3 +120,58 @@ def test_a_frozen_vectorizer_keeps_its_words(make, method, tmp_path):
     bare = getattr(make(), method)(COUNTS[:8]).partial_fit(COUNTS)
     np.testing.assert_array_equal(topics.transform(TEXTS), bare.transform(COUNTS))
     assert topics.top_words() == bare.top_words(vocabulary=COUNTER.vocabulary_)
+
+
+def quick(**params):
+    return NSTMTransformer(4, max_iter=1, random_state=0, device="cpu", **params)
+
+
+def test_the_default_vectorizer_changes_midway_only_if_a_parameter_does():
+    topics = TopicVectorizer(quick()).fit(TEXTS)
+    topics.set_params(vectorizer__min_df="auto").partial_fit(TEXTS)
+    with pytest.raises(ValueError, match="vectorizer__min_df was 'auto'"):
+        topics.set_params(vectorizer__min_df=3).partial_fit(TEXTS)
+
+
+def test_a_seed_word_that_most_texts_use_keeps_its_column():
+    topics = TopicVectorizer(quick(seed_words=[["Lounges"]])).fit([f"lounge {t}" for t in TEXTS])
+    assert topics.model_.seed_words == [["lounge"]] and "lounge" in topics.vocabulary_
+
+
+def test_prepared_texts_keep_their_index_and_pass_for_the_texts():
+    topics = TopicVectorizer(quick()).set_output(transform="pandas")
+    prepared = topics.prepare(FRAME["text"])
+    for table in (topics.fit_transform(prepared), document_table(topics, prepared)):
+        assert table.index.equals(FRAME.index)
+    pd.testing.assert_frame_equal(topics.transform(prepared), topics.transform(FRAME["text"]))
+    classifier = TopicClassifier(quick()).fit(prepared, FRAME["label"])
+    assert classifier.score(prepared, FRAME["label"]) > 0.9
+
+
+def test_unknown_words_count_behind_a_pipeline_of_vectorizers_too():
+    vectorizer = make_pipeline(CountVectorizer(), TfidfTransformer())
+    topics = TopicVectorizer(quick(), vectorizer).fit(TEXTS)
+    new = [TEXTS[0], "b0w0 " + " ".join(f"strange{letter}" for letter in "abcdefghij")]
+    assert topics.predict(iter(new))[1] == -1
+    np.testing.assert_array_equal(topics.score_samples(new), document_table(topics, new)["fit"])
+
+
+def test_a_subclass_that_finds_its_own_terms_counts_unknown_words_by_them():
+    class Stemming(CountVectorizer):
+        def build_analyzer(self):
+            return lambda text: [word[:-1] for word in text.split()]
+
+    counted = TopicVectorizer(quick(), Stemming(min_df=2)).prepare(["cats dogs", "cats"])
+    assert list(counted.vectorizer.vocabulary_) == ["cat"] and counted.n_unknown.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "model", [quick(), MiniBatchNMF(4, tol=0.1, random_state=0)], ids=["nstm", "nmf"]
+)
+def test_classes_on_fitted_topics_do_not_change_when_those_train_on(model):
+    topics = TopicVectorizer(model).fit(TEXTS)
+    classifier = TopicClassifier.from_topics(topics, TEXTS, y.astype(str), unlabelled="3")
+    before = classifier.predict_proba(TEXTS)
+    topics.partial_fit(TEXTS[:50])
+    np.testing.assert_array_equal(classifier.predict_proba(TEXTS), before)
+    assert classifier.classes_.tolist() == ["0", "1", "2"]

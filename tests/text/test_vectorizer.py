@@ -125,3 +125,12 @@ def test_bad_input_is_refused_and_leaves_it_unfitted(settings, X, message):
         vectorizer.fit(X)
     with pytest.raises(NotFittedError):
         vectorizer.transform(["cat"])
+
+
+def test_a_common_word_stays_if_it_is_all_that_many_say_or_is_a_seed_word():
+    answers = ["delivery"] * 110 + ["price", "staff", "parking"] * 30
+    assert TextVectorizer().fit_transform(answers).getnnz(axis=1).all()
+    assert "delivery" not in TextVectorizer(max_df=0.5).fit(answers).vocabulary_
+    reviews = [f"lounge {word}" for word in ["food", "seat", "wifi", "staff"] * 50]
+    assert "lounge" not in TextVectorizer().fit(reviews).vocabulary_
+    assert TextVectorizer().fit_count(reviews, seed_words=["Lounges"]).counts.shape[1] == 5

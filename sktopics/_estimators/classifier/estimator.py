@@ -1,4 +1,4 @@
-"""The scikit-learn face of the classifier."""
+"""`TopicClassifier`, which learns classes from the topics and the words of documents."""
 
 from collections.abc import Collection
 from copy import copy
@@ -23,7 +23,9 @@ from sktopics._estimators.classifier.labels import labels_of_documents, training
 from sktopics._estimators.classifier.topics import default_model, fit_topics
 from sktopics._estimators.counting import (
     PASSAGE_WORDS,
+    CountedTexts,
     fit_vectorizer,
+    index_of,
     passage_words_of,
     passages_of,
     with_default_parts,
@@ -143,7 +145,8 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         self._check_parameters()
         fitted = self._unfitted()
         seed = draw_seed(self.random_state) % _SEED_LIMIT
-        if is_text(X) or getattr(self.vectorizer, "input", "content") != "content":
+        opens_files = getattr(self.vectorizer, "input", "content") != "content"
+        if is_text(X) or isinstance(X, CountedTexts) or opens_files:
             fitted._fit_texts(X, y, document_embeddings, seed)
         else:
             fitted._fit_counts(X, y, vocabulary, document_embeddings, seed)
@@ -165,8 +168,8 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         topics : fitted estimator
-            A :class:`TopicVectorizer`, or a pipeline of a vectorizer and a topic model. The
-            classifier shares those two, and does not change them.
+            A :class:`TopicVectorizer`, or a pipeline of a vectorizer and a topic model. It does
+            not change.
         X : iterable of str, or sparse matrix of shape (n_documents, n_words)
             Texts, or that vectorizer's output for them.
         y : array-like of shape (n_documents,)
@@ -221,7 +224,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
             "probability": np.where(has_known_word, probabilities.max(axis=1), np.nan),
         }
         table = pd.DataFrame(columns)
-        return table.set_axis(X.index) if isinstance(X, pd.Series | pd.DataFrame) else table
+        return table if index_of(X) is None else table.set_axis(index_of(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy on the documents that have a label."""
@@ -340,7 +343,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
     def _fit_texts(self, X: Any, y: Any, vectors: Any, seed: int) -> None:
         texts = list(as_text_column(X, "TopicClassifier"))
         self.classes_, numbers = training_classes(y, len(texts))
-        counted = fit_vectorizer(self.vectorizer, texts, passage_words_of(self))
+        counted = fit_vectorizer(self, texts)
         self.vectorizer_ = counted.vectorizer
         counts = self._checked_output(counted.counts)
         self.model_ = fit_topics(
@@ -385,6 +388,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         topics = roots - self.topic_means_
         topics[np.diff(X.indptr) == 0] = 0
 
+        # Three linear classifiers, the experts, are each trusted as far as held-out labels say.
         trust, self.cv_confusion_ = experts.cross_validate(X, idf, topics, y, seed)
         n_held_out = self.cv_confusion_.sum()
         self.cv_accuracy_ = float(self.cv_confusion_.trace() / n_held_out) if n_held_out else np.nan
@@ -423,7 +427,10 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         return self._checked_output(sum_by_text(counts, passages.sources))
 
     def _checked_output(self, counts: Any) -> csr_array:
-        """Check the vectorizer's output. A classifier of texts notes no number of columns."""
+        """Return the vectorizer's output as checked counts.
+
+        The check runs on a copy, since it sets `n_features_in_`, which means nothing for texts.
+        """
         return check_counts(self._unfitted(), counts, reset=True)
 
     def _features(self, X: csr_array) -> tuple[csr_array, np.ndarray]:

@@ -37,6 +37,8 @@ def training_classes(
     y: Any, n_documents: int, unlabelled: Collection[str] = UNLABELLED
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the classes in the `y` of a fit, and each document's class number or -1."""
+    if isinstance(unlabelled, str):
+        unlabelled = [unlabelled]
     is_labelled, labels = labels_of_documents(y, n_documents, unlabelled=unlabelled)
     if labels.dtype.kind == "f" and len(labels):
         check_classification_targets(labels)
