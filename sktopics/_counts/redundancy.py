@@ -14,6 +14,7 @@ from sktopics._counts.matrix import column_sums
 _MIN_DOCUMENTS = 3
 
 # Words in a larger share of the documents are not measured: if they come together, it is a subject.
+# In long documents, all of a subject's common words do, and discounting them blurs the topics.
 _MAX_DOCUMENT_SHARE = 0.05
 
 # Two words agree in a band of this many min-hashes with their Jaccard similarity to this power.
@@ -32,7 +33,8 @@ _PRIOR_DOCUMENTS = 3
 # How steeply a word is discounted for the words that nearly always come with it.
 _REDUNDANCY_POWER = 1.2
 
-# How steeply a word is discounted for coming with words that never recur in a document.
+# How steeply a word is discounted for coming with words that never recur in a document. It keeps
+# many writers' names, and lines of underscores, out of the headings of 50 topics of 20 Newsgroups.
 _SIGNATURE_POWER = 8
 
 # A word that this share of the documents use three times or more is their subject. It gets no

@@ -30,16 +30,20 @@ _CLUSTERS_PER_TOPIC = 3
 _STARTING_SHARE = 0.3
 
 # An added topic with few documents has met few of its words. So its scores are raised by this power
-# of the ratio of the median old topic's size to its own.
+# of the ratio of the median old topic's size to its own. Learned from 500 documents, it then leads
+# 68% of its subject's new documents, and not 61%.
 _SIZE_RATIO_POWER = 0.04
 
-# That ratio counts up to this.
+# That ratio counts up to this. Otherwise a topic that is added to a model of 100,000 documents
+# would take several percent of them, even with no new subject.
 _MAX_SIZE_RATIO = 30
 
 # In the later rounds, a document joins an added topic only with this many times its best old fit.
+# If there is no new subject, fewer documents then leave their topics.
 _JOINING_MARGIN = 1.15
 
 # If fewer documents than this would join an added topic, it keeps the votes that it had.
+# Otherwise a topic that is learned from a handful of documents could end with none.
 _MIN_JOINERS = 5
 
 # An added topic only repeats an old one if its documents have this share of their fit without it.

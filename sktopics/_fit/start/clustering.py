@@ -29,6 +29,9 @@ _KMEANS_DOCUMENTS_PER_TOPIC = 50
 
 _ROUNDS_BEFORE_MERGING = 3
 _ROUNDS_AFTER_MERGING = 8
+
+# Few fits need the second try. On 20 Newsgroups it gives a subject the topic that would otherwise
+# go to a few posts of encoded files.
 _MERGING_TRIES = 2
 
 # Taken from a labelled document's scores for the clusters of other classes. Scores are about as

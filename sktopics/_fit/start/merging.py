@@ -21,7 +21,8 @@ _FEW_SHARE_OF_TOPIC = 0.2
 # The size of a cluster that is marked as weak is multiplied by this, so it costs next to nothing.
 _WEAK_SIZE_FACTOR = 1e-6
 
-# This quantile of the cosines of all pairs is taken for what common words alone explain.
+# This quantile of the cosines of all pairs is taken for what common words alone explain. Unless
+# that is subtracted, small subjects merge with each other before a large subject's threads do.
 _UNRELATED_QUANTILE = 0.1
 
 # Added to each cosine, so that unrelated clusters are at a finite distance.

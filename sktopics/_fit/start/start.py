@@ -22,6 +22,7 @@ _MIN_DIRECTIONS = 16
 # A direction counts by its singular value to this power.
 _VALUE_POWER = 4
 # Small clusters lie along weak directions, so those count for more when there are spare clusters.
+# That finds about one more of the small subjects of Reuters.
 _VALUE_POWER_WITH_SPARE_CLUSTERS = 2
 
 # Limits on the clusters that are made before merging.

@@ -36,7 +36,8 @@ _MAX_WEIGHT = 0.8
 _HALVING_LENGTH = 22
 
 # Neighbours favour large topics. A neighbour in a small topic therefore counts for more, by up to
-# this factor, and that topic's handicap is limited.
+# this factor, and that topic's handicap is limited. Beside three planted subjects of 1,500
+# documents, one of 350 leads 293 with both, 223 or 264 with one, and 153 with neither.
 _MAX_SMALL_TOPIC_BOOST = 20
 _MAX_HANDICAP = 0.3
 

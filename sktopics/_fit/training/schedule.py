@@ -17,7 +17,12 @@ _DOCUMENTS_A_TOPIC_AN_EPOCH = 1.5  # an average topic needs so many for each epo
 _EPOCHS_ALWAYS_ALLOWED = 6
 
 _SMALL_CHUNK = 64  # documents. A chunk of fewer gets a lower rate
-_WARM_UP_STEPS = 10  # Adam's first steps move every weight by the whole rate, and undo the start
+
+# Adam's first steps move every weight by the whole rate, which undoes the start, most of all in
+# wide layers. The warm-up and the slower wide layers both guard against that. Of S2WTM's 1,000
+# topics of planted documents, 998 lead a document with both, 938 with the warm-up alone, and 171
+# with neither. The warm-up also adds about 0.002 to its held-out NMI.
+_WARM_UP_STEPS = 10
 _FULL_RATE_INPUTS = 128  # a dense layer with more inputs than this learns more slowly
 _FULL_RATE_INPUTS_IN_STREAM = 8  # lower, since a stream's rate never falls to zero
 
