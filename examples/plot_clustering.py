@@ -54,5 +54,5 @@ for topic, members in subpackages.groupby(clusterings["S2WTM, largest topic"]):
 
 # %%
 # Each dot is a document, placed by its topic proportions.
-DocumentMapDisplay.from_estimator(model, X, max_documents=600)
+DocumentMapDisplay.from_estimator(model, X, max_documents=300)
 plt.show()

@@ -27,7 +27,7 @@ pipeline = Pipeline(
     [
         ("counts", CountVectorizer(stop_words="english", token_pattern=r"\b[a-z]{3,}\b")),
         # Few epochs keep the example short.
-        ("topics", S2WTMTransformer(max_iter=10, random_state=0)),
+        ("topics", S2WTMTransformer(max_iter=5, random_state=0)),
         ("classifier", LinearSVC(random_state=0)),
     ]
 )

@@ -42,7 +42,7 @@ print(inspection.explain_document(model, question, n_topics=2, n_words=3).round(
 # %%
 # Related topics lie close together, and so do documents with a similar mix of them.
 plotting.TopicMapDisplay.from_estimator(model, texts)
-plotting.DocumentMapDisplay.from_estimator(model, texts, max_documents=600)
+plotting.DocumentMapDisplay.from_estimator(model, texts, max_documents=300)
 
 # %%
 # The model never saw the subpackages, so they are a fair check on its topics.

@@ -8,8 +8,8 @@ when the model is fitted again.
 """
 
 # %%
-# The sweep fits each number on two halves of the documents. To stay quick, it tries only four
-# here; leave ``n_topics`` out for twelve.
+# The sweep fits each number on two halves of the documents. To stay quick, it tries only three
+# here, with few epochs; leave ``n_topics`` out for twelve.
 import matplotlib.pyplot as plt
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -22,10 +22,10 @@ from sktopics.report import TopicReport
 
 texts = load_scipy_docs().data
 model = TopicVectorizer(
-    S2WTMTransformer(random_state=0),
+    S2WTMTransformer(max_iter=5, random_state=0),
     CountVectorizer(stop_words="english", min_df=5, token_pattern=r"\b[a-z]{3,}\b"),
 )
-sweep = sweep_topics(model, texts, n_topics=[6, 12, 24, 48], progress=False)
+sweep = sweep_topics(model, texts, n_topics=[6, 12, 24], progress=False)
 print(sweep)
 TopicSweepDisplay.from_results(sweep)
 plt.show()

@@ -3,6 +3,10 @@ import os
 
 import pytest
 
+# For a test that takes `make`, where the second model would only run the same code again.
+only_s2wtm = pytest.mark.parametrize("make", ["S2WTMTransformer"], indirect=True)
+only_nstm = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
+
 
 def pytest_configure(config):
     """Workers with a thread each finish far sooner than workers that each take every core."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.utils import Bunch
 
 from sktopics import _cli
 from sktopics.datasets import load_scipy_docs
@@ -26,8 +27,20 @@ def examples(page):
 
 
 @pytest.fixture(scope="module")
-def table():
-    docs = load_scipy_docs()
+def docs():
+    return load_scipy_docs()
+
+
+@pytest.fixture
+def smaller_corpus(docs, monkeypatch):
+    """The examples get every fourth docstring, which runs the same code sooner."""
+    sample = Bunch(**docs | {name: docs[name][::4] for name in ("data", "target", "ids")})
+    for module in ("sktopics.datasets", "sktopics._cli.demo", "sktopics._cli.evaluate"):
+        monkeypatch.setattr(f"{module}.load_scipy_docs", lambda: sample)
+
+
+@pytest.fixture(scope="module")
+def table(docs):
     table = pd.DataFrame({"text": docs.data, "shop": np.take(docs.target_names, docs.target)})
     table = table.sample(240, random_state=0)
     return table.assign(
@@ -37,7 +50,7 @@ def table():
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.stem)
-def test_the_examples_run(page, table, tmp_path, monkeypatch, capsys):
+def test_the_examples_run(page, table, smaller_corpus, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for name in ("reviews", "tickets", "new_reviews", "new_tickets"):
         table.to_csv(f"{name}.csv", index=False)

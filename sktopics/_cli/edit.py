@@ -13,7 +13,7 @@ from sktopics._cli.names import names_table, with_typed_names
 from sktopics._cli.output import say
 from sktopics._cli.results import claim_results, write_results
 from sktopics._estimators.wrappers import split_model
-from sktopics._topics.edits import heirs_of
+from sktopics._topics.edits import successors_of
 
 _EDITS_BEYOND_NAMES = ("split", "merge", "drop", "reduce", "add")
 
@@ -71,7 +71,7 @@ def _reshape(model: Any, texts: list[str], options: Namespace) -> Any:
 def _new_numbers(topic: int, model: Any, edited: Any) -> list[int]:
     """Return the topics of `edited` that a topic of `model` has become."""
     n_earlier_edits = len(split_model(model).topic_step.edits_)
-    return heirs_of(topic, split_model(edited).topic_step.edits_[n_earlier_edits:])
+    return successors_of(topic, split_model(edited).topic_step.edits_[n_earlier_edits:])
 
 
 def _names(options: Namespace, new_numbers: list[list[int]]) -> dict[int, str]:

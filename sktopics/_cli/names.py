@@ -16,7 +16,7 @@ from sktopics._cli.output import from_text, say
 from sktopics._estimators.parts import ModelParts
 from sktopics._estimators.wrappers import split_model
 from sktopics._readers import read_column_names
-from sktopics._topics.edits import heirs_of
+from sktopics._topics.edits import successors_of
 from sktopics.datasets import read_documents
 
 # topics.csv lists this many words of each topic.
@@ -81,7 +81,7 @@ def _list_numberings(parts: ModelParts) -> list[_Numbering]:
     numberings = []
     for step, edit in enumerate(history):
         n_topics = len(edit["became"])
-        numberings.append([heirs_of(topic, history[step:]) for topic in range(n_topics)])
+        numberings.append([successors_of(topic, history[step:]) for topic in range(n_topics)])
     numberings.append([[topic] for topic in range(parts.n_topics)])
     return numberings
 

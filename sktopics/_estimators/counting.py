@@ -199,7 +199,7 @@ def seed_words_for(vectorizer: Any, seed_words: Any) -> Any:
 
 def _all_seed_words(model: Any) -> list[str]:
     """Return the model's seed words as one list, which is empty if it has none."""
-    seed_words = getattr(model, "seed_words", None)
+    seed_words: Any = getattr(model, "seed_words", None)
     if not WORD_LISTS.accepts(seed_words):
         return []
     return [str(word) for words in seed_words for word in words]

@@ -69,7 +69,7 @@ class Edits:
         """Return, for each topic, the network's topics that it comes from."""
         origins: list[list[int]] = [[] for _ in self.names]
         for fitted_topic in range(self.n_fitted):
-            for topic in heirs_of(fitted_topic, self.history):
+            for topic in successors_of(fitted_topic, self.history):
                 origins[topic].append(fitted_topic)
         return origins
 
@@ -184,7 +184,7 @@ class Edits:
         return edits
 
 
-def heirs_of(topic: int, history: list[dict[str, Any]]) -> list[int]:
+def successors_of(topic: int, history: list[dict[str, Any]]) -> list[int]:
     """Return the topics that `topic` has become after these edits, each an entry of a history.
 
     The one that took its place comes first. A dropped topic has become none.

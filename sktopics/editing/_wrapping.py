@@ -33,8 +33,8 @@ def get_editable_state(model: Any) -> FittedState:
     if isinstance(last_step, TopicClassifier):
         raise ValueError(
             "A TopicClassifier was fitted to its topics as they are, and would be wrong after "
-            "this edit. Edit its model_, then fit TopicClassifier(FrozenEstimator(edited), "
-            "FrozenEstimator(classifier.vectorizer_)). Only rename_topics takes it whole."
+            "this edit. Edit TopicVectorizer.from_fitted(classifier), and then call "
+            "TopicClassifier.from_topics(edited, X, y). Only rename_topics takes it whole."
         )
     if last_step is not step:
         raise ValueError(

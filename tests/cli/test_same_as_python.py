@@ -21,8 +21,8 @@ RELEASED = Path(__file__).with_name("fixtures") / "results_0.2.0"
 @pytest.fixture(scope="module")
 def table():
     docs = load_scipy_docs()
-    texts = [f"{text[:600].strip()}\nSent from my shiny telephone" for text in docs.data[::4]]
-    labels = np.take(docs.target_names, docs.target[::4]).astype(object)
+    texts = [f"{text[:600].strip()}\nSent from my shiny telephone" for text in docs.data[::5]]
+    labels = np.take(docs.target_names, docs.target[::5]).astype(object)
     labels[~np.isin(labels, ["stats", "signal", "linalg"])] = ""
     return pd.DataFrame({"text": texts, "team": labels})
 

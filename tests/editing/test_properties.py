@@ -89,7 +89,7 @@ def random_edit(model, rng, documents=X):
 
 
 def assert_step_holds(before, after, edit):
-    targets = [heirs[0] if heirs else -1 for heirs in edit["became"]]
+    targets = [successors[0] if successors else -1 for successors in edit["became"]]
     if edit["edit"] == "merge":
         assert_regrouped(before, after, targets)
     elif edit["edit"] == "split":

@@ -9,13 +9,12 @@ from sklearn.preprocessing import normalize
 from sktopics._counts.copies import drop_surplus_copies
 from sktopics._counts.rows import SparseRows
 from sktopics._fit.start.merging import find_leftovers, merge_clusters
+from tests.conftest import only_nstm, only_s2wtm
 from tests.planted import blocks, nmi
 
 X, y = blocks(300, k=5, width=200, length=40, noise=0.3)
 
 # Copies are dropped, and clusters are merged, before any network takes part.
-only_s2wtm = pytest.mark.parametrize("make", ["S2WTMTransformer"], indirect=True)
-only_nstm = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
 
 def copies(n, n_added=0, row=0):

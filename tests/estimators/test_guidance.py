@@ -5,12 +5,12 @@ import pytest
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
+from tests.conftest import only_nstm
 from tests.planted import blocks, nmi, words
 
 X, y = blocks()
 
 # Labels enter by code that the models share. test_learning.py trains S2WTM on them.
-only_nstm = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
 
 @pytest.mark.parametrize(("order", "init"), [((2, 0), "clusters"), ((1, 3), "random")])

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import LinearSVC
 
 from sktopics import NSTMTransformer, S2WTMTransformer
+from tests.conftest import only_nstm, only_s2wtm
 from tests.planted import blocks, homogeneity, words
 
 pytestmark = pytest.mark.filterwarnings("ignore::sktopics.exceptions.RepeatedTopicsWarning")
@@ -21,8 +22,6 @@ RANDOM |= {"target_weight": 0}  # or the targets would do the work of the term t
 VECTORS = np.repeat(np.eye(4, 6), 25, axis=0) + np.random.default_rng(0).normal(0, 0.1, (100, 6))
 
 # For code that the models share. test_guidance.py trains NSTM on labels.
-only_s2wtm = pytest.mark.parametrize("make", ["S2WTMTransformer"], indirect=True)
-only_nstm = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
 
 def steady(make):

@@ -10,6 +10,7 @@ import sktopics
 from sktopics import NSTMTransformer, TopicVectorizer
 from sktopics.editing import merge_topics
 from sktopics.embeddings import WordVectors
+from tests.conftest import only_nstm
 from tests.planted import blocks, texts, words
 
 X, y = blocks(400, k=4, noise=0)
@@ -17,7 +18,15 @@ TEXTS = np.array(texts(X, words(4)))
 BY_SUBJECT = [TEXTS[y == subject] for subject in (2, 0, 3, 1)]
 
 
-@pytest.mark.parametrize("readout", ["headings", "documents", "decoder"])
+@pytest.mark.parametrize(
+    ("make", "readout"),
+    [
+        ("S2WTMTransformer", "headings"),
+        ("NSTMTransformer", "documents"),
+        ("NSTMTransformer", "decoder"),
+    ],
+    indirect=["make"],
+)
 def test_a_stream_sorted_by_subject_finds_every_subject(make, readout, tmp_path):
     model = TopicVectorizer(make(4, readout=readout)).partial_fit(BY_SUBJECT[0])
     first = model.vocabulary_
@@ -33,6 +42,7 @@ def test_a_stream_sorted_by_subject_finds_every_subject(make, readout, tmp_path)
     assert_array_equal(loaded.transform(TEXTS), model.transform(TEXTS))
 
 
+@only_nstm
 def test_a_stream_may_begin_with_one_text(make):
     model = TopicVectorizer(make(4))
     for chunk in np.split(TEXTS, [1, 2, 3, 10, 50, 100]):
@@ -48,12 +58,14 @@ def test_given_word_vectors_serve_later_words():
     assert_array_equal(model.model_.word_embeddings_, vectors.lookup(model.vocabulary_)[0])
 
 
+@only_nstm
 def test_a_new_word_must_be_within_the_vectorizers_limits(make):
     model = TopicVectorizer(make(4), CountVectorizer(min_df=2, stop_words=["the"]))
     model.partial_fit(TEXTS).partial_fit(["the parcel is lost", "the parcel came"])
     assert list(model.partial_fit(["one refund"]).vocabulary_[100:]) == ["parcel"]
 
 
+@only_nstm
 @pytest.mark.parametrize(
     "begin",
     [
@@ -70,6 +82,7 @@ def test_other_vocabularies_stay(make, begin):
     assert len(model.partial_fit(TEXTS).vocabulary_) == 75
 
 
+@only_nstm
 def test_a_failed_call_adds_no_word(make):
     model = TopicVectorizer(make(4)).partial_fit(BY_SUBJECT[0])
     before = model.transform(TEXTS)

@@ -17,6 +17,7 @@ import sktopics
 from sktopics import NSTMTransformer, TopicClassifier, TopicVectorizer
 from sktopics.embeddings import WordVectors
 from sktopics.inspection import document_table
+from tests.conftest import only_nstm
 from tests.planted import blocks, texts, words
 
 X, y = blocks()
@@ -31,6 +32,7 @@ def through_a_file(model, path):
     return sktopics.load(path / "model")
 
 
+@only_nstm
 @pytest.mark.parametrize("column", ["text", ["text"]])
 @pytest.mark.parametrize("asked", ["globally", "of the outer", "of both"])
 def test_each_row_of_a_shuffled_frame_keeps_its_topics(make, column, asked):
@@ -46,12 +48,14 @@ def test_each_row_of_a_shuffled_frame_keeps_its_topics(make, column, asked):
             np.testing.assert_array_equal(table.iloc[:, 4], FRAME["label"])
 
 
+@only_nstm
 def test_a_table_from_the_model_alone_has_the_texts_index(make):
     topics = TopicVectorizer(make().set_output(transform="pandas"))
     assert topics.fit_transform(FRAME["text"]).index.equals(FRAME.index)
     assert type(TopicVectorizer(make()).fit_transform(FRAME["text"])) is np.ndarray
 
 
+@only_nstm
 def test_warm_start_continues_with_the_first_vocabulary(make):
     topics = TopicVectorizer(make(warm_start=True)).fit(TEXTS).fit([*TEXTS[:99], "new b0w0"])
     later = COUNTER.transform([*TEXTS[:99], "b0w0"])
@@ -61,6 +65,7 @@ def test_warm_start_continues_with_the_first_vocabulary(make):
     assert topics.set_params(model__warm_start=False).fit(TEXTS).model_.n_iter_ == 5
 
 
+@only_nstm
 @pytest.mark.parametrize(
     "carry", [lambda m, _: m, lambda m, _: pickle.loads(pickle.dumps(m)), through_a_file]
 )
@@ -75,6 +80,7 @@ def test_later_parameters_reach_the_model(make, carry, tmp_path):
     np.testing.assert_array_equal(topics.transform(TEXTS), bare.transform(COUNTS))
 
 
+@only_nstm
 @pytest.mark.parametrize(
     "change",
     [
@@ -106,6 +112,7 @@ def test_other_embeddings_are_refused_midway(saved, tmp_path):
         assert topics.set_params(model__embeddings=same).partial_fit(TEXTS).model_.n_iter_ == 2
 
 
+@only_nstm
 def test_classes_reach_the_model(make):
     topics = TopicVectorizer(make(label_weight=1))
     topics.partial_fit(TEXTS, np.where(y < 3, y, -1), classes=range(4))
@@ -113,6 +120,7 @@ def test_classes_reach_the_model(make):
     assert topics.model_.label_classes_.tolist() == [0, 1, 2, 3]
 
 
+@only_nstm
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
 def test_a_frozen_vectorizer_keeps_its_words(make, method, tmp_path):
     topics = getattr(TopicVectorizer(make(), FrozenEstimator(COUNTER)), method)(iter(TEXTS[:8]))
