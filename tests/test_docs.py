@@ -10,6 +10,7 @@ import pytest
 from sklearn.utils import Bunch
 
 from sktopics import _cli
+from sktopics._cli.parser import build_parser
 from sktopics.datasets import load_scipy_docs
 
 ROOT = Path(__file__).parents[1]
@@ -58,6 +59,8 @@ def test_the_examples_run(page, table, smaller_corpus, tmp_path, monkeypatch, ca
     for example in examples(page):
         if isinstance(example, str):
             exec(compile(example, page.name, "exec"), names)
+        elif example[0] == "check":  # It is slow, and tests/cli/test_check.py runs it.
+            build_parser().parse_args(example)
         else:
             assert _cli.main(example) == 0, capsys.readouterr().err
     assert capsys.readouterr().out

@@ -69,7 +69,7 @@ def test_a_classifier(fit, table):
 def test_prepared_texts_serve_only_the_settings_that_made_them(table, monkeypatch):
     texts = table["text"][:60]
     model = TopicVectorizer(S2WTMTransformer(3, max_iter=1, random_state=0))
-    expected = document_table(model.fit(texts), list(texts))
+    expected = document_table(model.fit(texts), texts)
     prepared = model.prepare(texts)
     with monkeypatch.context() as patch:
         patch.setattr(TextVectorizer, "build_analyzer", None)

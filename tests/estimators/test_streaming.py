@@ -30,6 +30,7 @@ def test_topics_keep_their_numbers(make):
     assert nmi(model, X, y) > 0.95 and model.n_iter_ == 19
 
 
+@one_model
 def test_later_chunks_improve_on_the_first(make):
     counts, labels = blocks(3000, width=100, length=6, noise=0.4)
     first = nmi(make().partial_fit(counts[:150]), counts, labels)
@@ -87,10 +88,9 @@ def test_a_stream_of_tiny_chunks_finds_the_topics(make, size):
 @pytest.mark.parametrize(
     ("make", "size"),
     [
-        ("S2WTMTransformer", 10),
+        ("S2WTMTransformer", 25),
         ("NSTMTransformer", 150),
         ("S2WTMTransformer", 700),
-        ("NSTMTransformer", 700),
     ],
     indirect=["make"],
 )

@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
+from sklearn import clone
 from skorch.callbacks import Callback, Freezer
 from torch import distributed
 
@@ -28,24 +29,26 @@ def main(folder):
     distributed.init_process_group("gloo", timeout=timedelta(seconds=120))
     rank, results = distributed.get_rank(), {}
     by_subject = np.split(np.argsort(y, kind="stable"), [600])[rank]  # no subject is on both
-    shards = {"uneven": by_subject, "tiny": np.split(np.arange(800), [798])[rank]}
-    shards["empty"] = np.split(np.arange(800), [0])[rank]
     for cls in CLASSES:
-        for name, rows in shards.items():
-            results[cls, name] = cls(4, distributed=True, **QUICK).fit(X[rows])
-        guided = cls(4, distributed=True, label_weight=1, seed_words=[["b2w0"]], **QUICK)
-        guided.set_params(checkpoint=folder / cls.__name__, checkpoint_every=5)
-        for _ in range(2):
-            guided.fit(X[by_subject], y[by_subject], vocabulary=words())
-        results[cls, "guided"] = guided
-        vectors = np.eye(4)[y[by_subject]] if rank == 0 else None
-        taught = results[cls, "taught"] = cls(4, distributed=True, **QUICK)
-        taught.fit(X[by_subject], document_embeddings=vectors)
-        frozen = cls(4, distributed=True, callbacks=[Freezer("input.*", at=2)], **QUICK)
-        results[cls, "frozen"] = frozen.fit(X[by_subject])
+        results[cls, "uneven"] = cls(4, distributed=True, **QUICK).fit(X[by_subject])
         streamed = results[cls, "streamed"] = cls(4, distributed=True, **QUICK)
         for chunk in np.array_split(by_subject, 2):
             streamed.partial_fit(X[chunk])
+
+    # The ranks handle these cases alike for any network, so the two models share them out.
+    s2wtm, nstm = (cls(4, distributed=True, **QUICK) for cls in CLASSES)
+    results[S2WTMTransformer, "tiny"] = clone(s2wtm).fit(X[np.split(np.arange(800), [798])[rank]])
+    for model in (s2wtm, nstm):  # NSTM's Sinkhorn rounds must cope with an empty batch too
+        results[type(model), "empty"] = clone(model).fit(X[np.split(np.arange(800), [0])[rank]])
+    guided = clone(nstm).set_params(label_weight=1, seed_words=[["b2w0"]])
+    guided.set_params(checkpoint=folder / "checkpoint", checkpoint_every=5)
+    for _ in range(2):
+        guided.fit(X[by_subject], y[by_subject], vocabulary=words())
+    results[NSTMTransformer, "guided"] = guided
+    vectors = np.eye(4)[y[by_subject]] if rank == 0 else None
+    results[NSTMTransformer, "taught"] = clone(nstm).fit(X[by_subject], document_embeddings=vectors)
+    frozen = clone(s2wtm).set_params(callbacks=[Freezer("input.*", at=2)])
+    results[S2WTMTransformer, "frozen"] = frozen.fit(X[by_subject])
     try:
         S2WTMTransformer(4 + rank, distributed=True).fit(X)
     except ValueError as error:

@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -32,9 +33,13 @@ def nmi_of_one_process(cls):
     return nmi(cls(4, **QUICK).fit(X), X, y)
 
 
-@pytest.mark.parametrize("cls", CLASSES)
 @pytest.mark.parametrize(
-    "case", ["uneven", "tiny", "empty", "guided", "taught", "frozen", "streamed"]
+    ("cls", "case"),
+    [
+        *product(CLASSES, ["uneven", "empty", "streamed"]),
+        *product([sktopics.S2WTMTransformer], ["tiny", "frozen"]),
+        *product([sktopics.NSTMTransformer], ["guided", "taught"]),
+    ],
 )
 def test_ranks_end_with_one_model_as_good_as_a_single_process(job, cls, case):
     first, second = (results[cls, case] for results in job[0])
