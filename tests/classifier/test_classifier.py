@@ -266,7 +266,7 @@ def test_it_saves_and_pickles(fitted, tmp_path):
 def test_its_topics_can_be_named_but_other_edits_need_a_new_fit(fitted):
     named = editing.rename_topics(fitted, dict(enumerate("ABC")))
     assert set(named.explain_classes()["name"].dropna()) == set("ABC")
-    with pytest.raises(ValueError, match="Edit TopicVectorizer.from_fitted"):
+    with pytest.raises(ValueError, match="from_fitted"):
         editing.merge_topics(fitted, [[0, 1]])
     edited = editing.merge_topics(fitted.model_, [[0, 1]])
     again = TopicClassifier(FrozenEstimator(edited), FrozenEstimator(fitted.vectorizer_))
