@@ -33,8 +33,9 @@ def docs():
 
 
 @pytest.fixture
-def smaller_corpus(docs, monkeypatch):
-    """The examples get every fourth docstring, which runs the same code sooner."""
+def quick_fits(docs, monkeypatch):
+    """The examples get every fourth docstring and two epochs, which runs the same code sooner."""
+    monkeypatch.setattr("sktopics._fit.training.schedule.automatic_epochs", lambda *_, **__: 2)
     sample = Bunch(**docs | {name: docs[name][::4] for name in ("data", "target", "ids")})
     for module in ("sktopics.datasets", "sktopics._cli.demo", "sktopics._cli.evaluate"):
         monkeypatch.setattr(f"{module}.load_scipy_docs", lambda: sample)
@@ -51,7 +52,7 @@ def table(docs):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.stem)
-def test_the_examples_run(page, table, smaller_corpus, tmp_path, monkeypatch, capsys):
+def test_the_examples_run(page, table, quick_fits, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for name in ("reviews", "tickets", "new_reviews", "new_tickets"):
         table.to_csv(f"{name}.csv", index=False)
