@@ -17,9 +17,17 @@ _PROPORTION_POWER = 4
 # It also grows by this power of its cosine with the topic's centroid.
 _COSINE_POWER = 5
 
-# Cosines count up to this multiple of the topic's mean cosine. Otherwise one thread, or copies of
-# one document, would name the topic by their rare words.
+# Cosines count up to this multiple of the topic's mean cosine. Otherwise copies of one document
+# would name the topic by their rare words.
 _MAX_RELATIVE_COSINE = 1.6
+
+# A document's weight grows with its number of distinct words up to this, and then falls. Otherwise
+# a few long documents would name the topic by their rare words, and S2WTM's words for
+# `biomedical` would be less coherent.
+_BEST_LENGTH = 30
+
+# The weight grows and falls by this power of the length.
+_LENGTH_POWER = 0.5
 
 # Counts are raised to this power, so that a document's repeats of a word add little.
 _COUNT_POWER = 0.25
@@ -63,9 +71,9 @@ class TopicSums:
     ) -> Self:
         """Return these sums times `keep`, plus those of documents with the proportions `theta`.
 
-        A document counts in a topic as far as it has that topic and resembles the topic's centroid.
-        `tfidf` has the same entries as `counts`. `seeds` has two rows: the seed words' columns, and
-        their topics.
+        A document counts in a topic as far as it has that topic, resembles the topic's centroid,
+        and is of middling length. `tfidf` has the same entries as `counts`. `seeds` has two rows:
+        the seed words' columns, and their topics.
         """
         n_words = len(self.usage)
         weights = theta**_PROPORTION_POWER
@@ -74,6 +82,8 @@ class TopicSums:
 
         cosines, mean_cosines = centroid_cosines(tfidf, weights, centroids, seeds, all_reduce)
         weights *= cosines.minimum(_MAX_RELATIVE_COSINE * mean_cosines) ** _COSINE_POWER
+        relative_lengths = tfidf.offsets.diff().to(theta)[:, None] / _BEST_LENGTH
+        weights *= relative_lengths.minimum(1 / relative_lengths.clamp_min(1)) ** _LENGTH_POWER
 
         damped_counts = torch.from_numpy(counts.data**_COUNT_POWER).to(theta)
         by_word = tfidf.with_values(damped_counts).transposed(n_words)

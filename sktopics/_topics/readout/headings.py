@@ -16,7 +16,7 @@ from sktopics._topics.sharpening import MEMBER_POWER, sharpen
 from sktopics._topics.word_worth import scale_to_passage
 
 # A document's weight in a topic grows by this power of its cosine with the topic's centroid, so
-# that stray documents count for little. That adds about 0.02 to the top words' held-out NPMI.
+# that stray documents count for little. That raises the top words' held-out NPMI.
 _COSINE_POWER = 3
 
 # Cosines count up to this multiple of the topic's mean cosine. It is low, or the documents of one
