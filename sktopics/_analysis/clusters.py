@@ -8,6 +8,7 @@ from scipy import sparse
 
 from sktopics._analysis.arguments import as_series
 from sktopics._counts.copies import copy_numbers
+from sktopics._counts.matrix import membership_matrix
 
 # Equal documents with fewer distinct words than this do not count as copies: many people write
 # a short answer, such as "Too expensive", independently.
@@ -32,12 +33,3 @@ def number_clusters(counts: sparse.csr_array, origins: np.ndarray | None) -> np.
         return copy_numbers(counts, _MIN_WORDS_OF_A_COPY)
     origin_counts = (membership_matrix(origins) @ counts).sorted_indices().astype(np.float32)
     return copy_numbers(origin_counts, _MIN_WORDS_OF_A_COPY)[origins]
-
-
-def membership_matrix(codes: np.ndarray) -> sparse.csr_array:
-    """Return a matrix of groups x documents, with a 1 where `codes` puts each document.
-
-    Multiplying a matrix of documents by it sums the rows of each group.
-    """
-    n_documents = len(codes)
-    return sparse.csr_array((np.ones(n_documents), (codes, np.arange(n_documents))))

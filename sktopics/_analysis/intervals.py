@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special, stats
 
-from sktopics._analysis.clusters import membership_matrix
+from sktopics._counts.matrix import membership_matrix
 
 # Keeps the logit of a share of 0 or 1 finite.
 _LOGIT_MARGIN = 1e-12

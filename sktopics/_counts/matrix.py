@@ -78,3 +78,9 @@ def hold_out_half(
     held_values = X.data[is_held].astype(float)
     X.data[is_held] = 0
     return X, rows[is_held], X.indices[is_held], held_values
+
+
+def membership_matrix(groups: np.ndarray) -> csr_array:
+    """Return groups x rows, with a 1 at each row's group. The groups are numbered from 0."""
+    n_rows = len(groups)
+    return csr_array((np.ones(n_rows), (groups, np.arange(n_rows))))

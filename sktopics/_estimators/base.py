@@ -234,7 +234,8 @@ class BaseTopicModel(_Transformer):
             -1 marks a document that has no known word, or whose :meth:`score_samples` is below
             the threshold that `outlier_share` sets.
         """
-        return self._predict(X)
+        _, earns_topic = self._judge(X)
+        return np.where(earns_topic, self._place(X).topics(), -1)
 
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
         """Call :meth:`fit`, and then :meth:`predict` on the same documents."""
@@ -436,13 +437,6 @@ class BaseTopicModel(_Transformer):
         if n_unknown is not None and vectorizer is not None:
             cut = vocabulary_cut(vectorizer, statistics.n_documents[0], statistics.documents)
         return judge_documents(self._state, X, n_unknown, outlier_share, cut)
-
-    def _predict(
-        self, X: Any, n_unknown: np.ndarray | None = None, vectorizer: Any = None
-    ) -> np.ndarray:
-        """Return each document's topic, or -1 if `_judge` finds that it earns none."""
-        _, earns_topic = self._judge(X, n_unknown, vectorizer)
-        return np.where(earns_topic, self._place(X).topics(), -1)
 
     def _base_prior(self) -> np.ndarray:
         """Return the topics' shares of the training documents, before any merge or split."""

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from sktopics._counts.matrix import membership_matrix
 from sktopics._topics.placement import Placement
 
 _EMPTY_PASSAGE_LENGTH = 1e-9  # so that a text with no known word still has a mean
@@ -41,7 +42,7 @@ class PlacedDocuments:
         A text earns a topic if passages with half of its words do. Its proportions are then the
         mean of those passages', by length, and otherwise the mean of all its passages'.
         """
-        members = _members(sources)
+        members = membership_matrix(sources)
         lengths = np.asarray(self.counts.sum(axis=1), dtype=np.float64).ravel()
         lengths = np.maximum(lengths, _EMPTY_PASSAGE_LENGTH)
         text_lengths = members @ lengths
@@ -59,10 +60,4 @@ class PlacedDocuments:
 
 def sum_by_text(counts: Any, sources: np.ndarray) -> sparse.csr_array:
     """Add up the counts of each text's passages."""
-    return _members(sources) @ sparse.csr_array(counts)
-
-
-def _members(sources: np.ndarray) -> sparse.csr_array:
-    """Return texts x passages, with a 1 at each passage's text."""
-    passages = np.arange(len(sources))
-    return sparse.csr_array((np.ones(len(sources)), (sources, passages)))
+    return membership_matrix(sources) @ sparse.csr_array(counts)

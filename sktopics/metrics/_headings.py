@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from sktopics._counts.matrix import membership_matrix
 from sktopics._counts.reference import is_count_matrix, iter_token_lists, mark_presence
 from sktopics._counts.word_lists import Topics, check_topics, number_words
 
@@ -122,8 +123,7 @@ def _assign_documents(topics: list[list[Any]], present: sparse.sparray) -> spars
 
 def _find_commonest_classes(assignments: sparse.coo_array, classes: np.ndarray) -> np.ndarray:
     """Return the commonest class among each topic's documents. A tie goes to the lowest."""
-    n_documents = len(classes)
-    class_members = sparse.csr_array((np.ones(n_documents), (classes, np.arange(n_documents))))
+    class_members = membership_matrix(classes)
     class_topic_counts = (class_members @ assignments).toarray().round(_TIE_DECIMALS)
     has_documents = class_topic_counts.any(axis=0)
     return np.where(has_documents, class_topic_counts.argmax(axis=0), _NO_CLASS)

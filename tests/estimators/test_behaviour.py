@@ -17,11 +17,10 @@ from skorch.callbacks import Callback, EarlyStopping, GradientNormClipping, LRSc
 
 import sktopics
 from sktopics import S2WTMTransformer
+from tests.conftest import only_nstm
 from tests.planted import assert_proportions, blocks, nmi, words
 
 X, y = blocks()
-# For what the estimator does alike with any network.
-one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
 
 class PressCtrlC(Callback):
@@ -82,7 +81,7 @@ def test_a_failed_call_loses_nothing(make, method):
     np.testing.assert_array_equal(model.partial_fit(X).components_, twin.partial_fit(X).components_)
 
 
-@one_model
+@only_nstm
 def test_ctrl_c_reaches_the_caller(make):
     model = make(callbacks=[EarlyStopping("train_loss"), PressCtrlC()])
     with pytest.raises(KeyboardInterrupt):
@@ -97,7 +96,7 @@ def test_ctrl_c_reaches_the_caller(make):
             unfitted.top_words()
 
 
-@one_model
+@only_nstm
 def test_skorch_callbacks(make):
     stopper = EarlyStopping("train_loss", patience=2, threshold=0.9, load_best=True)
     schedule = LRScheduler("ExponentialLR", gamma=0.5)
@@ -111,7 +110,7 @@ def test_skorch_callbacks(make):
         make(callbacks=[EarlyStopping()]).fit(X)
 
 
-@one_model
+@only_nstm
 def test_progress_bar_only_when_verbose(make, capsys):
     make().fit(X)
     assert capsys.readouterr() == ("", "")
@@ -145,7 +144,7 @@ def test_every_parameter_rejects_nonsense(make):
 
 @pytest.mark.parametrize("name", ["max_iter", "n_components"])
 @pytest.mark.parametrize("flag", [True, False])
-@one_model
+@only_nstm
 def test_a_flag_is_no_number(make, name, flag):
     with pytest.raises(ValueError, match=name):
         make().set_params(**{name: flag}).fit(X)
@@ -179,7 +178,7 @@ def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):
         ("fit", "_estimators.cache.topic_components"),
     ],
 )
-@one_model
+@only_nstm
 def test_an_interrupt_at_any_step_leaves_the_very_same_model(make, method, step, monkeypatch):
     model = make(label_weight=1).fit(X, y)
     before, kept = dict(vars(model)), pickle.dumps(model._pack())
@@ -191,7 +190,7 @@ def test_an_interrupt_at_any_step_leaves_the_very_same_model(make, method, step,
     assert pickle.dumps(model._pack()) == kept
 
 
-@one_model
+@only_nstm
 def test_a_new_fit_drops_the_attributes_that_no_longer_hold(make):
     model = make(label_weight=1).fit(pd.DataFrame(X.toarray(), columns=words()), y)
     model.set_params(label_weight=0).fit(X)
@@ -220,7 +219,7 @@ def test_score_gains_nothing_without_topics(make):
     assert -0.3 < make(max_iter=30).fit(noise[:400]).score(noise[400:]) < 0.02
 
 
-@one_model
+@only_nstm
 def test_inverse_transform(make):
     model = make().fit(X)
     Z = model.transform(X)

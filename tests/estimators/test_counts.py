@@ -9,11 +9,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from sktopics import published_params
+from tests.conftest import only_nstm
 from tests.planted import assert_proportions, blocks, homogeneity, nmi, words
 
 X, y = blocks()
-# For the checks of the input, which come before any network.
-one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 tolerate_repeats = pytest.mark.filterwarnings("ignore:Some topics repeat")
 
 
@@ -113,7 +112,7 @@ def forms(folder):
     ]
 
 
-@one_model
+@only_nstm
 def test_all_forms_give_one_result_and_stay_unchanged(make, tmp_path):
     def snapshot(form):
         if getattr(form, "format", None) in ("csr", "csc"):
@@ -152,7 +151,7 @@ def test_documents_sorted_by_subject(make):
         (0, "only zeros"),
     ],
 )
-@one_model
+@only_nstm
 def test_bad_values(make, method, value, cause):
     for form in (np.array, sparse.csr_array):
         with pytest.raises(ValueError, match=cause):
@@ -164,7 +163,7 @@ def test_a_later_chunk_may_be_all_zeros(make):
     assert nmi(model.partial_fit(np.zeros((2, 100))), X, y) > 0.95
 
 
-@one_model
+@only_nstm
 def test_vocabulary_forms(make):
     expected = make().fit(X, vocabulary=words()).top_words(3)
     assert sorted(topic[0][:2] for topic in expected) == ["b0", "b1", "b2", "b3"]
@@ -180,13 +179,13 @@ def test_vocabulary_forms(make):
 
 
 @pytest.mark.parametrize("form", [list, np.array, pd.Series, pd.DataFrame, iter, " ".join])
-@one_model
+@only_nstm
 def test_raw_text_is_explained(make, form):
     with pytest.raises(ValueError, match=r"CountVectorizer.*TopicVectorizer"):
         make().fit(form(["some text", "more text"]))
 
 
-@one_model
+@only_nstm
 def test_other_columns(make):
     with pytest.raises(ValueError, match=r"99 features.*100 features"):
         make().fit(X).transform(X[:, 1:])
@@ -195,7 +194,7 @@ def test_other_columns(make):
         make().fit(frame).transform(frame.iloc[:, ::-1])
 
 
-@one_model
+@only_nstm
 def test_a_large_corpus_is_never_dense(make):
     counts, labels = blocks(200_000, width=12_500, length=4, noise=0)
     tracemalloc.start()

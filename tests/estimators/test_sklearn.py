@@ -14,12 +14,11 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks as checks
 
 from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer
+from tests.conftest import only_nstm
 from tests.planted import blocks, texts, words
 
 pytestmark = pytest.mark.filterwarnings("ignore:Some topics repeat")
 X, y = blocks()
-# For what the estimator does alike with any network.
-one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 TEXTS = texts(X, words())
 
 
@@ -41,7 +40,7 @@ def test_standard_checks(estimator, check):
         checks.check_dataframe_column_names_consistency,
     ],
 )
-@one_model
+@only_nstm
 def test_output_and_name_checks(make, check):
     check(type(make()).__name__, make(max_iter=1))
 
@@ -52,7 +51,7 @@ def test_names_out(make):
     assert model.get_feature_names_out().tolist() == [f"{prefix}0", f"{prefix}1"]
 
 
-@one_model
+@only_nstm
 def test_parallel_search_leaves_the_thread_count(make):
     threads = torch.get_num_threads()
     pipe = make_pipeline(CountVectorizer(), make(), LinearSVC())
@@ -62,7 +61,7 @@ def test_parallel_search_leaves_the_thread_count(make):
     assert torch.get_num_threads() == threads
 
 
-@one_model
+@only_nstm
 def test_column_transformer(make):
     frame = pd.DataFrame({"a": TEXTS, "b": TEXTS, "size": 1.0})
     columns = make_column_transformer(

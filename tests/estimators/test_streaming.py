@@ -8,11 +8,10 @@ from scipy import sparse
 
 import sktopics
 from sktopics._topics import reservoir
+from tests.conftest import only_nstm
 from tests.planted import assert_proportions, blocks, nmi
 
 X, y = blocks(600)
-# For the stream's bookkeeping, which is the same with any network.
-one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 
 
 def stream(model, counts, size, passes=1):
@@ -30,14 +29,14 @@ def test_topics_keep_their_numbers(make):
     assert nmi(model, X, y) > 0.95 and model.n_iter_ == 19
 
 
-@one_model
+@only_nstm
 def test_later_chunks_improve_on_the_first(make):
     counts, labels = blocks(3000, width=100, length=6, noise=0.4)
     first = nmi(make().partial_fit(counts[:150]), counts, labels)
     assert nmi(stream(make(), counts, 150, passes=3), counts, labels) > first + 0.1
 
 
-@one_model
+@only_nstm
 def test_the_model_does_not_grow_with_further_passes(make):
     model = stream(make(), X[:250], 10)
     size = len(pickle.dumps(model))
@@ -102,7 +101,7 @@ def test_a_stream_sorted_by_subject_finds_every_subject(make, size):
     assert len(set(model.components_.argmax(axis=1) // 25)) == 7
 
 
-@one_model
+@only_nstm
 def test_a_late_subject_gets_a_topic_after_the_sample_is_full(make, monkeypatch):
     monkeypatch.setattr(reservoir, "_MOST_DOCUMENTS", 400)
     counts, labels = blocks(4000, length=12, noise=0.3)
@@ -114,7 +113,7 @@ def test_a_late_subject_gets_a_topic_after_the_sample_is_full(make, monkeypatch)
     np.testing.assert_allclose(model.topic_prior_, 0.25, atol=0.08)
 
 
-@one_model
+@only_nstm
 def test_the_sample_is_the_same_in_any_order_and_after_a_second_pass(make, monkeypatch):
     monkeypatch.setattr(reservoir, "_MOST_DOCUMENTS", 400)
     once = stream(make(), X, 200)._state.reservoir
@@ -122,7 +121,7 @@ def test_the_sample_is_the_same_in_any_order_and_after_a_second_pass(make, monke
     assert len(once) == 400 and set(once.keys) == set(twice.keys)
 
 
-@one_model
+@only_nstm
 def test_a_steady_stream_is_not_placed_again(make):
     counts, _ = blocks(1450, length=12, noise=0.3)
     model = stream(make().partial_fit(counts[:1000]), counts[1000:], 100)
@@ -146,7 +145,7 @@ def test_a_wave_on_a_new_subject_does_not_erase_the_topics_of_a_fit(make, size):
     assert nmi(model, counts[known], labels[known]) > 0.9
 
 
-@one_model
+@only_nstm
 def test_a_file_has_no_rare_word_of_a_sampled_document_or_no_sample_at_all(make, tmp_path):
     counts, _ = blocks(2100)
     names = sparse.eye_array(2100, 300)
@@ -169,7 +168,7 @@ def test_a_young_stream_goes_on_from_a_file(make, tmp_path):
     assert nmi(second, X, y) > 0.9
 
 
-@one_model
+@only_nstm
 def test_the_same_chunk_again_keeps_the_topics_words(make):
     signatures, signed = blocks(600, k=150, width=8, length=24, noise=0)
     counts = sparse.hstack([X, signatures.multiply(signed[:, None] < 8)], format="csr")

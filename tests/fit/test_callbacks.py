@@ -11,12 +11,11 @@ from skorch import callbacks as cb
 
 import sktopics
 from sktopics import NSTMTransformer, TopicVectorizer
+from tests.conftest import only_nstm
 from tests.persistence.helpers import rewrite
 from tests.planted import blocks, nmi, texts, words
 
 X, y = blocks()
-# For what the trainer does alike with any network.
-one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 SCHEDULES = {
     "OneCycleLR": {"max_lr": 0.01, "total_steps": 20},
     "CyclicLR": {"base_lr": 0.001, "max_lr": 0.01, "step_size_up": 3},
@@ -81,7 +80,7 @@ def reloaded(model, path):
 
 @pytest.mark.parametrize("policy", SCHEDULES)
 @pytest.mark.parametrize("way", ["fit", "stream", "later"])
-@one_model
+@only_nstm
 def test_a_schedule_runs_as_it_does_on_torchs_adam(make, policy, way):
     seen, model = [], make(batch_size=50)
     if way == "later":
@@ -94,7 +93,7 @@ def test_a_schedule_runs_as_it_does_on_torchs_adam(make, policy, way):
 
 
 @pytest.mark.parametrize("policy", SCHEDULES)
-@one_model
+@only_nstm
 def test_a_schedule_ends_with_its_callback(make, policy, tmp_path):
     model = make(batch_size=50, callbacks=[schedule(policy)]).fit(X)
     before, loaded, seen = model.transform(X), reloaded(model, tmp_path / "model"), []
@@ -117,7 +116,7 @@ def test_a_fit_with_frozen_weights_saves_and_goes_on(make, pattern, tmp_path):
     assert not np.array_equal(weights(loaded, "input.word_weight"), first)
 
 
-@one_model
+@only_nstm
 def test_a_checkpoint_resumed_without_its_schedule_takes_the_plain_rate(make, tmp_path):
     saving = {"checkpoint": tmp_path / "fit", "checkpoint_every": 5, "batch_size": 50}
     with pytest.raises(KeyboardInterrupt):
@@ -134,7 +133,7 @@ def test_a_freezer_acts_on_a_model_that_has_already_trained(make):
     assert not np.array_equal(model.transform(X), topics)
 
 
-@one_model
+@only_nstm
 def test_a_file_that_lacks_a_frozen_weights_moments_loads(make, tmp_path):
     def as_first_released(node, arrays):
         node["arrays"] = {
@@ -173,7 +172,7 @@ def test_a_model_with_an_unfrozen_weight_opens_without_its_training_state(tmp_pa
     )
 
 
-@one_model
+@only_nstm
 def test_the_state_holds_no_trainer_but_history_and_callbacks_go_on(make, tmp_path):
     model = make(max_iter=2, callbacks=[("count", Epochs())])
     first = model.fit(X).net_
@@ -186,7 +185,7 @@ def test_the_state_holds_no_trainer_but_history_and_callbacks_go_on(make, tmp_pa
     assert loaded.net_.history[:, "train_loss"] == model.loss_curve_
 
 
-@one_model
+@only_nstm
 def test_callbacks_go_on_when_a_stream_gains_words(make):
     seen = []
     model = make(batch_size=50, callbacks=[schedule("CosineAnnealingLR"), Steps(seen)])
@@ -221,7 +220,7 @@ def test_a_steered_fit_resumes_as_an_unbroken_one(make, policy, last, tmp_path):
     np.testing.assert_allclose(fit(**saving).transform(X), fit().transform(X), atol=1e-5)
 
 
-@one_model
+@only_nstm
 def test_the_users_own_logger_gets_the_records(make):
     writer = Writer()
     model = make(callbacks=[cb.TensorBoard(writer)])
@@ -231,7 +230,7 @@ def test_the_users_own_logger_gets_the_records(make):
     assert len(writer.losses) == 6 + 5 + 3
 
 
-@one_model
+@only_nstm
 def test_a_fit_leaves_the_users_callbacks_as_they_were(make):
     given = [cb.Freezer("input.*"), ("rate", schedule("CyclicLR")), cb.EarlyStopping("train_loss")]
     before = [dict(vars(item[1] if isinstance(item, tuple) else item)) for item in given]
@@ -240,7 +239,7 @@ def test_a_fit_leaves_the_users_callbacks_as_they_were(make):
     np.testing.assert_array_equal(first, second)
 
 
-@one_model
+@only_nstm
 def test_epoch_scoring_sees_the_model_as_it_trains(make):
     unseen = blocks(seed=1)[0]
     scorers = [
@@ -258,21 +257,21 @@ def test_epoch_scoring_sees_the_model_as_it_trains(make):
 
 
 @pytest.mark.parametrize("kind", [cb.EpochScoring, cb.BatchScoring])
-@one_model
+@only_nstm
 def test_scoring_on_documents_that_are_not_there_is_refused(make, kind):
     with pytest.raises(ValueError, match=f"{kind.__name__}.*on_train=True"):
         make(callbacks=[kind("accuracy")]).fit(X, y)
 
 
 @pytest.mark.parametrize(("size", "total"), [("auto", 2), (30, 7), (99, 3)])
-@one_model
+@only_nstm
 def test_the_progress_bar_counts_the_batches(make, size, total):
     model = make(max_iter=1, batch_size=size, callbacks=[("bar", cb.ProgressBar())]).fit(X)
     bar = dict(model.net_.callbacks_)["bar"].pbar_
     assert bar.n == bar.total == total
 
 
-@one_model
+@only_nstm
 def test_a_tapered_rate_falls_only_in_a_fit_that_no_callback_schedules(make):
     def scales(call, *others, **params):
         seen = []

@@ -9,11 +9,10 @@ import torch
 from sklearn.exceptions import NotFittedError
 
 from sktopics._fit.training.trainer import Trainer
+from tests.conftest import only_nstm
 from tests.planted import blocks
 
 X, y = blocks()
-# For what a checkpoint does alike with any network.
-one_model = pytest.mark.parametrize("make", ["NSTMTransformer"], indirect=True)
 SETTINGS = {"batch_size": 30, "checkpoint_every": 4}  # 7 steps an epoch
 KILLED = """
 import os, pickle, signal, sys, torch
@@ -76,13 +75,13 @@ def test_a_stopped_fit_resumes_to_the_same_bits(make, stop, tmp_path, monkeypatc
         assert model.loss_curve_ == unbroken.loss_curve_
 
 
-@one_model
+@only_nstm
 def test_an_unseeded_fit_resumes_with_its_own_seed(make, tmp_path):
     first, second = (make(random_state=None, checkpoint=tmp_path / "f").fit(X) for _ in range(2))
     np.testing.assert_array_equal(first.components_, second.components_)
 
 
-@one_model
+@only_nstm
 def test_another_fits_checkpoint_is_refused_and_kept(make, tmp_path):
     path = tmp_path / "fit"
     make(checkpoint=path).fit(X)
@@ -99,7 +98,7 @@ def test_another_fits_checkpoint_is_refused_and_kept(make, tmp_path):
         make(checkpoint=path).fit(X)
 
 
-@one_model
+@only_nstm
 def test_a_failed_write_is_an_error(make, tmp_path, monkeypatch):
     with pytest.raises(OSError, match="folder that exists"):
         make(checkpoint=tmp_path / "absent" / "fit").fit(X)
