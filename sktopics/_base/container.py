@@ -21,7 +21,7 @@ from safetensors.numpy import save_file
 from sktopics._base.checks import COUNT
 from sktopics._base.files import atomic_path, remove_scratch_files
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 # The types of array that a file can hold.
 DTYPES = (

@@ -34,7 +34,9 @@ def run(options: Namespace) -> None:
     """Fit each model with each seed, print a summary, and write every run to any `--out`."""
     if options.out:
         check_file_name(options.out, TABLE_ENDINGS)
-        claim_outputs([options.out], options, [options.corpus, options.stop_words])
+        claim_outputs(
+            [options.out], options, [options.corpus, options.stop_words, options.keep_words]
+        )
     corpus = _load_corpus(options)
     # That protocol gives each model as many topics as there are classes.
     needs_classes = options.protocol == "s2wtm" and not options.topics

@@ -32,7 +32,7 @@ _ENCODER_OPTIONS = ("encoder_cache", "max_encoded", "encoder_prompt", "trust_rem
 
 def run(options: Namespace) -> None:
     """Run the command."""
-    claim_results(options, [options.file, options.stop_words])
+    claim_results(options, [options.file, options.stop_words, options.keep_words])
     _check_options(options)
     model = _make_text_model(options)
     documents = read_with_groups(options)

@@ -78,7 +78,7 @@ def add_model(command: ArgumentParser) -> None:
         "--seed-words",
         action="append",
         metavar="WORD,WORD",
-        help="grow a topic around these words; repeat it for topics 0, 1 and so on",
+        help="grow a topic around these words or phrases; repeat it for topics 0, 1 and so on",
     )
     group.add_argument(
         "--embeddings", type=parse_path, metavar="FILE", help="GloVe or word2vec vectors, for nstm"
@@ -137,13 +137,14 @@ def add_words(command: ArgumentParser) -> None:
         "--language",
         default="en",
         metavar="CODE",
-        help="en, de, zh and so on, or several as in en,es, for lemmas and stop words; none keeps "
-        "words as written (default: en)",
+        help="en, de, zh and so on, or several as in en,es, for lemmas, function words and "
+        "negation; none keeps words as written (default: en)",
     )
     group.add_argument(
         "--keep-boilerplate",
         action="store_true",
-        help="also count the words of repeated lines, such as footers, and of empty answers",
+        help="also count the words of repeated lines such as footers, and of speakers, time "
+        "stamps, mail headers and empty answers",
     )
     group.add_argument(
         "--empty-answer",
@@ -153,7 +154,16 @@ def add_words(command: ArgumentParser) -> None:
         help='another whole answer that says nothing, like "No comment"; it can be repeated',
     )
     group.add_argument(
-        "--stop-words", type=parse_path, metavar="FILE", help="further words to ignore, one a line"
+        "--stop-words",
+        type=parse_path,
+        metavar="FILE",
+        help="words and phrases to ignore, one a line",
+    )
+    group.add_argument(
+        "--keep-words",
+        type=parse_path,
+        metavar="FILE",
+        help="words and phrases that always count, one a line",
     )
     group.add_argument(
         "--min-df",

@@ -19,7 +19,6 @@ _ADVICE_AS_FLAGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"([Rr]aise) max_iter": r"\1 --epochs",
     r"into passages of a few hundred words": "into passages with --split",
     r"call encode_documents with trust_remote_code=True": "add --trust-remote-code",
-    r"Give one with stop_words": "Give one with --stop-words",
     r'use TextVectorizer\("([\w,]+)"\)': r"use --language \1",
     r"the texts and their language, lower min_df, or set drop_boilerplate=False": (
         "--text-column and --language, lower --min-df, or add --keep-boilerplate"

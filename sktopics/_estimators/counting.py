@@ -126,12 +126,11 @@ def fit_vectorizer(
     if passage_words is not None:
         passages = split_passages(_cleaned(texts, analyzer), passage_words)
     rows = texts if passages is None else passages.texts
+    seed_words = _all_seed_words(estimator.model)
     if is_stream:
-        words = vectorizer.partial_fit(rows, analyzer=analyzer).count(rows)
+        words = vectorizer.partial_fit(rows, analyzer=analyzer, seed_words=seed_words).count(rows)
     else:
-        words = vectorizer.fit_count(
-            rows, analyzer=analyzer, seed_words=_all_seed_words(estimator.model)
-        )
+        words = vectorizer.fit_count(rows, analyzer=analyzer, seed_words=seed_words)
     return CountedTexts(vectorizer, texts, passage_words, passages, *words)
 
 

@@ -37,11 +37,12 @@ def with_words_of(texts: list[Any], vectorizer: Any, model: BaseTopicModel) -> t
 
 
 def _add_words(vectorizer: CountVectorizer, texts: list[Any]) -> None:
+    # A clone of an analyzer would lack the spellings of a model from an earlier release.
+    fresh = clone(vectorizer).set_params(analyzer=vectorizer.analyzer)
     try:
-        found = clone(vectorizer).fit(texts).get_feature_names_out()
-    except (
-        ValueError
-    ):  # No word is within its limits. A faulty text fails again when it is counted.
+        found = fresh.fit(texts).get_feature_names_out()
+    except ValueError:
+        # No word is within its limits. A faulty text fails again when it is counted.
         return
     known = vectorizer.vocabulary_
     new = [word for word in found if word not in known]

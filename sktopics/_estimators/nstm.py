@@ -95,7 +95,7 @@ class NSTMTransformer(BaseTopicModel):
     >>> texts = ["cats chase mice", "mice fear cats", "ships sail seas", "seas sink ships"]
     >>> topics = TopicVectorizer(NSTMTransformer(2, random_state=0)).fit(texts)
     >>> sorted(sorted(words) for words in topics.top_words(2))
-    [['cat', 'mouse'], ['sea', 'ship']]
+    [['cats', 'mice'], ['seas', 'ships']]
     """
 
     _network = NSTMNetwork

@@ -1,6 +1,7 @@
 """A fitted topic model taken apart, so that any wrapper and any model can be run in one way."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,10 +14,14 @@ from sktopics._base.checks import COUNT
 from sktopics._base.texts import as_text_column, refuse_one_string
 from sktopics._counts.matrix import is_matrix
 from sktopics._estimators.counting import CountedTexts, passages_of
+from sktopics._estimators.headings import HeadingRules
 from sktopics._estimators.pooling import PlacedDocuments
 from sktopics._estimators.unknown_words import count_words
 from sktopics._topics.placement import Placement
 from sktopics.text import WordCounts
+
+# A topic's words are compared in pairs, so it shows so many even if it has only function words.
+_LEAST_HEADING_WORDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +72,30 @@ class ModelParts:
         """Return each topic's word probabilities: `components_` with rows that sum to 1."""
         return self._as_proportions(self.topic_step.components_, "components_")
 
+    @cached_property
+    def heading_rules(self) -> HeadingRules:
+        """What keeps function words and the parts of phrases out of a list of a topic's terms."""
+        return HeadingRules(self.words.tolist(), self.vectorizer)
+
     def top_words(self, n: int = 10) -> list[list[str]]:
-        """Return the `n` heaviest words of each topic. Ties keep the order of the columns."""
+        """Return the `n` terms that head each topic. Ties keep the order of the columns."""
         COUNT.check(n, "The number of top words")
-        order = np.argsort(-np.asarray(self.topic_step.components_), axis=1, kind="stable")
-        return self.words[order[:, :n]].tolist()
+        columns = self.top_columns(np.asarray(self.topic_step.components_), n)
+        return [self.words[chosen].tolist() for chosen in columns]
+
+    def top_columns(self, weights: np.ndarray, n: int) -> list[list[int]]:
+        """Return the columns of up to `n` terms that head each row of topics x words."""
+        rules = self.heading_rules
+        totals = np.abs(weights).sum(axis=1, keepdims=True)
+        all_hidden = rules.find_hidden(weights / np.where(totals > 0, totals, 1))
+        headings = []
+        for row, hidden in zip(weights, all_hidden, strict=True):
+            ranked = np.argsort(-row, kind="stable")
+            columns = rules.choose(map(int, ranked), row, hidden, n)
+            if len(columns) < min(n, _LEAST_HEADING_WORDS):
+                columns = ranked[: min(n, _LEAST_HEADING_WORDS)].tolist()
+            headings.append(columns)
+        return headings
 
     def check_takes(self, X: Any) -> None:
         """Refuse texts if the model has nothing to count their words."""

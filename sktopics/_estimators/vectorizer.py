@@ -222,7 +222,11 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         return self.model_.score(counts)
 
     def top_words(self, n: int = 10) -> list[list[str]]:
-        """List each topic's `n` most probable words."""
+        """List the `n` terms that head each topic.
+
+        They are the most probable, but with this library's vectorizer or analyzer a phrase stands
+        for its words, and a function word is there only if it is the topic's subject.
+        """
         check_is_fitted(self)
         return split_model(self).top_words(n)
 

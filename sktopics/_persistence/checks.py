@@ -5,11 +5,12 @@ crash the process. A wrong parameter would only fail at first use, far from its 
 """
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sktopics._base.checks import COUNT, NONE, SHARE, WHOLE, Rule, one_of
+from sktopics._base.checks import COUNT, FLAG, NONE, SHARE, WHOLE, Rule, one_of
 from sktopics._estimators.counting import passage_words_of
 from sktopics._persistence import classes
 from sktopics._words.languages import language_codes
@@ -32,6 +33,9 @@ _PER_COLUMN = (
 # The fitted arrays of a classifier trained by SGD that have an entry for each row of its weights.
 _INTERCEPTS = ("intercept_", "_standard_intercept", "_average_intercept")
 
+# The parts of a phrase are many if it is long. This is far more words than any has.
+_MOST_KEY_WORDS = 100
+
 
 def _are_strings(value: Any) -> bool:
     if isinstance(value, str) or not isinstance(value, Collection):
@@ -39,7 +43,16 @@ def _are_strings(value: Any) -> bool:
     return all(isinstance(item, str) for item in value)
 
 
+def _is_dict_of(kind: type, value: Any) -> bool:
+    is_dict = isinstance(value, dict) and _are_strings(value)
+    return is_dict and all(isinstance(item, kind) for item in value.values())
+
+
 _STRINGS = Rule("a collection of strings", _are_strings)
+_STRING_LIST = Rule(
+    "a list of strings", lambda value: isinstance(value, list) and _are_strings(value)
+)
+_STRINGS_BY_WORD = Rule("a dict of strings", partial(_is_dict_of, str))
 
 # A fitted `TextVectorizer` has each of these.
 _TEXT_VECTORIZER_ATTRIBUTES = {
@@ -50,6 +63,14 @@ _TEXT_VECTORIZER_ATTRIBUTES = {
     "min_df_": WHOLE | SHARE,
     "max_df_": WHOLE | SHARE,
     "max_features_": COUNT | NONE,
+    "keys_": _STRING_LIST,
+    "spellings_": _STRINGS_BY_WORD,
+    "function_words_": Rule("a dict of flags", partial(_is_dict_of, bool)),
+    "left_out_": _STRINGS_BY_WORD,
+    "n_left_out_": Rule("a dict of numbers", partial(_is_dict_of, int)),
+    "n_documents_": WHOLE,
+    "n_empty_documents_": WHOLE,
+    "n_framed_documents_": WHOLE,
 }
 
 
@@ -65,10 +86,13 @@ def check_parameters(estimator: Any, name: str) -> None:
         language_codes(estimator.language)
         (_STRINGS | one_of("english", None)).check_parameter(estimator, "stop_words")
         (_STRINGS | NONE).check_parameter(estimator, "empty_answers")
+        (_STRINGS | NONE).check_parameter(estimator, "keep_words")
     elif name == "TextAnalyzer":
         language_codes(estimator.language)
         (_STRINGS | NONE).check_parameter(estimator, "stop_words")
         (_STRINGS | NONE).check_parameter(estimator, "boilerplate")
+        (_STRINGS | NONE).check_parameter(estimator, "keep_words")
+        FLAG.check_parameter(estimator, "drop_frames")
 
 
 def check_attributes(estimator: Any, name: str) -> None:
@@ -76,8 +100,10 @@ def check_attributes(estimator: Any, name: str) -> None:
     fitted = vars(estimator)
     if name == "TextVectorizer" and classes.has_fitted_attributes(estimator):
         _check_text_vectorizer(fitted)
-    if name in classes.VECTORIZERS and "vocabulary_" in fitted:
+    elif name in classes.VECTORIZERS and "vocabulary_" in fitted:
         _check_column_numbers(fitted["vocabulary_"], name)
+    if name == "TextAnalyzer" and not _STRINGS_BY_WORD.accepts(fitted.get("spellings_", {})):
+        raise ValueError(f"TextAnalyzer.spellings_ is not {_STRINGS_BY_WORD.description}.")
     if "n_features_in_" in fitted:
         _check_widths(fitted, name)
     if name in ("SGDClassifier", "Perceptron") and "coef_" in fitted:
@@ -91,6 +117,17 @@ def _check_text_vectorizer(fitted: dict[str, Any]) -> None:
             raise ValueError(f"Its TextVectorizer is fitted, but has no {attribute}.")
         if not rule.accepts(fitted[attribute]):  # `check` would quote a whole vocabulary.
             raise ValueError(f"TextVectorizer.{attribute} is not {rule.description}.")
+    _check_column_numbers(fitted["vocabulary_"], "TextVectorizer")
+    keys = fitted["keys_"]
+    if not len(set(keys)) == len(keys) == len(fitted["vocabulary_"]):
+        raise ValueError("TextVectorizer.keys_ does not have one key for each column.")
+    if not all(map(_is_key, [*keys, *fitted["spellings_"].values()])):
+        raise ValueError("TextVectorizer has a key that is not a word or a phrase.")
+
+
+def _is_key(key: str) -> bool:
+    words = key.split()
+    return key == " ".join(words) and 0 < len(words) <= _MOST_KEY_WORDS
 
 
 def _check_column_numbers(vocabulary: dict[str, int], name: str) -> None:

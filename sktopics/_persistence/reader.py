@@ -7,6 +7,7 @@ import numpy as np
 from sktopics._persistence import checks, classes, migrations
 from sktopics._persistence.trust import restrict_settings
 from sktopics._persistence.values import ValueReader
+from sktopics._persistence.vocabulary_migration import adapt_to_word_rules
 
 
 class Reader(ValueReader):
@@ -43,6 +44,8 @@ class Reader(ValueReader):
         vars(estimator).update(attributes)
 
         checks.check_parameters(estimator, name)
+        if self.version < 5 and name in classes.VECTORIZERS:
+            adapt_to_word_rules(estimator, name)
         checks.check_attributes(estimator, name)
         if not self.trusted:
             restrict_settings(estimator, name)

@@ -7,7 +7,7 @@ gives such words, so their columns stay in place under other names.
 from collections.abc import Iterator
 from typing import Any
 
-from sktopics._words.finder import holds_long_number
+from sktopics._words.reader import holds_long_number
 
 
 def without_long_numbers(model: Any) -> Any:

@@ -4,7 +4,7 @@ import random
 import warnings
 from collections.abc import Callable, Sequence
 
-from sktopics._words.languages import other_languages, stop_list
+from sktopics._words.languages import other_languages
 
 _SAMPLED_TEXTS = 500
 _SAMPLED_CHARACTERS = 1000  # from the start of each
@@ -16,16 +16,6 @@ _MOST_NAMED = 3
 
 # Where other languages have this share of the documents, they are advised in place of the given.
 _REPLACING_SHARE = 0.8
-
-
-def warn_of_missing_stop_lists(codes: Sequence[str]) -> None:
-    """Warn of each language that has no built-in stop words."""
-    for code in codes:
-        if not stop_list(code):
-            warnings.warn(
-                f"There is no list of stop words for {code!r}. Give one with stop_words.",
-                stacklevel=2,
-            )
 
 
 def warn_of_other_languages(

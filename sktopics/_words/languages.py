@@ -11,24 +11,31 @@ import stop_words
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from sktopics._words.function_words import CHINESE_FUNCTION_WORDS, FUNCTION_WORDS
+
 # ICU finds the words of Thai, Lao, Khmer and Burmese, though they have no lemmas or stop words.
 _WITH_WORD_BREAKS_ONLY = ("th", "lo", "km", "my")
-_KNOWN_CODES = {*SUPPORTED_LANGUAGES, *stop_words.LANGUAGE_MAPPING, *_WITH_WORD_BREAKS_ONLY}
+
+# Everyday codes for languages that the dictionaries know under another.
+_ALIASES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
+
+_KNOWN_CODES = {
+    *SUPPORTED_LANGUAGES,
+    *stop_words.LANGUAGE_MAPPING,
+    *_WITH_WORD_BREAKS_ONLY,
+    *_ALIASES,
+}
 
 # English takes scikit-learn's list, since that of `stop_words` drops subjects such as "computer".
 # These are the words of conversation and of addresses that scikit-learn's list lets through.
-_ENGLISH_FILLERS = (
+_MORE_ENGLISH_STOP_WORDS = (
     "actually ah al aren cant com couldn did didn didnt does doesn doesnt don dont edu et hadn "
     "hasn haven hi http https im isn ive just know let like ll maybe mr mrs oh ok really rt say "
     "shouldn st th thing think ve wasn weren wouldn www yes"
 )
 
-# The Chinese list of `stop_words` has only single characters, which ICU joins into these words.
-_CHINESE_FILLERS = (
-    "我们 你们 他们 她们 它们 我的 你的 他的 自己 这个 那个 这些 那些 这样 那样 这么 那么 这种 "
-    "这里 这是 什么 怎么 一个 一些 一下 没有 不是 就是 还是 也是 都是 还有 但是 不过 可是 因为 "
-    "所以 如果 而且 虽然 然后 或者 以及 可以 已经 的话 对 就 都 还 呢 吗 啊 会 能 要 没 说 里 中"
-)
+# The Turkish list of `stop_words` was saved in one encoding and read in another.
+_TURKISH_REPAIRS = str.maketrans("\xfd\xfe\xf0", "\u0131\u015f\u011f")
 
 # Some lists have these characters around a word.
 _STRAY_CHARACTERS = '",\ufeff '
@@ -55,7 +62,7 @@ def language_codes(language: Any) -> tuple[str, ...]:
             f"language must be one of {', '.join(sorted(_KNOWN_CODES))}, or several; got "
             f"{language!r}. None (--language none) keeps the words of any language as written."
         )
-    return tuple(dict.fromkeys(codes))
+    return tuple(dict.fromkeys(_ALIASES.get(code, code) for code in codes))
 
 
 def _list_tags(language: Any) -> list[Any]:
@@ -70,13 +77,27 @@ def _list_tags(language: Any) -> list[Any]:
 
 
 @cache
+def function_words(code: str) -> frozenset[str]:
+    """Return a language's words of grammar. The set is empty if it has no list.
+
+    Where this project has no list of its own, the general stop list stands in.
+    """
+    if code in FUNCTION_WORDS:
+        return frozenset(FUNCTION_WORDS[code].split())
+    words = stop_list(code)
+    if code == "tr":
+        return frozenset(word.translate(_TURKISH_REPAIRS) for word in words)
+    return words
+
+
+@cache
 def stop_list(code: str) -> frozenset[str]:
-    """Return a language's stop words as its list spells them. The set is empty if it has none."""
+    """Return a language's general stop list, which may also hold subjects such as "bill"."""
     if code == "en":
-        return ENGLISH_STOP_WORDS | frozenset(_ENGLISH_FILLERS.split())
+        return ENGLISH_STOP_WORDS | frozenset(_MORE_ENGLISH_STOP_WORDS.split())
     words = list(stop_words.safe_get_stop_words(code))
     if code == "zh":
-        words += _CHINESE_FILLERS.split()
+        words += CHINESE_FUNCTION_WORDS.split()
     return frozenset(unicodedata.normalize("NFKC", word).strip(_STRAY_CHARACTERS) for word in words)
 
 
@@ -88,7 +109,7 @@ def other_languages(documents: Sequence[list[str]], codes: Sequence[str]) -> Cou
     """
     own_list: set[str] = set()
     for code in codes:
-        own_list |= stop_list(code)
+        own_list |= stop_list(code) | function_words(code)
     foreign_lists = {code: stop_list(code) - own_list for code in stop_words.LANGUAGE_MAPPING}
 
     n_documents = Counter[str]()

@@ -3,7 +3,8 @@
 Lines are compared by their *keys*: their letters in lower case, so that dates, numbers and spacing
 make no difference. A line quotes a document, so a saved model holds only the *digest* of its key,
 in the stored form "attached:DIGEST" or "ignored:DIGEST". An ignored line is always removed. An
-attached one stays where it is all that a text says.
+attached one stays where it is all that a text says. The form "label:DIGEST" stands for the label
+that opens a line, such as a speaker's name, and leaves the rest of that line.
 
 Since model files hold digests, a change to `line_keys` or `_digest` needs a new file format.
 """
@@ -13,8 +14,10 @@ import re
 import string
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
+from sktopics._words.line_labels import find_labels
 from sktopics._words.markup import strip_markup
 from sktopics._words.messages import is_greeting, subject_words
 
@@ -29,7 +32,10 @@ _OTHER_PUNCTUATION = re.compile(
 )
 
 _DIGEST_BYTES = 16
-_STORED_FORM = re.compile(rf"(?:attached|ignored):(?P<digest>[0-9a-f]{{{2 * _DIGEST_BYTES}}})")
+_blake2b = partial(hashlib.blake2b, digest_size=_DIGEST_BYTES)
+_STORED_FORM = re.compile(
+    rf"(?:attached|ignored|label):(?P<digest>[0-9a-f]{{{2 * _DIGEST_BYTES}}})"
+)
 
 # What may be a notice of copyright: its sign and four digits, close to the end of a text.
 COPYRIGHT = re.compile(r"(?:copyright )?(?:©|\(c\)),? ?\d{4}\b.{0,160}$", re.IGNORECASE)
@@ -48,6 +54,12 @@ class AttachedLine(str):
     __slots__ = ()
 
 
+class LineLabel(str):
+    """A label that opens lines, such as "Ann Lee:". What follows it on a line stays."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True)
 class Boilerplate:
     """The lines to take out of texts.
@@ -58,26 +70,33 @@ class Boilerplate:
         The digests of all the lines.
     attached : frozenset of str
         Those among them whose lines stay where they are all that a text says.
+    labels : frozenset of str
+        The digests of the labels to take off lines.
     """
 
     digests: frozenset[str]
     attached: frozenset[str]
+    labels: frozenset[str]
 
     @classmethod
     def of(cls, lines: Iterable[str]) -> Self:
         """Return the boilerplate of these lines, each as it was written or in its stored form."""
-        digests = set()
-        ignored = set()
+        by_kind: dict[str, set[str]] = {"attached": set(), "ignored": set(), "label": set()}
         for line in lines:
             for stored in _stored_forms(line):
                 kind, digest = stored.split(":")
-                digests.add(digest)
-                if kind == "ignored":
-                    ignored.add(digest)
-        return cls(frozenset(digests), frozenset(digests - ignored))
+                by_kind[kind].add(digest)
+        return cls(
+            digests=frozenset(by_kind["attached"] | by_kind["ignored"]),
+            attached=frozenset(by_kind["attached"] - by_kind["ignored"]),
+            labels=frozenset(by_kind["label"]),
+        )
 
     def remove_from(self, text: str) -> str:
         """Return `text` without its boilerplate, or whole if an attached line is its message."""
+        text, _ = self.split_labels(text)
+        if not self.digests:
+            return text
         rest, removed = self.split(text)
         if not removed or not self.attached.issuperset(removed):
             return rest
@@ -86,20 +105,37 @@ class Boilerplate:
             return rest
         return text
 
+    def split_labels(self, text: str) -> tuple[str, dict[str, str]]:
+        """Return `text` without the listed labels, and those that it held as written, by digest."""
+        if not self.labels:
+            return text, {}
+        kept = []
+        removed: dict[str, str] = {}
+        position = 0
+        for label in find_labels(text):
+            digest = _digest(line_keys(label.text)[0])
+            if digest in self.labels:
+                removed.setdefault(digest, f"{label.text}:")
+                kept.append(text[position : label.start])
+                position = label.end
+        return "".join([*kept, text[position:]]), removed
+
     def split(self, text: str) -> tuple[str, dict[str, str]]:
         """Return what is left of `text`, and the boilerplate that it held as written, by digest.
 
         The boilerplate may be any whole lines, and sentences at the end of what those leave.
         """
-        kept = []
+        digests = [_blake2b(key).hexdigest() if key else "" for key in line_keys(text)]
         removed: dict[str, str] = {}
-        for line, key in zip(text.split("\n"), line_keys(text), strict=True):
-            digest = _digest(key) if key else ""
-            if digest in self.digests:
-                removed.setdefault(digest, line)
-            else:
-                kept.append(line)
-        rest = "\n".join(kept)
+        rest = text
+        if not self.digests.isdisjoint(digests):
+            kept = []
+            for line, digest in zip(text.split("\n"), digests, strict=True):
+                if digest in self.digests:
+                    removed.setdefault(digest, line)
+                else:
+                    kept.append(line)
+            rest = "\n".join(kept)
 
         for sentence in reversed(closing_sentences(rest)):
             digest = _digest(line_keys(sentence)[0])
@@ -160,9 +196,9 @@ def _stored_forms(line: str) -> list[str]:
     """Return the stored form of a line: none if it has no letters, several if it has line ends."""
     if stored_digest(line):
         return [str(line)]
-    kind = "attached" if isinstance(line, AttachedLine) else "ignored"
+    kind = {AttachedLine: "attached", LineLabel: "label"}.get(type(line), "ignored")
     return [f"{kind}:{_digest(key)}" for key in line_keys(strip_markup(line)) if key]
 
 
 def _digest(key: bytes) -> str:
-    return hashlib.blake2b(key, digest_size=_DIGEST_BYTES).hexdigest()
+    return _blake2b(key).hexdigest()

@@ -32,6 +32,13 @@ def word_pattern(least: int) -> str:
     return rf"(?<!\w)\w[\w{_JOINERS}{_mark_ranges()}]{{{least - 1},}}"
 
 
+@cache
+def word_character() -> str:
+    """Return a pattern for one letter, digit or combining mark, but no underscore."""
+    return rf"(?:[^\W_]|[{_JOINERS}{_mark_ranges()}])"
+
+
+@cache
 def _mark_ranges() -> str:
     r"""Return ranges of characters that hold all the combining marks that words may have.
 

@@ -3,8 +3,12 @@
 import re
 
 import simplemma
-from simplemma.strategies import DictionaryLookupStrategy, RulesStrategy
+from simplemma.strategies import DictionaryLookupStrategy
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from sktopics._words.accents import Accents, strip_accents
+from sktopics._words.english import dictionary_lemma, english_lemma, look_up_english
+from sktopics._words.korean import is_hangul, strip_particle
 
 # Turkish has an i with a dot and one without, each in both cases.
 _DOTTED_CAPITAL_I = "\u0130"
@@ -41,13 +45,16 @@ _ELISION = r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest)'"
 
 # For each language, the parts that an apostrophe joins to a word, and that are dropped.
 _CLITICS = {
-    "en": r"'(?:s|d|m|ll|ve|re)$|^\w+n't$",  # A word such as "don't" is dropped whole.
+    "en": r"'(?:s|d|m|ll|ve|re)$",
     "tr": r"'.*",  # the endings of a name, as in "İstanbul'da"
     "fr": _ELISION,
     "it": _ELISION,
     "ca": _ELISION,
 }
 _OPENING_APOSTROPHE = "^'"
+
+# Without accents, a shorter word is too likely to be an abbreviation or a foreign word.
+_SHORTEST_RESTORED_WORD = 3
 
 _DIGIT = re.compile(r"\d")
 
@@ -61,6 +68,8 @@ class Spelling:
     def __init__(self, codes: tuple[str, ...]) -> None:
         self._is_turkish = codes[:1] == ("tr",)
         self._is_english = codes == ("en",)
+        self._has_language = bool(codes)
+        self._accents = Accents(codes)
 
         # `str.lower` would turn the dotted capital into an i and a combining dot.
         self._folds: dict[int, str | None] = {ord(_DOTTED_CAPITAL_I): "i"}
@@ -72,7 +81,6 @@ class Spelling:
 
         self._dictionaries = tuple(code for code in codes if code in SUPPORTED_LANGUAGES)
         self._lookup = DictionaryLookupStrategy()
-        self._suffix_rules = RulesStrategy()
 
     def lower(self, word: str) -> str:
         """Return the word in lower case, without the signs that writers may leave out."""
@@ -86,14 +94,51 @@ class Spelling:
         """Return the word without parts such as the "'s" of "cat's" or the "l'" of "l'école"."""
         return self._clitics.sub("", word) if "'" in word else word
 
+    def is_known(self, word: str) -> bool:
+        """Return whether a dictionary of these languages has the word."""
+        return self._look_up(word) is not None
+
+    def has_name(self, text: str) -> bool:
+        """Return whether any word of a short text is a name: no common word of the dictionary."""
+        for word in text.split():
+            lemma = self._look_up(word.capitalize())
+            if lemma is None or lemma[0].isupper():
+                return True
+        return False
+
     def lemma(self, word: str) -> str:
         """Return the word's lemma in lower case, or the word in lower case if it has none.
 
         Pass the word as it was written, since the dictionaries tell some names by their capitals.
         """
-        if self._is_english and word.isascii() and word.isalpha():
-            return self._english_lemma(word)
+        is_plain = word.isascii() and word.isalpha()
+        if is_plain and self._is_english:
+            return english_lemma(word)
+        if self._has_language and is_hangul(word):
+            return strip_particle(self.lower(word))
+        if self._accents and not self.is_known(word):
+            word = self._with_accents(word, only_lemmas=False) or word
+        lemma = self.dictionary_lemma(word)
+        if is_plain and "en" in self._dictionaries and lemma == dictionary_lemma(word):
+            return english_lemma(word)
+        return lemma
 
+    def lemma_with_accents(self, word: str) -> str | None:
+        """Return the headword that a known word would be with accents, if it is only a form itself.
+
+        Spanish "numero" is a form of a rare verb, and far more often a spelling of "número".
+        """
+        if not self._accents:
+            return None
+        lemma = self._look_up(word)
+        if lemma is None or self.lower(lemma) == self.lower(word):
+            return None
+        return self._with_accents(word, only_lemmas=True)
+
+    def dictionary_lemma(self, word: str) -> str:
+        """Return the lemma as the dictionaries give it, with nothing mended."""
+        if self._is_english and word.isascii() and word.isalpha():
+            return dictionary_lemma(word)
         lower = self.lower(word)
         if not self._dictionaries or _DIGIT.search(word):
             return lower
@@ -105,14 +150,25 @@ class Spelling:
         lemma = simplemma.lemmatize(word, self._dictionaries)
         return self.lower(lemma) if _USABLE_LEMMA.fullmatch(lemma) else lower
 
-    def _english_lemma(self, word: str) -> str:
-        """Try just the dictionary and the suffix rules. simplemma's full search is far slower."""
-        lemma = self._lookup.get_lemma(word, "en")
-        if not lemma:
-            lemma = self._suffix_rules.get_lemma(word.lower(), "en")
-        if lemma and lemma.isalpha() and len(lemma) > 1:
-            return lemma.lower()
-        return word.lower()
+    def _look_up(self, word: str) -> str | None:
+        """Return the lemma in the first dictionary that has the word, or None."""
+        if self._is_english:
+            return look_up_english(word)
+        for code in self._dictionaries:
+            if lemma := self._lookup.get_lemma(word, code):
+                return lemma
+        return None
+
+    def _with_accents(self, word: str, only_lemmas: bool) -> str | None:
+        """Return the first known spelling with accents of a word that has none, or else None."""
+        lower = self.lower(word)
+        if len(lower) < _SHORTEST_RESTORED_WORD or strip_accents(lower) != lower:
+            return None
+        for spelling in self._accents.spellings(lower):
+            lemma = self._look_up(spelling)
+            if lemma == spelling or (lemma and not only_lemmas):
+                return spelling
+        return None
 
 
 def _is_arabic(character: str) -> bool:

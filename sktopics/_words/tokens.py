@@ -1,16 +1,19 @@
 """Cut a text into tokens, in two steps.
 
-The first is quick, and works on bytes: it replaces by spaces the punctuation that no word holds, so
-that `bytes.split` gives *pieces*. Nearly every piece is one word. The second step, `break_piece`,
-takes the addresses out of a piece and finds its words with ICU. It is slow, but it depends on
-nothing outside the piece, so its result can be cached.
+The first is quick, and works on bytes: `split_pieces` cuts at spaces, and at the punctuation that
+no word holds. Nearly every *piece* is one word or one mark. The second step, `break_piece`, takes
+the addresses out of a piece and finds its words with ICU. It is slow, but it depends on nothing
+outside the piece, so its result can be cached.
 """
 
 import re
 import unicodedata
+from functools import cache
 
 from icu4py.breakers import WordBreaker
 from icu4py.locale import Locale
+
+from sktopics._words.scripts import UNSPACED, word_character
 
 # A piece of ASCII this long may be encoded data.
 LONG_PIECE = 40
@@ -20,9 +23,21 @@ INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z](?='s$|$)")
 
 _LOCALE = Locale("en")  # ICU chooses its dictionaries by script, whatever the locale.
 
-# These become spaces. A question mark may be inside a link, so it is treated like a full stop.
-_SEPARATORS = b'\t\n\v\f\r!,:;"()[]{}<>*|^`'
-_BLANKING_TABLE = bytes.maketrans(_SEPARATORS + b"?", b" " * len(_SEPARATORS) + b".")
+# The pieces that stand for the end of a sentence, and of a clause.
+STOP_PIECE = b"!"
+COMMA_PIECE = b","
+
+# A question mark may be inside a link, so it is treated like a full stop.
+_STOPS = b"\n\v\f\r:;|"
+_COMMAS = b"()[]{}"
+_SPACES = b'\t"*<>^`'
+_PUNCTUATION_TABLE = bytes.maketrans(
+    _STOPS + _COMMAS + _SPACES + b"?",
+    STOP_PIECE * len(_STOPS) + COMMA_PIECE * len(_COMMAS) + b" " * len(_SPACES) + b".",
+)
+
+# A line end before a small letter only wraps a sentence, also in a quotation.
+_WRAPPED_LINE = re.compile(rb"\n(?=[ >]*+[a-z])")
 
 # Between two Hebrew letters, a quotation mark is typed for the gershayim, which marks an acronym.
 _QUOTE_IN_HEBREW_WORD = re.compile('"(?<=[\u05d0-\u05ea].)(?=[\u05d0-\u05ea])')
@@ -44,7 +59,7 @@ _TRADE_MARK = re.compile("[\u2120\u2122]")
 # What encoded data seldom has: a run of small letters, or nothing but capitals and separators.
 _READABLE = re.compile(r"[a-z]{4,}|^[A-Z,;/|-]+$")
 
-# In a piece of ASCII without any of these, the words are just the runs of letters and digits.
+# In a piece of ASCII without any of these, the words are just runs of letters and digits.
 _NEEDS_RULES = re.compile(
     r"""
     @                   # an e-mail address or a handle
@@ -55,7 +70,7 @@ _NEEDS_RULES = re.compile(
     """,
     re.VERBOSE,
 )
-_PLAIN_WORD = re.compile(r"[A-Za-z0-9]{2,}")
+_PLAIN_TOKEN = re.compile(r"[A-Za-z0-9]++(?:[-_][A-Za-z0-9]++)*+|[^A-Za-z0-9]++")
 
 # A quick test, without which a piece holds no address.
 _MAY_HOLD_ADDRESS = re.compile(r"[@/]|[.:]\w")
@@ -76,35 +91,56 @@ _ADDRESS = re.compile(
 _HANDLE_IN_ANY_SCRIPT = re.compile(r"@[\w-]{1,30}+")
 
 # Terms that ICU would cut to single letters: R&D, AT&T, C++, C# and F#.
-_TERM_WITH_SYMBOL = re.compile(r"(?<![\w&])([A-Z]{1,2}&[A-Z]\b|[Cc]\+\+|[CcF]#)", re.ASCII)
+_TERM_WITH_SYMBOL = r"(?a:(?<![\w&])(?:[A-Z]{1,2}&[A-Z]\b|[Cc]\+\+|[CcF]#))"
 
-# ICU leaves "end.Next" and "file_name" whole. This matches their parts.
-_PART_OF_JOINED_WORDS = re.compile(r"[^._:]{2,}")
+# ICU leaves "end.Next" whole. This matches the words, and what parts them.
+_PART_OF_JOINED_WORDS = re.compile(r"[^._:]++|.")
+
+_OTHER_HYPHEN = re.compile("[\u2010\u2011]")
+
+# Emoji are the symbols in the first range, and these older ones. Their tones of skin are dropped.
+_EMOJI = re.compile(
+    "[\U0001f1e6-\U0001f1ff\U0001f300-\U0001f3fa\U0001f400-\U0001f64f\U0001f680-\U0001f6ff"
+    "\U0001f7e0-\U0001f7eb\U0001f900-\U0001faff\U0001f191-\U0001f19a"
+    "\u231a\u231b\u23f0-\u23f3\u2600-\u2604\u260e\u2614\u2615\u261d\u2620\u2639\u263a\u2665"
+    "\u267b\u267f\u26a0\u26a1\u26aa-\u26fd\u2705\u2708-\u270d\u2714\u2716\u2728\u2744\u274c\u274e"
+    "\u2753-\u2757\u2763\u2764\u2b50\u2b55]"
+)
+_SKIN_TONE = re.compile("[\U0001f3fb-\U0001f3ff]")
+
+# An emoji as it stands in a text: a flag, or several that are joined, each with its modifiers.
+_MODIFIED_EMOJI = f"{_EMOJI.pattern}(?:\ufe0f|{_SKIN_TONE.pattern})*+"
+EMOJI_SEQUENCE = f"[\U0001f1e6-\U0001f1ff]{{2}}|{_MODIFIED_EMOJI}(?:\u200d.\ufe0f?)*+"
 
 
-def to_padded_bytes(text: str) -> bytes:
-    """Return the text in UTF-8 with a space at each end, so that every piece lies between two."""
+def split_pieces(text: str) -> list[bytes]:
+    """Return the text's pieces, in UTF-8."""
     if not text.isascii():
         text = _QUOTE_IN_HEBREW_WORD.sub(_GERSHAYIM, text)
-    return b" %b " % text.encode("utf-8", "replace")
+    raw = _WRAPPED_LINE.sub(b" ", text.encode("utf-8", "replace") + b" ")
+    raw = raw.translate(_PUNCTUATION_TABLE)
+    raw = raw.replace(b".!", b"!").replace(b"!!", b"!")  # One stop is enough, and quicker.
+    raw = raw.replace(b"!", b" ! ").replace(b",", b" , ").replace(b". ", b" ! ")
+    return raw.split()
 
 
-def blank_punctuation(text: bytes) -> bytes:
-    """Replace separators, and full stops before a space, by spaces. Every position is kept."""
-    return text.translate(_BLANKING_TABLE).replace(b". ", b"  ")
+def is_emoji(token: str) -> bool:
+    """Return whether a token is an emoji, which may have several characters."""
+    return bool(_EMOJI.match(token))
 
 
 def break_piece(piece: str) -> list[str]:
     """Return the tokens of a piece of text between spaces, without addresses or encoded data.
 
-    Tokens that are no words, such as numbers and runs of punctuation, may be among them.
+    Words that hyphens or underscores join are one token. Tokens that are no words, such as numbers
+    and runs of punctuation, may be among them.
     """
     if not piece.isascii():
         piece = _normalize(piece)
     elif _is_encoded_data(piece):
         return []
     elif not _NEEDS_RULES.search(piece):
-        return _PLAIN_WORD.findall(piece)  # as ICU would, in a tenth of the time
+        return _PLAIN_TOKEN.findall(piece)  # as ICU would, in a tenth of the time
 
     if _MAY_HOLD_ADDRESS.search(piece):
         piece = _ADDRESS.sub(" ", piece)
@@ -112,19 +148,38 @@ def break_piece(piece: str) -> list[str]:
 
     tokens = []
     # The pattern has a group, so `split` returns its matches too, at the odd positions.
-    for position, part in enumerate(_TERM_WITH_SYMBOL.split(piece)):
-        found = [part] if position % 2 == 1 else WordBreaker(part, _LOCALE)
-        for token in found:
-            if token.isalnum() or token[0].isdigit() or INITIALS.match(token):
-                tokens.append(token)
-            else:
-                tokens += _PART_OF_JOINED_WORDS.findall(token)
+    for position, part in enumerate(_whole_terms().split(piece)):
+        is_hyphenated_clause = "-" in part and UNSPACED.search(part)
+        if position % 2 == 1 and not is_hyphenated_clause:
+            tokens.append(part)
+        else:
+            tokens += _break_with_icu(part)
+    return tokens
+
+
+@cache
+def _whole_terms() -> re.Pattern[str]:
+    """Return a pattern for the terms that ICU would cut: those with symbols, and compounds."""
+    part = f"{word_character()}++(?:'{word_character()}++)?+"
+    compound = f"(?<!{word_character()}){part}(?:[-_]{part})++"
+    return re.compile(f"({_TERM_WITH_SYMBOL}|{compound})")
+
+
+def _break_with_icu(text: str) -> list[str]:
+    tokens = []
+    for token in WordBreaker(text, _LOCALE):
+        if token.isalnum() or token[0].isdigit() or INITIALS.match(token):
+            tokens.append(token)
+        else:
+            tokens += _PART_OF_JOINED_WORDS.findall(token)
     return tokens
 
 
 def _normalize(piece: str) -> str:
-    """Return the piece in Unicode's form NFKC, with plain apostrophes and nothing invisible."""
+    """Return the piece in Unicode's form NFKC, with plain marks and nothing invisible."""
     piece = _INVISIBLE.sub("", piece)
+    piece = _SKIN_TONE.sub("", piece)
+    piece = _OTHER_HYPHEN.sub("-", piece)
     piece = _TRADE_MARK.sub(" ", piece)
     return unicodedata.normalize("NFKC", piece).replace("\u2019", "'")
 

@@ -1,6 +1,7 @@
 """An immutable table of word vectors."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -11,6 +12,10 @@ from sktopics.embeddings._vector_files import read_vectors
 
 # `hash` reads only the first few words, so that it is quick for a table of millions.
 _HASHED_WORDS = 8
+
+# What may join the words of a phrase or of a compound.
+_JOINERS = ("_", "-", " ", "")
+_JOINER = re.compile("[_ -]")
 
 
 class WordVectors:
@@ -74,6 +79,9 @@ class WordVectors:
     def lookup(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Return the vectors of `words`, and which of them were found.
 
+        A phrase or a compound that is missing in all its spellings, such as "credit_card", gets the
+        mean of its words' vectors, if all those are there.
+
         Parameters
         ----------
         words : sequence of str
@@ -86,11 +94,24 @@ class WordVectors:
         """
         if isinstance(words, str):
             raise TypeError(f"lookup takes a list of words; for one word pass [{words!r}].")
+        words = list(words)
         rows = np.array([self._rows.get(word, -1) for word in words], dtype=np.intp)
         found = rows >= 0
         vectors = self._vectors[rows]
         vectors[~found] = 0
+        for position in np.flatnonzero(~found):
+            if own_rows := self._rows_of_parts(words[position]):
+                vectors[position] = self._vectors[own_rows].mean(axis=0)
+                found[position] = True
         return vectors, found
+
+    def _rows_of_parts(self, term: str) -> list[int]:
+        """Return the row of a phrase in another spelling, or those of all its words, or none."""
+        parts = _JOINER.split(str(term))
+        for spelling in _list_spellings(parts):
+            if spelling in self._rows:
+                return [self._rows[spelling]]
+        return [self._rows[part] for part in parts] if self._rows.keys() >= set(parts) else []
 
     @classmethod
     def from_file(
@@ -109,7 +130,8 @@ class WordVectors:
         ----------
         path : str or path
         words : collection of str, optional
-            Keep only these words, which saves most of the time and memory on a large file.
+            Keep only these words, and what :meth:`lookup` needs for any phrases among them. That
+            saves most of the time and memory on a large file.
         limit : int, optional
             Read only this many entries. Published files list the commonest words first.
         encoding : str, optional
@@ -119,7 +141,7 @@ class WordVectors:
         -------
         WordVectors
         """
-        wanted = None if words is None else set(_check_words(words))
+        wanted = None if words is None else _with_parts(_check_words(words))
         (COUNT | NONE).check(limit, "limit")
         found_words, vectors = read_vectors(path, wanted, limit, encoding)
         return cls(found_words, vectors)
@@ -249,3 +271,17 @@ def _check_table(vectors: Any, words: list[str]) -> np.ndarray:
             "Mend or remove it."
         )
     return table
+
+
+def _list_spellings(parts: list[str]) -> list[str]:
+    """Return the ways in which a table may spell these words as one entry."""
+    return [joiner.join(parts) for joiner in _JOINERS]
+
+
+def _with_parts(terms: Iterable[str]) -> set[str]:
+    """Return the terms, with the words and the other spellings of each."""
+    words = set()
+    for term in terms:
+        parts = _JOINER.split(term)
+        words.update([term, *parts, *_list_spellings(parts)])
+    return words

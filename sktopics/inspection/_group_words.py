@@ -13,6 +13,7 @@ from sktopics._analysis.groups import read_groups
 from sktopics._analysis.names import add_name_column
 from sktopics._base.checks import COUNT, SHARE
 from sktopics._counts.redundancy import discounts_in_group
+from sktopics._estimators.parts import ModelParts
 
 # Taken from the number of a group's documents that use a word, so that a word of a single
 # document comes last.
@@ -98,15 +99,16 @@ def words_by_group(
     # For each word, the share of a topic's documents that use it, summed over the topics.
     summed_shares = (1 / np.bincount(main_topics)[main_topics]) @ is_present
 
+    hidden = corpus.parts.heading_rules.find_hidden(corpus.parts.topic_word())
+
     tables = []
     for topic in choose_topics(topics, corpus.parts.n_topics):
         rows = np.flatnonzero(main_topics == topic)
         uses = _count_uses(is_present, rows, codes, len(labels))
         scores = _score_uses(uses, idf, summed_shares, contrast)
         scores = _discount_signatures(scores, uses, counts[rows], codes[rows])
-        table = _tabulate_uses(uses, topic, words)
-        ranked = table.iloc[np.lexsort((uses.column, -scores, uses.group))]
-        tables.append(ranked.groupby("group").head(n_words))
+        chosen = _choose_uses(uses, scores, corpus.parts, hidden[topic], n_words)
+        tables.append(_tabulate_uses(uses, topic, words).iloc[chosen])
     result = pd.concat(tables, ignore_index=True)
     result["group"] = labels[result["group"].to_numpy()]
     return add_name_column(result, corpus.parts)
@@ -187,6 +189,21 @@ def _discount_signatures(
         discounts = discounts_in_group(counts[codes == group][:, uses.column[best]])
         discounted[best] *= discounts / np.median(discounts)
     return discounted
+
+
+def _choose_uses(
+    uses: _Uses, scores: np.ndarray, parts: ModelParts, hidden: set[int], n_words: int
+) -> list[int]:
+    """Return the places in `uses` of the words that head each group, group by group."""
+    order = np.lexsort((uses.column, -scores, uses.group))
+    chosen = []
+    for places in np.split(order, np.flatnonzero(np.diff(uses.group[order])) + 1):
+        place_of = dict(zip(uses.column[places].tolist(), places.tolist(), strict=True))
+        weights = np.zeros(len(parts.words))
+        weights[uses.column[places]] = scores[places]
+        columns = parts.heading_rules.choose(place_of, weights, hidden, n_words)
+        chosen += [place_of[column] for column in columns]
+    return chosen
 
 
 def _tabulate_uses(uses: _Uses, topic: int, words: np.ndarray) -> pd.DataFrame:

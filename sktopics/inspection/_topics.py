@@ -120,16 +120,19 @@ def relevant_words(
     corpus = read_corpus(model, X, vocabulary)
     probabilities = corpus.parts.topic_word()
     lifts = probabilities / _marginal_probabilities(corpus, probabilities)
+    rules = corpus.parts.heading_rules
 
     tables = []
-    for topic in range(corpus.parts.n_topics):
-        columns, relevance = _most_relevant(probabilities[topic], lifts[topic], weight, n_words)
+    for topic, hidden in enumerate(rules.find_hidden(probabilities)):
+        ranked, relevance = _rank_by_relevance(probabilities[topic], lifts[topic], weight)
+        columns = rules.choose(map(int, ranked), np.exp(relevance), hidden, n_words)
+        columns = [columns[place] for place in np.argsort(-relevance[columns], kind="stable")]
         table = {
             "topic": topic,
             "word": corpus.parts.words[columns],
             "probability": probabilities[topic, columns],
             "lift": lifts[topic, columns],
-            "relevance": relevance,
+            "relevance": relevance[columns],
         }
         tables.append(pd.DataFrame(table))
     return add_name_column(pd.concat(tables, ignore_index=True), corpus.parts)
@@ -144,16 +147,17 @@ def _marginal_probabilities(
     return np.maximum(token_shares @ probabilities, _MIN_PROBABILITY)
 
 
-def _most_relevant(
-    probability: NDArray[np.float64], lift: NDArray[np.float64], weight: float, n_words: int
+def _rank_by_relevance(
+    probability: NDArray[np.float64], lift: NDArray[np.float64], weight: float
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-    """Return the columns and the relevance of one topic's best words. Probability breaks ties."""
+    """Return the columns of one topic's words, best first, and the relevance of every column.
+
+    Probability breaks ties.
+    """
     columns = np.flatnonzero(probability > _MIN_PROBABILITY)
-    relevance = weight * np.log(probability[columns]) + (1 - weight) * np.log(lift[columns])
+    relevance = np.full(len(probability), -np.inf)
+    relevance[columns] = weight * np.log(probability[columns]) + (1 - weight) * np.log(
+        lift[columns]
+    )
     relevance = relevance.round(_RELEVANCE_DECIMALS)
-    if len(columns) > n_words:  # Sort only the best, and those that tie with them.
-        is_among_best = relevance >= np.partition(relevance, -n_words)[-n_words]
-        columns = columns[is_among_best]
-        relevance = relevance[is_among_best]
-    order = np.lexsort((-probability[columns], -relevance))[:n_words]
-    return columns[order], relevance[order]
+    return columns[np.lexsort((-probability[columns], -relevance[columns]))], relevance

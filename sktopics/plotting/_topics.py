@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from sktopics._analysis.arguments import choose_topics
@@ -80,9 +79,10 @@ class TopWordsDisplay:
         COUNT.check(n_words, "n_words")
         parts = split_model(model, vocabulary)
         probabilities = parts.topic_word()
+        headings = parts.top_columns(probabilities, n_words)
         rows = []
         for topic in choose_topics(topics, parts.n_topics):
-            for column in np.argsort(-probabilities[topic], kind="stable")[:n_words]:
+            for column in headings[topic]:
                 rows.append((topic, parts.words[column], probabilities[topic, column]))
         table = pd.DataFrame(rows, columns=["topic", "word", "probability"])
         # Without names the titles are only numbers, since the bars show the words.

@@ -10,6 +10,7 @@ import numpy as np
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.documents import best_rows, count_distinct_words
 from sktopics.report._excerpts import Excerpt, cut_excerpt
+from sktopics.report._marks import Marker
 from sktopics.report._masks import Masks
 from sktopics.report._signatures import remove_signatures
 from sktopics.report._vectorizers import clean_text, make_form_finder
@@ -79,9 +80,9 @@ class ExampleChooser:
         probabilities = corpus.parts.topic_word()
 
         examples = []
-        for topic in range(corpus.parts.n_topics):
-            words = _words_to_mark(probabilities, corpus.parts.words, topic)
-            chosen = self._choose_for_topic(topic, words, is_long)
+        for topic, top in enumerate(corpus.parts.top_columns(probabilities, _N_MARKED_WORDS)):
+            terms = corpus.parts.words[_own_columns(probabilities, top, topic)]
+            chosen = self._choose_for_topic(topic, Marker(terms, self._find_forms), is_long)
             examples.append(self._describe(chosen, corpus.proportions[:, topic]))
         return examples
 
@@ -99,7 +100,7 @@ class ExampleChooser:
         return [{"id": self._ids[each.row], "pieces": each.excerpt} for each in chosen]
 
     def _choose_for_topic(
-        self, topic: int, words: set[str], is_long: np.ndarray
+        self, topic: int, marker: Marker, is_long: np.ndarray
     ) -> list[_Candidate]:
         """Return the topic's best documents: long ones first, and those that show its words."""
         corpus = self._corpus
@@ -111,21 +112,21 @@ class ExampleChooser:
         candidates: list[_Candidate] = []
         for is_in_pool in (is_member & is_long, is_member & ~is_long):
             rows = best_rows(corpus, topic, np.flatnonzero(is_in_pool), n_candidates)
-            found = self._read(rows.tolist(), words)
+            found = self._read(rows.tolist(), marker)
             candidates += sorted(found, key=lambda candidate: -candidate.n_marks)
             chosen = _first_distinct(candidates, self._n_documents)
             if len(chosen) == self._n_documents:
                 break
         return chosen
 
-    def _read(self, rows: list[int], words: set[str]) -> list[_Candidate]:
-        """Return these rows with an excerpt each, in which `words` are marked."""
+    def _read(self, rows: list[int], marker: Marker) -> list[_Candidate]:
+        """Return these rows with an excerpt each, in which the topic's terms are marked."""
         if self._texts is None:
             return [_Candidate(row, []) for row in rows]
         texts = [clean_text(self._corpus.parts.vectorizer, self._texts[row]) for row in rows]
         texts = remove_signatures(texts)
         return [
-            _Candidate(row, cut_excerpt(text, words, self._find_forms, self._masks))
+            _Candidate(row, cut_excerpt(text, marker, self._masks))
             for row, text in zip(rows, texts, strict=True)
         ]
 
@@ -134,7 +135,7 @@ class ExampleChooser:
         if self._texts is None:
             return _Candidate(row, [])
         text = clean_text(self._corpus.parts.vectorizer, self._texts[row])
-        return _Candidate(row, cut_excerpt(text, set(), self._find_forms, self._masks))
+        return _Candidate(row, cut_excerpt(text, Marker([], self._find_forms), self._masks))
 
     def _describe(self, chosen: list[_Candidate], proportions: np.ndarray) -> list[dict[str, Any]]:
         """Return what the page shows of one topic's examples, the largest proportion first."""
@@ -148,12 +149,10 @@ class ExampleChooser:
         ]
 
 
-def _words_to_mark(probabilities: np.ndarray, vocabulary: np.ndarray, topic: int) -> set[str]:
-    """Return a topic's top words in lower case, with phrases taken apart."""
-    top = np.argsort(-probabilities[topic], kind="stable")[:_N_MARKED_WORDS]
+def _own_columns(probabilities: np.ndarray, top: list[int], topic: int) -> np.ndarray:
+    """Return those of a topic's `top` columns that do not belong to other topics."""
     mean_probabilities = probabilities[:, top].mean(axis=0)
-    own = top[probabilities[topic, top] > _MIN_RELATIVE_PROBABILITY * mean_probabilities]
-    return {word for term in vocabulary[own] for word in term.lower().split()}
+    return np.array(top)[probabilities[topic, top] > _MIN_RELATIVE_PROBABILITY * mean_probabilities]
 
 
 def _first_distinct(candidates: list[_Candidate], n_wanted: int) -> list[_Candidate]:

@@ -2,12 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
 
-from sktopics._words.scripts import UNSPACED, word_pattern
-from sktopics._words.segments import word_pieces
+from sktopics.report._marks import Token
 from sktopics.report._masks import Masks
 
 # An excerpt's text, cut into pieces. The second, the fourth and so on are marked words.
@@ -34,21 +32,10 @@ _OPENING_BONUS = 1.5
 _CLUTTER = re.compile(r"^(?:[ \t]*(?:[|>]|:(?![-)(])))+|([-=_*~#^])\1{3,}", re.MULTILINE)
 
 
-class _Token(NamedTuple):
-    """A word as it is written, and its place in the text."""
+def cut_excerpt(text: str, find_marks: Callable[[str], list[Token]], masks: Masks) -> Excerpt:
+    """Return the masked part of `text` that holds the most of a topic's terms, with those marked.
 
-    text: str
-    start: int
-    end: int
-
-
-def cut_excerpt(
-    text: str, words: set[str], find_forms: Callable[[str], set[str]], masks: Masks
-) -> Excerpt:
-    """Return the masked part of `text` that holds the most of `words`, with those marked.
-
-    A token is marked if one of the forms that `find_forms` gives it is in `words`. An ellipsis
-    shows where the text goes on.
+    An ellipsis shows where the text goes on.
     """
     is_truncated = len(text) > _SEARCHED_LENGTH
     # Lines are joined before masking, since a number may be wrapped over two.
@@ -58,9 +45,7 @@ def cut_excerpt(
         # The truncation may have left part of a personal detail, which no mask recognises.
         text = text[:-_MAX_DETAIL_LENGTH]
 
-    marks = []
-    if words:
-        marks = [token for token in _find_tokens(text) if find_forms(token.text) & words]
+    marks = find_marks(text)
     start = _choose_start(text, marks)
     end = _choose_end(text, start)
 
@@ -77,18 +62,7 @@ def cut_excerpt(
     return pieces
 
 
-def _find_tokens(text: str) -> Iterator[_Token]:
-    """Yield the words of `text`, also in scripts without spaces."""
-    for run in re.finditer(word_pattern(1), text):
-        words = word_pieces(run[0]) if UNSPACED.search(run[0]) else [run[0]]
-        start = run.start()
-        for word in words:
-            end = start + len(word)
-            yield _Token(text[start:end], start, end)
-            start = end
-
-
-def _choose_start(text: str, marks: list[_Token]) -> int:
+def _choose_start(text: str, marks: list[Token]) -> int:
     """Return the start of the excerpt that holds the most distinct marked words."""
     if len(text) <= _EXCERPT_LENGTH:
         return 0

@@ -15,8 +15,8 @@ from sktopics._analysis.refitted import with_refits
 from sktopics._analysis.shares import METHOD
 from sktopics._base.checks import WHOLE
 from sktopics._base.files import atomic_path
-from sktopics.report._boilerplate import describe_boilerplate
 from sktopics.report._examples import ExampleChooser
+from sktopics.report._left_out import describe_boilerplate, describe_left_out_words
 from sktopics.report._masks import Masks
 from sktopics.report._settings import describe_settings
 from sktopics.report._shares import describe_groups, describe_periods
@@ -121,6 +121,7 @@ class TopicReport:
             "title": title,
             "notes": _gather_notes(corpus, note),
             "mask": mask,
+            "left_out": describe_left_out_words(corpus, masks),
             "boilerplate": describe_boilerplate(parts, texts, masks, may_quote=n_documents > 0),
             "topics": topics,
             "themes": describe_themes(parts, corpus.shares(method), masks),

@@ -39,7 +39,7 @@ def describe_themes(parts: ModelParts, shares: np.ndarray, masks: Masks) -> list
     for theme in np.argsort(-np.bincount(theme_of_topic, weights=shares), kind="stable"):
         is_member = theme_of_topic == theme
         branches = np.unique(branch_of_topic[is_member])
-        words = _choose_heading_words(branch_words[branches], branch_shares[branches])
+        words = _choose_heading_words([branch_words[n] for n in branches], branch_shares[branches])
         themes.append(
             {
                 "words": ", ".join(shorten(masks.mask_word(word), WORD_LENGTH) for word in words),
@@ -52,8 +52,8 @@ def describe_themes(parts: ModelParts, shares: np.ndarray, masks: Masks) -> list
 
 def _top_words_of_branches(
     parts: ModelParts, branch_of_topic: np.ndarray, shares: np.ndarray
-) -> np.ndarray:
-    """Return branches x words: the top words that each branch would have as one topic.
+) -> list[list[str]]:
+    """Return the top words that each branch would have as one topic.
 
     A model that can be edited merges the topics itself. For others, this mixes the topics' word
     probabilities by their shares.
@@ -66,16 +66,21 @@ def _top_words_of_branches(
     else:
         is_member = np.equal.outer(range(n_branches), branch_of_topic)
         weights = np.where(is_member, shares + _MIN_SHARE, 0) @ parts.topic_word()
-    return parts.words[np.argsort(-weights, axis=1, kind="stable")[:, :_N_HEADING_WORDS]]
+    return [
+        parts.words[columns].tolist() for columns in parts.top_columns(weights, _N_HEADING_WORDS)
+    ]
 
 
-def _choose_heading_words(branch_words: np.ndarray, branch_shares: np.ndarray) -> list[str]:
+def _choose_heading_words(branch_words: list[list[str]], branch_shares: np.ndarray) -> list[str]:
     """Return the words that head a theme, taken from its branches in proportion to their shares.
 
     A broad theme's own top words would all come from its most uniform branch. So a branch's words
     score its share over 1, 3, 5 and so on (Sainte-Laguë's method), and the best scores are taken.
     """
-    divisors = np.arange(1, 2 * branch_words.shape[1], 2)
-    scores = branch_shares[:, None] / divisors
-    ranked = branch_words.ravel()[np.argsort(-scores, axis=None, kind="stable")]
+    scored = [
+        (share / (2 * rank + 1), word)
+        for words, share in zip(branch_words, branch_shares, strict=True)
+        for rank, word in enumerate(words)
+    ]
+    ranked = [word for _, word in sorted(scored, key=lambda pair: -pair[0])]
     return list(dict.fromkeys(ranked))[:_N_HEADING_WORDS]

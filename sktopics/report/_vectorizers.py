@@ -25,6 +25,10 @@ def clean_text(vectorizer: Any, text: Any) -> str:
 
 def make_form_finder(vectorizer: Any) -> Callable[[str], set[str]]:
     """Return a function from a token to its forms: itself and its lemmas, all in lower case."""
+    analyzer = analyzer_of(vectorizer)
+    if isinstance(analyzer, TextAnalyzer):
+        return cache(analyzer.forms_of)
+
     # One of scikit-learn's may take the names of files, and would try to open a token.
     reads_text = vectorizer is not None and getattr(vectorizer, "input", "content") == "content"
     analyze = vectorizer.build_analyzer() if reads_text else str.split

@@ -10,6 +10,7 @@ from sktopics._analysis.abbreviations import shorten
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._topics.sharpening import MEMBER_POWER, sharpen
 from sktopics._words.scripts import UNSPACED, word_pattern
+from sktopics._words.word import close_up
 from sktopics.report._masks import Masks
 from sktopics.report._vectorizers import make_form_finder
 
@@ -54,10 +55,14 @@ def describe_words(corpus: ModelledCorpus, masks: Masks) -> list[dict[str, Any]]
     shares_in_topics = (is_present.T @ memberships / topic_sizes).T
     document_frequencies = is_present.sum(axis=0)
     probabilities = corpus.parts.topic_word()
+    rules = corpus.parts.heading_rules
+    hidden = rules.find_hidden(probabilities)
 
     topics = []
     for topic, size in enumerate(topic_sizes):
-        columns = _choose_columns(probabilities[topic], shares_in_topics[topic], size)
+        candidates = _find_candidates(probabilities[topic], shares_in_topics[topic], size)
+        columns = rules.choose(candidates, probabilities[topic], hidden[topic], len(candidates))
+        columns = columns or candidates[:1]
         shares = np.maximum(shares_in_topics[topic, columns].astype(float), _TINY)
         frequencies = document_frequencies[columns]
         words = corpus.parts.words[columns]
@@ -72,7 +77,7 @@ def describe_words(corpus: ModelledCorpus, masks: Masks) -> list[dict[str, Any]]
     return topics
 
 
-def _choose_columns(probabilities: np.ndarray, shares: np.ndarray, size: float) -> np.ndarray:
+def _find_candidates(probabilities: np.ndarray, shares: np.ndarray, size: float) -> list[int]:
     """Return the columns of a topic's most probable words, and then of its commonest others.
 
     `shares` gives, for each word, the part of the topic's `size` documents that use it.
@@ -81,7 +86,7 @@ def _choose_columns(probabilities: np.ndarray, shares: np.ndarray, size: float) 
     best = best[probabilities[best] > _MIN_RELATIVE_PROBABILITY * probabilities.max()]
     common = np.argsort(-shares, kind="stable")[:_N_SHOWN]
     common = common[shares[common] * size > _MIN_DOCUMENTS]
-    return np.concatenate([best, common[~np.isin(common, best)]])
+    return np.concatenate([best, common[~np.isin(common, best)]]).tolist()
 
 
 def _rank_for_slider(shares: np.ndarray, frequencies: np.ndarray, size: float) -> list[list[int]]:
@@ -108,10 +113,14 @@ def find_other_spellings(
 
     With ["mice", "mouse"], the page's search finds either by the other.
     """
-    listed = {word.lower() for topic in topics for word in topic["words"]}
+    find_forms = make_form_finder(vectorizer)
+    listed: dict[str, set[str]] = {}  # the listed words that have each form
+    for term in {word.lower() for topic in topics for word in topic["words"]}:
+        for word in term.split():
+            for form in find_forms(word):
+                listed.setdefault(form, set()).add(close_up(word))
     step = len(texts) // _MAX_SAMPLED_TEXTS + 1
     sample = " ".join(str(text)[:_SAMPLED_LENGTH] for text in texts[::step])
-    find_forms = make_form_finder(vectorizer)
 
     pairs = []
     for token in set(re.findall(word_pattern(1), sample.lower())):
@@ -120,5 +129,6 @@ def find_other_spellings(
         if UNSPACED.search(token) or _DIGIT.search(token):
             continue
         obvious = {token, token.removesuffix("s")}  # The search knows a plural in "s" itself.
-        pairs += [[token, word] for word in (find_forms(token) & listed) - obvious]
+        words = set().union(*(listed.get(form, ()) for form in find_forms(token)))
+        pairs += [[token, word] for word in words - obvious]
     return sorted(pairs)

@@ -5,13 +5,16 @@ Lines are compared by their keys, which are their letters in lower case.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
 
 from sktopics._base.checks import NONE, whole_number
-from sktopics._words.lines import COPYRIGHT, AttachedLine, closing_sentences, line_keys
+from sktopics._words.frames import strip_frames
+from sktopics._words.languages import language_codes
+from sktopics._words.lines import COPYRIGHT, AttachedLine, Boilerplate, closing_sentences, line_keys
 from sktopics._words.markup import check_texts, strip_markup
 from sktopics._words.messages import subject_words
 from sktopics._words.repeats import RepeatedLines
+from sktopics.text._speakers import find_speakers
 
 # By default, a line that ends its documents must be attached to this many different messages, and
 # to as many as this share of the documents.
@@ -36,7 +39,9 @@ _EMPTY_ANSWERS = (
     "no comment, no comments, no further comment, no further comments, no additional comments, "
     "no answer, no response, no opinion, no idea, not applicable, does not apply, not available, "
     "not sure, don't know, i don't know, nothing else, nothing to add, nothing to say, "
-    "prefer not to say, no abstract, no abstract available, abstract not available, no description"
+    "prefer not to say, no abstract, no abstract available, abstract not available, "
+    "no description, image omitted, video omitted, audio omitted, sticker omitted, gif omitted, "
+    "this message was deleted, you deleted this message"
 )
 
 # A placeholder is some of these words in brackets, as in "[deleted]" and "<Media omitted>".
@@ -64,13 +69,20 @@ _QUOTED_LINE = re.compile(r"\n[ \t]*[>|].*")
 
 
 def find_boilerplate(
-    texts: Iterable[str], *, empty_answers: Iterable[str] = (), min_documents: int | None = None
+    texts: Iterable[str],
+    *,
+    empty_answers: Iterable[str] = (),
+    min_documents: int | None = None,
+    language: str | Collection[str] | None = "en",
 ) -> dict[str, int]:
-    """Find signatures, footers and answers that say nothing, for :class:`TextAnalyzer` to ignore.
+    """Find signatures, footers, speakers and empty answers, for :class:`TextAnalyzer` to ignore.
 
     A repeated line counts if it is attached to many *different messages*. Greetings, names and
     sign-offs are no message, so a complaint that many people wrote between them stays. So do
     copies of a document. Lines are compared by their letters alone, without markup.
+
+    A label that opens many lines, such as "Ann Lee:" or "Agent:", counts if it says who speaks and
+    not what about. Only the label is then ignored.
 
     Parameters
     ----------
@@ -82,6 +94,8 @@ def find_boilerplate(
     min_documents : int, default=None
         To how many different messages a line must be attached. By default 5, or 0.2% of the
         documents, for the lines that end a document, and 10, or 2%, for others.
+    language : str, sequence of str or None, default="en"
+        The texts' language, whose dictionary tells people's names from other labels.
 
     Returns
     -------
@@ -98,7 +112,10 @@ def find_boilerplate(
     """
     (whole_number(2) | NONE).check(min_documents, "min_documents")
     listed_answers = [*_EMPTY_ANSWERS.split(", "), *check_texts(empty_answers, "empty_answers")]
-    bodies = [_QUOTED_LINE.sub("", strip_markup(text)) for text in check_texts(texts)]
+    bodies = [_QUOTED_LINE.sub("", strip_frames(strip_markup(text))) for text in check_texts(texts)]
+    speakers = find_speakers(bodies, language_codes(language))
+    labels = Boilerplate.of(speakers)
+    bodies = [labels.split_labels(body)[0] for body in bodies]
     if min_documents is None:
         least_for_footers = _least_messages(_FOOTER_MESSAGES, _FOOTER_SHARE, len(bodies))
         least_for_others = _least_messages(_OTHER_MESSAGES, _OTHER_SHARE, len(bodies))
@@ -113,6 +130,7 @@ def find_boilerplate(
     empty = _find_empty_answers(lines, listed_answers, attached)
 
     counts = {
+        **speakers,
         **_count_by_line(lines, attached - empty, AttachedLine),
         **_count_by_line(lines, empty, str),
         **_find_closing_sentences(bodies, attached | empty, least_for_others),

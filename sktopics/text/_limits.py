@@ -6,6 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from sktopics._words.reasons import NO_ROOM, TOO_COMMON, TOO_RARE
+
 # For min_df="auto": the fewest documents that a word needs, by the least size of the corpus.
 _MIN_DF_BY_SIZE = {1000: 5, 50: 2, 0: 1}
 
@@ -44,24 +46,35 @@ class WordLimits:
             max_features = None if is_stream else _MAX_FEATURES
         return cls(min_df, max_df, max_features, vectorizer.max_df == "auto")
 
-    def choose_columns(self, counts: Any, is_spared: np.ndarray) -> np.ndarray:
-        """Return the columns of `counts` that are within the limits, in their order.
+    def least_documents(self, n_documents: int) -> float:
+        """Return `min_df` as a number of documents."""
+        return _as_number(self.min_df, n_documents)
 
-        The automatic `max_df` does not apply to the columns that `is_spared` marks.
+    def find_reasons(self, counts: Any, is_spared: np.ndarray, is_kept: np.ndarray) -> np.ndarray:
+        """Return why each column of `counts` is beyond the limits, or "" if it is within them.
+
+        The automatic `max_df` does not apply to the columns that `is_spared` marks. No limit
+        applies to those that `is_kept` marks.
         """
         n_documents = counts.shape[0]
         frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
-        is_frequent = frequencies >= _as_number(self.min_df, n_documents)
+        is_frequent = frequencies >= self.least_documents(n_documents)
         is_common = frequencies > _as_number(self.max_df, n_documents)
         if self.is_max_df_automatic and is_common.any():
             is_emptied = counts @ (is_frequent & ~is_common) == 0
             n_emptied = np.bincount(counts[is_emptied].indices, minlength=counts.shape[1])
             is_common &= ~is_spared & (n_emptied < _LEAST_EMPTIED_SHARE * n_documents)
-        columns = np.flatnonzero(is_frequent & ~is_common)
-        if self.max_features is not None and len(columns) > self.max_features:
-            totals = np.asarray(counts.sum(axis=0)).ravel()[columns]
-            columns = np.sort(columns[(-totals).argsort()[: self.max_features]])
-        return columns
+
+        reasons = np.full(counts.shape[1], "", object)
+        reasons[is_common] = TOO_COMMON
+        reasons[~is_frequent] = TOO_RARE
+        reasons[is_kept] = ""
+        if self.max_features is not None:
+            columns = np.flatnonzero((reasons == "") & ~is_kept)
+            room = max(self.max_features - int(is_kept.sum()), 0)
+            totals = counts.sum(axis=0)[columns]
+            reasons[columns[np.argsort(-totals, kind="stable")[room:]]] = NO_ROOM
+        return reasons
 
 
 def _as_number(limit: float, n_documents: int) -> float:

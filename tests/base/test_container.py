@@ -51,7 +51,7 @@ def test_the_file_is_as_the_manual_describes(path):
         assert json.loads(file.get_tensor("__values__").tobytes()) == VALUES
     blanked = path.read_bytes().replace(label["sha256"].encode(), b"0" * 64, 1)
     checksum = hashlib.sha256(blanked).hexdigest()
-    assert label == {"format_version": 4, "kind": "model", "sha256": checksum}
+    assert label == {"format_version": 5, "kind": "model", "sha256": checksum}
 
 
 def test_a_cut_at_any_byte_is_named(path):

@@ -227,7 +227,7 @@ def test_seed_words_are_lemmatised_and_order_the_topics(run, source, tmp_path):
 
 @pytest.mark.parametrize(
     ("language", "words"),
-    [("de", {"hund", "katze"}), ("none", {"die", "hunde", "und", "katzen"})],
+    [("de", {"hunde", "katzen"}), ("none", {"die", "hunde", "und", "katzen"})],
 )
 def test_language_and_stop_words(run, tmp_path, language, words):
     (tmp_path / "in.txt").write_text("Die Hunde und die Katzen\nKatzen und Vögel\n", "utf-8")

@@ -13,6 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 import sktopics
 from tests.cli.conftest import QUICK, shows_warnings
 from tests.inspection.planted import SUBJECTS, make_texts
+from tests.text.conversations import framed, with_inserts
 
 TEXTS, LABELS = make_texts()
 WORDS = {"today", *" ".join(SUBJECTS.values()).split()}
@@ -30,11 +31,15 @@ def fit(run, tmp_path):
     return fit
 
 
+def heading_words(folder):
+    return {word for row in pd.read_csv(folder / "topics.csv")["words"] for word in row.split(", ")}
+
+
 @pytest.mark.parametrize(
     "form",
     [
         '<div class="post"><p>{}&nbsp;<a href="/p" rel="nofollow"></a></p>' + FOOTER + "</div>",
-        "RT @news_desk: {} https://t.co/Qx7bLmZr &amp; 🙂",
+        "RT @news_desk: {} https://t.co/Qx7bLmZr &amp; \u2192",
     ],
 )
 def test_html_and_tweets_give_the_subjects_and_no_other_word(fit, form):
@@ -60,16 +65,18 @@ def test_boilerplate_is_reported_and_can_be_kept(fit, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert page.count("ForumRunner &amp;") == page.count("ForumRunner") == 1
     said, words, _ = fit(texts, "--keep-boilerplate", *QUICK)
-    assert "Left out" not in said and words >= {"phone", "comment", "angabe"}
+    assert "repeated line" not in said and words >= {"phone", "no comment", "angabe"}
 
 
 @shows_warnings
-def test_a_second_language(fit):
+def test_a_second_language(fit, tmp_path):
     texts = TEXTS + ["El barco que sale para los puertos con las velas"] * 22
-    said, words, _ = fit(texts, *QUICK)
-    assert re.search("warning: About 20% .* --language en,es", said) and "que" in words
-    said, words, _ = fit(texts, "--language", "en,es", *QUICK)
-    assert "warning" not in said and "barco" in words and not words & {"que", "los", "para"}
+    said, _, _ = fit(texts, "--topics", 4)
+    assert re.search("warning: About 20% .* --language en,es", said)
+    assert "que" in heading_words(tmp_path)
+    said, _, _ = fit(texts, "--language", "en,es", "--topics", 4)
+    assert "warning" not in said and "barco" in heading_words(tmp_path)
+    assert not heading_words(tmp_path) & {"que", "los", "para"}
 
 
 def test_books_get_the_mix_of_their_passages(fit, run, tmp_path):
@@ -123,6 +130,27 @@ def test_the_commonest_complaint_gets_a_topic_and_is_quoted(fit, tmp_path):
         for name in ["Ann", "Bob", "Chen", "Dara", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jo"] * 3
     ]
     _, words, table = fit(TEXTS + complaints, "--topics", 4)
-    assert words >= {"parcel", "arrive"}
+    assert words >= {"parcel", "never arrived"}
     assert adjusted_rand_score([*LABELS, *[9] * 30], table["topic"]) == 1
-    assert '"parcel"," never ","arrived"' in (tmp_path / "report.html").read_text("utf-8")
+    assert '"parcel"," ","never arrived"' in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_lists_of_words_and_phrases_and_what_was_left_out(fit, tmp_path):
+    (tmp_path / "stop.txt").write_text("customer service\nVan; car\n")
+    (tmp_path / "keep.txt").write_text("\ufeffThe\r\n\r\nwith\r\n", "utf-8")
+    texts = framed("[9:05] {who}: Um, {said} customer service") + ["customer", "service"] * 2
+    lists = ["--stop-words", tmp_path / "stop.txt", "--keep-words", tmp_path / "keep.txt"]
+    said, words, _ = fit([*texts, "Um, and", "Zebedee"], *lists, "--topics", 3)
+    assert {"the", "with", "customer", "service"} <= words and not words & {"van", "car", "and"}
+    assert "ticket markup in 150 document(s)" in said and "2 document(s) have none" in said
+    page = (tmp_path / "report.html").read_text("utf-8")
+    for text in (said, re.sub("<.*?>", "", page)):
+        assert re.search(r"3 .*your own stop words: customer service, (van, car|car, van)", text)
+        assert "fillers of speech: um" in text and re.search("1 .*in too few documents\n", text)
+    assert "2 of the 156 documents have no word that counts" in page
+
+
+def test_a_seed_may_be_a_phrase(fit, tmp_path):
+    texts = with_inserts(["white paint for the house", "fee", "White House|White House|veto"])
+    fit(texts, "--seed-words", "white  house, veto", "--topics", 3)
+    assert "white house" in pd.read_csv(tmp_path / "topics.csv")["words"][0].split(", ")

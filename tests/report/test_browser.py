@@ -10,10 +10,11 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
-from sktopics import S2WTMTransformer
+from sktopics import S2WTMTransformer, TopicVectorizer
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.report import TopicReport
 from tests.inspection.planted import SUBJECTS, Given, make_texts, planted_model, random_model
+from tests.text.conversations import with_inserts
 
 playwright = pytest.importorskip("playwright.sync_api")
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
@@ -155,6 +156,23 @@ def test_search_finds_whole_words_in_any_form_and_marks_them(show):
         assert page.locator("#examples mark.found").count() == 1
     page.fill("#search", "")
     assert page.locator("mark.found").count() == 0
+
+
+def test_search_finds_phrases_compounds_and_emoji(show):
+    texts = with_inserts(["credit card|credit cards", "Wi-Fi|Wi-Fi|wifi", "😡 check-in"])
+    seeds = [["credit card"], ["wifi"], ["😡"]]
+    model = TopicVectorizer(S2WTMTransformer(3, seed_words=seeds, random_state=0))
+    page = show(TopicReport(model.fit(texts), texts, names=["Cards", "Network", "Anger"]))
+    for query, name, marks in [
+        ("credit cards", "Cards", {"credit", "card"}),
+        ("wifi", "Network", {"Wi-Fi"}),
+        ("wi-fi", "Network", {"Wi-Fi"}),
+        ("checkin", "Anger", {"check-in"}),
+        ("😡", "Anger", {"😡"}),
+    ]:
+        page.fill("#search", query)
+        assert listed(page) == [name]
+        assert set(page.locator("mark.found:visible").all_inner_texts()) >= marks
 
 
 def test_a_topic_has_an_address_and_back_goes_to_the_last_one(show, report):

@@ -45,7 +45,7 @@ from tests.inspection.planted import make_texts
         ("en", "The UN and the WHO asked who", "un who ask"),
         ("en", "WHO STOLE THE CATS FROM US", "steal cat"),
         ("en", "ACME CORP <ACM> SETS PAYOUT\nIt sank", "acme corp set payout sink"),
-        ("en", "It is NOT a U.S. problem", "us problem"),
+        ("en", "It is ALL a U.S. problem", "us problem"),
         ("en", "R&D in C++ and GPUs", "r&d c++ gpu"),
         ("en", "In 2004, 3.5% of the 21st", ""),
         ("en", "caf\u00e9 cafe\u0301 \uff43\uff41\uff54 soft\u00adware", "café café cat software"),
@@ -141,7 +141,9 @@ def test_any_text_gives_words_that_do_not_depend_on_earlier_texts(language):
     forward, backward = TextAnalyzer(language), TextAnalyzer(language)
     words = list(map(forward, texts))
     assert words == list(map(backward, texts[::-1]))[::-1]
-    assert all(any(map(str.isalpha, word)) and word == word.lower() for w in words for word in w)
+    terms = {term for each in words for term in each}
+    assert all(any(map(str.isalpha, term)) or term.startswith("🙂") for term in terms)
+    assert all(term == term.lower() for term in terms)
 
 
 @pytest.mark.parametrize(

@@ -199,7 +199,7 @@ def test_empty_answers_count_only_when_whole():
     assert found == {"[No abstract available]": 3, "No comment": 2, "Not applicable": 1}
     assert list(found.values()) == [3, 2, 1]
     analyze = TextAnalyzer(boilerplate=find_boilerplate(texts, empty_answers=["keine angabe"]))
-    assert list(map(analyze, texts[-8:])) == [[]] * 7 + [["comment", "ship"]]
+    assert list(map(analyze, texts[-8:])) == [[]] * 7 + [["no comment", "ship"]]
 
 
 def test_an_empty_answer_among_joined_columns():

@@ -64,10 +64,11 @@ def test_each_setting_for_words_has_its_effect():
     def words(**settings):
         return set(TextVectorizer(**settings).fit(texts).vocabulary_)
 
-    assert words() - words(stop_words=["Parcel"]) == {"parcel"}
+    assert words() - words(stop_words=["Parcel"]) == {"parcels"}
     assert words() - words(empty_answers=["keine angabe"]) == {"keine", "angabe"}
-    assert words(drop_boilerplate=False) - words() == {"send", "shiny", "telephone"}
-    assert words(language=None) - words() == {"parcels"}
+    assert words(drop_boilerplate=False) - words() == {"sent", "shiny", "telephone"}
+    assert len(TextVectorizer(None).fit(["parcel parcels"]).vocabulary_) == 2
+    assert len(TextVectorizer().fit(["parcel parcels"]).vocabulary_) == 1
     assert "the" in TextVectorizer(None).fit(["the cat"]).vocabulary_
     assert list(TextVectorizer(None, stop_words="english").fit(["the cat"]).vocabulary_) == ["cat"]
 
@@ -75,7 +76,7 @@ def test_each_setting_for_words_has_its_effect():
 def test_words_are_put_in_the_vocabularys_forms():
     vectorizer = TextVectorizer().fit(["The WHO says AIDS is on ships", "first aid for cats"])
     typed = ["Ships", "ship", "WHO", "AIDS", "aids", "zebras", "the", "first aid"]
-    forms = ["ship", "who", "aids", "aid", "zebra", "the"]
+    forms = ["ships", "who", "aids", "zebras", "the", "first aid"]
     assert vectorizer.vocabulary_forms(typed) == forms
 
 

@@ -1,5 +1,7 @@
 // Search matches whole words, in any letter case, with or without accents, in any of their forms.
-const TOKEN = /[\p{L}\p{N}\p{M}_]+/gu;
+const TOKEN = /[\p{L}\p{N}\p{M}_]+|\p{Extended_Pictographic}|\p{Regional_Indicator}{2}/gu;
+// Words that hyphens join. "Wi-Fi" also matches as "wifi".
+const COMPOUND = /(?<![\p{L}\p{N}\p{M}])[\p{L}\p{N}\p{M}]+(?:-[\p{L}\p{N}\p{M}]+)+/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
 // English endings, and what replaces each. The corpus's own `spellings` cover the rest.
@@ -24,6 +26,8 @@ const TOKENS_AFTER = 4;
 // Return the text in lower case and without accents.
 const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 const tokens = (text) => text.match(TOKEN) ?? [];
+const closeUp = (compound) => compound.replaceAll("-", "");
+const compounds = (text) => (text.match(COMPOUND) ?? []).map(closeUp);
 
 // For a folded token of the corpus, the model's words that it is a form of.
 const lemmas = new Map();
@@ -46,7 +50,7 @@ function formsOf(token) {
 
 // Return how well a topic matches one term and where, or null if it does not.
 function findInTopic(topic, matchesTerm) {
-  const holdsTerm = (text) => tokens(text).some(matchesTerm);
+  const holdsTerm = (text) => tokens(text).some(matchesTerm) || compounds(text).some(matchesTerm);
   if (topic.named && holdsTerm(topic.name)) return { score: NAME_SCORE, place: "its name" };
   const rank = topic.words.findIndex(holdsTerm);
   if (rank >= 0) return { score: WORD_SCORE + 1 / (1 + rank), place: `its words: ${topic.words[rank]}` };
@@ -54,7 +58,7 @@ function findInTopic(topic, matchesTerm) {
   const excerpts = topic.examples.map(({ id, pieces }) => `${id} ${pieces.join("")}`).filter(holdsTerm);
   if (!excerpts.length) return null;
   const words = tokens(excerpts[0]);
-  const first = words.findIndex(matchesTerm);
+  const first = words.findIndex((word, n) => matchesTerm(word) || matchesTerm(word + (words[n + 1] ?? "")));
   const context = words.slice(Math.max(first - TOKENS_BEFORE, 0), first + 1 + TOKENS_AFTER);
   return { score: excerpts.length, place: `${count(excerpts.length, "excerpt")}: ${context.join(" ")}` };
 }
@@ -62,15 +66,22 @@ function findInTopic(topic, matchesTerm) {
 // Return, for each term of the query, a function that tells whether a token matches it.
 function parseQuery(query) {
   const withoutPossessives = query.replace(/['’]s\b/gi, "");
-  return tokens(withoutPossessives).map(makeMatcher);
+  const asOnThePage = (compound) => (isOnPage(wholeWordMatcher(closeUp(compound))) ? closeUp(compound) : compound);
+  return tokens(withoutPossessives.replace(COMPOUND, asOnThePage)).map(makeMatcher);
+}
+
+const isOnPage = (matchesTerm) => topics.some((topic) => findInTopic(topic, matchesTerm));
+
+function wholeWordMatcher(term) {
+  const forms = [...formsOf(term)];
+  return (token) => forms.some((form) => formsOf(token).has(form));
 }
 
 function makeMatcher(term) {
   const folded = fold(term);
   if (UNSPACED.test(term)) return (token) => fold(token).includes(folded);
-  const forms = [...formsOf(term)];
-  const matchesWholeWord = (token) => forms.some((form) => formsOf(token).has(form));
-  if (topics.some((topic) => findInTopic(topic, matchesWholeWord))) return matchesWholeWord;
+  const matchesWholeWord = wholeWordMatcher(term);
+  if (isOnPage(matchesWholeWord)) return matchesWholeWord;
   // The term is no word on the page, so it may be half typed.
   return (token) => fold(token).startsWith(folded);
 }
@@ -80,11 +91,13 @@ function highlight(text) {
   if (!terms.length) return [text];
   const nodes = [];
   let end = 0;
-  for (const match of text.matchAll(TOKEN)) {
-    const token = match[0];
-    if (!terms.some((matchesTerm) => matchesTerm(token))) continue;
-    nodes.push(text.slice(end, match.index), make("mark", { class: "found" }, token));
-    end = match.index + token.length;
+  const isFound = (token) => terms.some((matchesTerm) => matchesTerm(token));
+  const foundCompounds = [...text.matchAll(COMPOUND)].filter((match) => isFound(closeUp(match[0])));
+  const foundTokens = [...text.matchAll(TOKEN)].filter((match) => isFound(match[0]));
+  for (const match of [...foundCompounds, ...foundTokens].sort((a, b) => a.index - b.index)) {
+    if (match.index < end) continue;  // It is a part of a compound that has its mark.
+    nodes.push(text.slice(end, match.index), make("mark", { class: "found" }, match[0]));
+    end = match.index + match[0].length;
   }
   return [...nodes, text.slice(end)];
 }

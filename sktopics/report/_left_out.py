@@ -1,20 +1,42 @@
-"""List the boilerplate that a model ignores."""
+"""List the words and the boilerplate that a model ignores."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sktopics._analysis.abbreviations import shorten
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.left_out import list_left_out
 from sktopics._estimators.counting import analyzer_of
 from sktopics._estimators.parts import ModelParts
+from sktopics._words.frames import strip_frames
 from sktopics._words.lines import Boilerplate, stored_digest
 from sktopics._words.markup import strip_markup
 from sktopics.report._masks import Masks
+from sktopics.report._words import WORD_LENGTH
 
-# These two bound the size of the page.
+# These three bound the size of the page.
+_MAX_WORDS = 50
 _MAX_LINES = 200
 _LINE_LENGTH = 200
 # At most about so many texts, spread evenly over the corpus, are searched for the lines.
 _MAX_SEARCHED_TEXTS = 20_000
+
+
+def describe_left_out_words(corpus: ModelledCorpus, masks: Masks) -> dict[str, Any]:
+    """Return the `reasons` for leaving words out, and how many documents that affected."""
+    vectorizer = corpus.parts.vectorizer
+    reasons = [
+        row._replace(
+            examples=[shorten(masks.mask_word(word), WORD_LENGTH) for word in row.examples]
+        )
+        for row in list_left_out(vectorizer, _MAX_WORDS)
+    ]
+    return {
+        "reasons": reasons,
+        "n_framed": getattr(vectorizer, "n_framed_documents_", 0),
+        "n_empty": int((~corpus.has_words).sum()),
+        "n_documents": len(corpus.has_words),
+    }
 
 
 def describe_boilerplate(
@@ -50,9 +72,10 @@ def _find_lines(boilerplate: Boilerplate, texts: Sequence[Any]) -> dict[str, str
     step = len(texts) // _MAX_SEARCHED_TEXTS + 1
     found: dict[str, str] = {}
     for text in texts[::step]:
-        _, removed = boilerplate.split(strip_markup(str(text)))
-        for digest, line in removed.items():
+        rest, labels = boilerplate.split_labels(strip_frames(strip_markup(str(text))))
+        _, lines = boilerplate.split(rest)
+        for digest, line in (labels | lines).items():
             found.setdefault(digest, line)
-        if len(found) == len(boilerplate.digests):
+        if len(found) == len(boilerplate.digests | boilerplate.labels):
             break
     return found

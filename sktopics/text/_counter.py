@@ -1,0 +1,92 @@
+"""Count texts in the columns of a learned vocabulary."""
+
+from collections.abc import Iterable
+from itertools import combinations, repeat
+
+import numpy as np
+from scipy import sparse
+
+from sktopics._words import reasons
+from sktopics._words.finder import WordFinder
+from sktopics._words.unknown import WordCounts
+from sktopics._words.word import Kind, Word
+from sktopics.text._learning import Vocabulary
+from sktopics.text._lexicon import Lexicon, Terms
+from sktopics.text._stream import Stream
+from sktopics.text._tokens import read_tokens
+
+
+class TermCounter:
+    """Turns clean texts into the terms of `vocabulary`."""
+
+    def __init__(self, finder: WordFinder, vocabulary: Vocabulary, has_ngrams: bool) -> None:
+        self._finder = finder
+        self._has_ngrams = has_ngrams
+        self._forms = vocabulary.forms
+        self._shown = set(vocabulary.forms.values())
+        self._columns = {key: column for column, key in enumerate(vocabulary.forms)}
+        self._lexicon = Lexicon(vocabulary.forms, vocabulary.spellings, are_nested=has_ngrams)
+        common = [form for form, why in vocabulary.left_out.items() if why == reasons.TOO_COMMON]
+        self._known_keys = {*vocabulary.forms, *self.read(common).keys.items}
+
+    def read(self, texts: Iterable[str]) -> Terms:
+        """Return the terms of the texts, with or without a column."""
+        return self._lexicon.read(read_tokens(self._finder, texts, self._has_ngrams))
+
+    def count(self, tokens: Stream[Word]) -> WordCounts:
+        """Return the counts of the documents, and their numbers of unknown words."""
+        terms = self._lexicon.read(tokens)
+        counts = terms.counts()
+        columns = np.fromiter(map(self._columns.get, terms.all_keys, repeat(-1)), np.int32)
+        is_unknown = np.zeros(len(columns), int)
+        is_unknown[: len(terms.keys.items)] = self._find_unknown(terms)
+
+        known = np.flatnonzero(columns >= 0)
+        chosen = counts[:, known]
+        matrix = sparse.csr_matrix(
+            (chosen.data.astype(np.int64), columns[known][chosen.indices], chosen.indptr),
+            shape=(tokens.n_documents, len(self._columns)),
+        )
+        matrix.sort_indices()
+        return WordCounts(matrix, (counts > 0) @ is_unknown)
+
+    def list_terms(self, text: str) -> list[str]:
+        """Return a text's terms in order: those with a column as shown, and its unknown words."""
+        terms = self.read([text])
+        is_unknown = self._find_unknown(terms)
+        unknown = {key for key, flag in zip(terms.keys.items, is_unknown, strict=True) if flag}
+        unknown -= self._shown
+        return [
+            self._forms.get(key, key)
+            for key in terms.in_order()
+            if key in self._forms or key in unknown
+        ]
+
+    def form_of(self, text: str) -> str | None:
+        """Return the shown form of the one term that is all of `text`, if that has a column."""
+        keys = self.read([text]).keys
+        key = " ".join(filter(None, (keys.items[number] for number in keys.numbers)))
+        return self._forms.get(key)
+
+    def list_phrases(self) -> dict[str, list[str]]:
+        """Return each shown form of several words, with the forms of its parts that have columns.
+
+        "Good" is no part of "not good", since the two say different things.
+        """
+        phrases = {}
+        for key, form in self._forms.items():
+            if " " in key:
+                words = key.split()
+                spans = combinations(range(len(words) + 1), 2)
+                keys = [" ".join(words[start:end]) for start, end in spans]
+                phrases[form] = [self._forms[k] for k in keys if k in self._forms and k != key]
+            elif " " in form:
+                keys = (
+                    key.split("_")[:1] if "_" in key else form.split()
+                )  # a negation, or a kept one
+                phrases[form] = [self._forms[k] for k in keys if k in self._forms]
+        return phrases
+
+    def _find_unknown(self, terms: Terms) -> np.ndarray:
+        """Return whether each key lacks a column because the corpus seldom or never had it."""
+        return ~terms.keys.flags(self._known_keys.__contains__) & terms.is_of_kind(Kind.CONTENT)
