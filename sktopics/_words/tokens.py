@@ -148,7 +148,7 @@ def break_piece(piece: str) -> list[str]:
 
     tokens = []
     # The pattern has a group, so `split` returns its matches too, at the odd positions.
-    for position, part in enumerate(_whole_terms().split(piece)):
+    for position, part in enumerate(_whole_terms(piece.isascii()).split(piece)):
         is_hyphenated_clause = "-" in part and UNSPACED.search(part)
         if position % 2 == 1 and not is_hyphenated_clause:
             tokens.append(part)
@@ -158,10 +158,11 @@ def break_piece(piece: str) -> list[str]:
 
 
 @cache
-def _whole_terms() -> re.Pattern[str]:
+def _whole_terms(is_ascii: bool) -> re.Pattern[str]:
     """Return a pattern for the terms that ICU would cut: those with symbols, and compounds."""
-    part = f"{word_character()}++(?:'{word_character()}++)?+"
-    compound = f"(?<!{word_character()}){part}(?:[-_]{part})++"
+    character = "[A-Za-z0-9]" if is_ascii else word_character()  # The first is far quicker.
+    part = f"{character}++(?:'{character}++)?+"
+    compound = f"(?<!{character}){part}(?:[-_]{part})++"
     return re.compile(f"({_TERM_WITH_SYMBOL}|{compound})")
 
 

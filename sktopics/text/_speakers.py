@@ -29,8 +29,8 @@ _LEAST_TURNS = 2
 _LEAST_SPOKEN_SHARE = 0.05
 _MOST_PROBED_TEXTS = 2000
 
-# People's names are sought only if this share of the documents have a label that recurs.
-_LEAST_LABELLED_SHARE = 0.2
+# Names that take no turns are speakers only if this share of the documents have one.
+_LEAST_NAMED_SHARE = 0.2
 
 # A speaker's label is followed by this many words, in this share of its uses. "Wifi: bad" needs
 # its label.
@@ -82,14 +82,20 @@ def find_speakers(texts: Sequence[str], codes: tuple[str, ...]) -> dict[str, int
 def _find_speakers(texts: Sequence[str], spelling: Spelling) -> dict[str, int]:
     least = max(_LEAST_USES, _LEAST_USE_SHARE * len(texts))
     labels = [uses for uses in _gather_labels(texts) if len(uses.messages) >= least]
-    labels = [uses for uses in labels if not _REPLY_PREFIX.fullmatch(uses.written)]
+    labels = [uses for uses in labels if _may_be_speaker(uses.written)]
     speakers = [uses for uses in labels if _ROLE.fullmatch(uses.written)]
-    speakers += [uses for uses in labels if _takes_turns(uses)]
-    if labels and _count_documents(labels) >= _LEAST_LABELLED_SHARE * len(texts):
-        speakers += _find_people(labels, spelling)
+    speakers += [uses for uses in labels if _takes_turns(uses, spelling)]
+    speakers += _find_people(labels, spelling, _LEAST_NAMED_SHARE * len(texts))
     if _count_documents(speakers) < _LEAST_SPOKEN_SHARE * len(texts):
         return {}
     return {LineLabel(f"{uses.written}:"): len(uses.documents) for uses in speakers}
+
+
+def _may_be_speaker(label: str) -> bool:
+    """Return whether a label has the shape of a name or a role, and not that of a clause."""
+    first, *others = label.split()
+    is_clause = len(others) > 1 and (first.islower() or others[-1].islower())
+    return not (is_clause or _REPLY_PREFIX.fullmatch(label))
 
 
 def _count_documents(labels: list[_Uses]) -> int:
@@ -109,8 +115,12 @@ def _gather_labels(texts: Sequence[str]) -> list[_Uses]:
     return list(by_key.values())
 
 
-def _takes_turns(uses: _Uses) -> bool:
-    return len(uses.messages) >= _LEAST_TURNS * len(uses.documents) and _has_messages(uses)
+def _takes_turns(uses: _Uses, spelling: Spelling) -> bool:
+    """Return whether a name comes again and again in its documents. "Price:" in a list is none."""
+    label = uses.written
+    may_be_name = label.istitle() and (" " in label or spelling.has_name(label))
+    has_turns = len(uses.messages) >= _LEAST_TURNS * len(uses.documents)
+    return has_turns and (may_be_name or label.isupper()) and _has_messages(uses)
 
 
 def _has_messages(uses: _Uses) -> bool:
@@ -118,21 +128,22 @@ def _has_messages(uses: _Uses) -> bool:
     return n_long >= _LEAST_MESSAGE_SHARE * len(uses.messages)
 
 
-def _find_people(labels: list[_Uses], spelling: Spelling) -> list[_Uses]:
-    """Return the labels that are people's names.
+def _find_people(labels: list[_Uses], spelling: Spelling, least_documents: float) -> list[_Uses]:
+    """Return the labels that are people's names, if at least so many documents have one.
 
     A name such as "Rose" may also be a word. So where most labels are surely names, all may be.
     """
+    if not labels or _count_documents(labels) < least_documents:
+        return []
     said = {word for uses in labels for text in uses.messages for word in _WORD.findall(text)}
     names = [uses for uses in labels if _is_name(uses.written, spelling, said)]
     n_named = sum(len(uses.messages) for uses in names)
     are_all_names = n_named > sum(len(uses.messages) for uses in labels) / 2
+    candidates = labels if are_all_names else names
+    if _count_documents(candidates) < least_documents:
+        return []
     tells = _tell_about_messages(labels)
-    return [
-        uses
-        for uses in (labels if are_all_names else names)
-        if uses.written not in tells and _has_messages(uses)
-    ]
+    return [uses for uses in candidates if uses.written not in tells and _has_messages(uses)]
 
 
 def _is_name(label: str, spelling: Spelling, said: set[str]) -> bool:

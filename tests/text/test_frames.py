@@ -92,9 +92,9 @@ def test_the_aspects_of_a_review_stay_although_they_tell_nothing_of_the_verdict(
 
 def test_people_who_take_turns_go_even_if_each_has_a_subject():
     rng = random.Random(0)
-    names = ["Mara", "Ines", "Oskar"]
+    names = ["Mara Quill", "INES", "Oskar"]
     texts = [f"{names[n]}: {message(rng, n)}\n{names[n]}: {message(rng, n)}" for n in LABELS]
-    assert find_boilerplate(texts) == {"Mara:": 50, "Ines:": 50, "Oskar:": 50}
+    assert find_boilerplate(texts) == {"Mara Quill:": 50, "INES:": 50, "Oskar:": 50}
 
 
 def test_a_speaker_among_the_words_to_keep_stays():
