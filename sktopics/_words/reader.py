@@ -250,7 +250,8 @@ class WordReader:
     def _is_set_compound(self, written: str, parts: tuple[Word, ...]) -> bool:
         """Return whether a hyphen surely makes one word. It may be a dash: "cold-rude staff"."""
         is_phrasal = "en" in self.codes and parts[-1].lemma in PARTICLES
-        return is_phrasal or self.spelling.is_known(written)
+        has_letter = bool(self.codes) and parts[0].kind == Kind.GAP  # "T-Mobile"
+        return is_phrasal or has_letter or self.spelling.is_known(written)
 
 
 def _join(part: Word, joiner: str) -> str:

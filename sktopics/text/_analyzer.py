@@ -126,6 +126,8 @@ class TextAnalyzer(BaseEstimator):
 
         They are words such as "get" and "up", and negators that stand alone.
         """
+        if hasattr(self, "spellings_"):  # Its topics keep the headings that they had.
+            return {}
         reader = self._finder().reader
         kept = set() if self.keep_words is None else set(map(str.lower, self.keep_words))
         terms = (reader.light_words | reader.negation.negators) - kept

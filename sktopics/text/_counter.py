@@ -1,6 +1,5 @@
 """Count texts in the columns of a learned vocabulary."""
 
-from collections.abc import Iterable
 from itertools import combinations, repeat
 
 import numpy as np
@@ -11,9 +10,9 @@ from sktopics._words.finder import WordFinder
 from sktopics._words.unknown import WordCounts
 from sktopics._words.word import Kind, Word
 from sktopics.text._learning import Vocabulary
-from sktopics.text._lexicon import Lexicon, Terms
+from sktopics.text._lexicon import Lexicon
 from sktopics.text._stream import Stream
-from sktopics.text._tokens import read_tokens
+from sktopics.text._tokens import is_in_ngrams
 
 
 class TermCounter:
@@ -26,12 +25,11 @@ class TermCounter:
         self._shown = set(vocabulary.forms.values())
         self._columns = {key: column for column, key in enumerate(vocabulary.forms)}
         self._lexicon = Lexicon(vocabulary.forms, vocabulary.spellings, are_nested=has_ngrams)
-        common = [form for form, why in vocabulary.left_out.items() if why == reasons.TOO_COMMON]
-        self._known_keys = {*vocabulary.forms, *self.read(common).keys.items}
 
-    def read(self, texts: Iterable[str]) -> Terms:
-        """Return the terms of the texts, with or without a column."""
-        return self._lexicon.read(read_tokens(self._finder, texts, self._has_ngrams))
+        # A word is unknown only if the corpus seldom or never had it.
+        common = [form for form, why in vocabulary.left_out.items() if why == reasons.TOO_COMMON]
+        self._known_keys = {word.key for form in common for word in self._read_one(form)[0]}
+        self._known_keys.update(vocabulary.forms)
 
     def count(self, tokens: Stream[Word]) -> WordCounts:
         """Return the counts of the documents, and their numbers of unknown words."""
@@ -39,7 +37,8 @@ class TermCounter:
         counts = terms.counts()
         columns = np.fromiter(map(self._columns.get, terms.all_keys, repeat(-1)), np.int32)
         is_unknown = np.zeros(len(columns), int)
-        is_unknown[: len(terms.keys.items)] = self._find_unknown(terms)
+        is_known = terms.keys.flags(self._known_keys.__contains__)
+        is_unknown[: len(is_known)] = terms.is_of_kind(Kind.CONTENT) & ~is_known
 
         known = np.flatnonzero(columns >= 0)
         chosen = counts[:, known]
@@ -52,21 +51,20 @@ class TermCounter:
 
     def list_terms(self, text: str) -> list[str]:
         """Return a text's terms in order: those with a column as shown, and its unknown words."""
-        terms = self.read([text])
-        is_unknown = self._find_unknown(terms)
-        unknown = {key for key, flag in zip(terms.keys.items, is_unknown, strict=True) if flag}
-        unknown -= self._shown
-        return [
-            self._forms.get(key, key)
-            for key in terms.in_order()
-            if key in self._forms or key in unknown
-        ]
+        words, phrases = self._read_one(text)
+        terms = []
+        for position, word in enumerate(words):
+            if word.key in self._forms:
+                terms.append(self._forms[word.key])
+            elif word.kind == Kind.CONTENT and word.key not in self._known_keys:
+                terms += [] if word.key in self._shown else [word.key]
+            terms += [self._forms[phrase] for phrase in phrases.get(position, ())]
+        return terms
 
     def form_of(self, text: str) -> str | None:
         """Return the shown form of the one term that is all of `text`, if that has a column."""
-        keys = self.read([text]).keys
-        key = " ".join(filter(None, (keys.items[number] for number in keys.numbers)))
-        return self._forms.get(key)
+        words, _ = self._read_one(text)
+        return self._forms.get(" ".join(word.key for word in words if word.key))
 
     def list_phrases(self) -> dict[str, list[str]]:
         """Return each shown form of several words, with the forms of its parts that have columns.
@@ -87,6 +85,8 @@ class TermCounter:
                 phrases[form] = [self._forms[k] for k in keys if k in self._forms]
         return phrases
 
-    def _find_unknown(self, terms: Terms) -> np.ndarray:
-        """Return whether each key lacks a column because the corpus seldom or never had it."""
-        return ~terms.keys.flags(self._known_keys.__contains__) & terms.is_of_kind(Kind.CONTENT)
+    def _read_one(self, text: str) -> tuple[list[Word], dict[int, list[str]]]:
+        tokens = self._finder(text)
+        if self._has_ngrams:
+            tokens = list(filter(is_in_ngrams, tokens))
+        return self._lexicon.read_one(tokens)

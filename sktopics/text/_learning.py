@@ -22,6 +22,9 @@ from sktopics.text._spellings import (
 )
 from sktopics.text._stream import Stream, document_frequencies
 
+# Phrases are sought in a sample of about so many tokens, since that takes 80 bytes for each.
+_MOST_PHRASE_TOKENS = 8_000_000
+
 
 @dataclass
 class Vocabulary:
@@ -62,7 +65,9 @@ class Learner:
         else:
             phrases = {key for key in seeds if " " in key}
             if self.learns_phrases:
-                phrases |= learn_phrases(terms, least_documents, self.reader)
+                share = min(_MOST_PHRASE_TOKENS / max(len(terms.words.numbers), 1), 1)
+                sample = terms if share == 1 else lexicon.read(terms.words.sample(share))
+                phrases |= learn_phrases(sample, least_documents * share, self.reader)
             spellings |= _without_conflicts(
                 learn_joined_phrases(tokens.items, phrases), tokens, earlier
             )
@@ -163,13 +168,12 @@ def _list_left_out(
 ) -> dict[str, str]:
     """Return each word that was left out with its reason, commonest first, but no rare word."""
     is_ignored = terms.words.flags(lambda word: word.kind == Kind.IGNORED)
-    ignored = terms.words.select(is_ignored).rename(lambda word: word.lemma)
+    ignored = terms.words.select(is_ignored).compact().rename(lambda word: word.lemma)
     rows = [
         (n_documents, lemma, reasons.STOP_WORD)
         for lemma, n_documents in zip(
             ignored.items, document_frequencies(ignored.counts()).tolist(), strict=True
         )
-        if n_documents
     ]
     columns = np.flatnonzero(~np.isin(why, ["", reasons.TOO_RARE, reasons.NO_ROOM]))
     forms = choose_forms(terms, keys[columns].tolist(), taken=set())

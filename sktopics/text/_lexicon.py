@@ -60,13 +60,6 @@ class Terms:
         words = self.keys.select(self.keys.flags(bool))
         return sparse.hstack([words.counts(), self.phrases.counts()], format="csr")
 
-    def in_order(self) -> list[str]:
-        """Return the keys of all words and phrases, with each phrase after its first word."""
-        positions = np.concatenate([np.arange(len(self.keys.numbers)), self.starts])
-        numbers = np.concatenate([self.keys.numbers, self.phrases.numbers + len(self.keys.items)])
-        keys = self.all_keys
-        return [keys[number] for number in numbers[np.argsort(positions, kind="stable")].tolist()]
-
     @cached_property
     def _kinds(self) -> np.ndarray:
         return np.fromiter(map(attrgetter("kind"), self.words.items), object)
@@ -102,6 +95,11 @@ class Lexicon:
         phrases = [phrase.split() for phrase in self._phrases]
         self._whole = {*keys, *(key for phrase in phrases for key in phrase)}
 
+        # For each first word, the lengths of its phrases, the longest first.
+        self._lengths_by_first: dict[str, dict[int, None]] = {}
+        for phrase in sorted(phrases, key=len, reverse=True):
+            self._lengths_by_first.setdefault(phrase[0], {})[len(phrase)] = None
+
         # For each length of phrase, the words that stand first in one, second, and so on.
         self._words_by_place: dict[int, list[set[str]]] = {}
         for phrase in phrases:
@@ -123,6 +121,25 @@ class Lexicon:
         table = Stream.of([map(_KEY, stream.items)])
         keys = stream.renamed_by(table)
         return Terms(stream, keys, table.numbers, *self._find_phrases(keys))
+
+    def read_one(self, tokens: list[Word]) -> tuple[list[Word], dict[int, list[str]]]:
+        """Return one document's words, and the keys of the phrases that start at each position.
+
+        This finds what `read` does, which is far slower for a single document.
+        """
+        words = [word for token in tokens for word in self._words_of(token)]
+        keys = [word.key for word in words]
+        phrases: dict[int, list[str]] = {}
+        reach = 0  # the end of the phrases so far
+        for start, key in enumerate(keys):
+            for length in self._lengths_by_first.get(key, ()):
+                end = start + length
+                phrase = " ".join(keys[start:end])
+                is_whole = end <= len(keys) and phrase in self._phrases
+                if is_whole and (self._are_nested or end > reach):
+                    phrases.setdefault(start, []).append(phrase)
+                    reach = end
+        return words, phrases
 
     def _words_of(self, word: Word) -> list[Word]:
         """Return a token as words whose keys are those of this corpus."""

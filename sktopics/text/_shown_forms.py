@@ -17,7 +17,9 @@ _LEAST_LEMMA_SHARE = 0.1
 
 def choose_forms(terms: Terms, keys: Collection[str], taken: Set[str]) -> dict[str, str]:
     """Return a different form for each of these keys, and none that is `taken`."""
-    ranked = _rank_word_forms(terms, set(keys)) | _rank_phrase_forms(terms)
+    ranked = _rank_word_forms(terms, set(keys))
+    if len(ranked) < len(keys):
+        ranked |= _rank_phrase_forms(terms)
     forms = {}
     used = set(taken)
     # A term that is spelled like its key has the first right to that spelling.

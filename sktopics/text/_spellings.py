@@ -76,8 +76,9 @@ def learn_accents(tokens: Stream[Word], reader: WordReader) -> dict[str, str]:
 def find_whole_keys(tokens: Stream[Word], least_documents: float) -> set[str]:
     """Return the keys of the compounds and negations that enough documents use, in any spelling."""
     keys = {word.key for word in tokens.items if word.parts}
-    sure = {word.key for word in tokens.items if word.terms == (word.lemma,)}
-    uses = tokens.select(tokens.flags(lambda word: word.key in keys)).rename(lambda word: word.key)
+    words = tokens.select(tokens.flags(lambda word: word.key in keys)).compact()
+    sure = {word.key for word in words.items if word.terms == (word.lemma,)}
+    uses = words.rename(lambda word: word.key)
     frequencies = document_frequencies(uses.counts()).tolist()
     return {
         key

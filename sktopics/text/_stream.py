@@ -75,21 +75,31 @@ class Stream(Generic[_Item]):
         return Stream(items + table.items, np.insert(numbers, places + 1, added), bounds)
 
     def replace_at(self, positions: np.ndarray, tokens: list[_Item]) -> "Stream[_Item]":
-        """Return the stream with these tokens at these positions, and with no needless item."""
+        """Return the stream with these tokens at these positions."""
         table = Stream.of([tokens])
         numbers = self.numbers.copy()
         numbers[positions] = table.numbers + len(self.items)
-        items = self.items + table.items
-        occurs = np.bincount(numbers, minlength=len(items)) > 0
-        distinct = Stream.of([compress(items, occurs.tolist())])
-        renumbering = np.zeros(len(items), np.int32)
-        renumbering[occurs] = distinct.numbers
-        return Stream(distinct.items, renumbering[numbers], self.bounds)
+        return Stream(self.items + table.items, numbers, self.bounds).compact()
 
     def select(self, is_wanted: np.ndarray) -> "Stream[_Item]":
         """Return the stream of only some tokens. `is_wanted` has a flag for each of `items`."""
         positions = np.flatnonzero(is_wanted[self.numbers])
         return Stream(self.items, self.numbers[positions], np.searchsorted(positions, self.bounds))
+
+    def sample(self, share: float) -> "Stream[_Item]":
+        """Return the stream of about this share of the documents, which are always the same."""
+        is_chosen = np.random.default_rng(0).random(self.n_documents) < share
+        lengths = np.diff(self.bounds)
+        bounds = np.concatenate([[0], np.cumsum(lengths[is_chosen])])
+        return Stream(self.items, self.numbers[np.repeat(is_chosen, lengths)], bounds)
+
+    def compact(self) -> "Stream[_Item]":
+        """Return the stream with `items` that all occur, and all differ."""
+        occurs = self.totals() > 0
+        distinct = Stream.of([compress(self.items, occurs.tolist())])
+        renumbering = np.zeros(len(self.items), np.int32)
+        renumbering[occurs] = distinct.numbers
+        return Stream(distinct.items, renumbering[self.numbers], self.bounds)
 
     def flags(self, test: Callable[[_Item], object]) -> np.ndarray:
         """Return whether each of `items` passes the test."""

@@ -22,7 +22,7 @@ _SETTLED_TEXTS = 2000
 
 
 def read_tokens(finder: WordFinder, texts: Iterable[str], has_ngrams: bool) -> Stream[Word]:
-    """Return the tokens of clean texts. An n-gram skips function words and marks, so those go."""
+    """Return the tokens of clean texts. With `has_ngrams`, only those that n-grams are made of."""
     read_texts = []
 
     def split_each() -> Iterator[list[bytes]]:
@@ -37,11 +37,12 @@ def read_tokens(finder: WordFinder, texts: Iterable[str], has_ngrams: bool) -> S
     )
     several = {n: word.parts for n, word in enumerate(tokens.items) if word.kind == Kind.SEVERAL}
     tokens = _settle(tokens.rewrite(several), finder, read_texts)
-    if has_ngrams:
-        return tokens.select(
-            tokens.flags(lambda word: word.terms or word is _END or word.kind == Kind.IGNORED)
-        )
-    return tokens
+    return tokens.select(tokens.flags(is_in_ngrams)).compact() if has_ngrams else tokens
+
+
+def is_in_ngrams(token: Word) -> bool:
+    """Return whether n-grams have a token, or end at it. They skip function words and marks."""
+    return bool(token.terms) or token is _END or token.kind == Kind.IGNORED
 
 
 def _settle(tokens: Stream[Word], finder: WordFinder, texts: list[str]) -> Stream[Word]:

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-from sktopics.text import TextVectorizer
+from sktopics.text import TextVectorizer, _learning
 from sktopics.text import _vectorizer as vectorizer_module
 from sktopics.text._cohesion import measure_cohesion
 from sktopics.text._stream import Stream
@@ -31,6 +31,13 @@ def test_phrases_are_learned_and_count_beside_their_words():
     assert analyze("Credit cards") == ["credit", "credit card", "card"]
     assert analyze("credit. Card") == analyze("credit 5 card") == ["credit", "card"]
     assert not TextVectorizer(phrases=False).fit(texts).phrases_
+
+
+def test_a_large_corpus_has_its_phrases_learned_from_a_sample_and_counted_in_all(monkeypatch):
+    monkeypatch.setattr(_learning, "_MOST_PHRASE_TOKENS", 500)
+    vectorizer = TextVectorizer()
+    counts = vectorizer.fit_transform(with_inserts(["credit card", "fee", "tax"]))
+    assert counts[:, vectorizer.vocabulary_["credit card"]].sum() == 50
 
 
 def test_phrases_in_other_languages():
