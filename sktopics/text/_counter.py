@@ -9,10 +9,10 @@ from sktopics._words import reasons
 from sktopics._words.finder import WordFinder
 from sktopics._words.unknown import WordCounts
 from sktopics._words.word import Kind, Word
-from sktopics.text._learning import Vocabulary
 from sktopics.text._lexicon import Lexicon
 from sktopics.text._stream import Stream
 from sktopics.text._tokens import is_in_ngrams
+from sktopics.text._vocabulary import Vocabulary
 
 
 class TermCounter:
@@ -28,7 +28,7 @@ class TermCounter:
 
         # A word is unknown only if the corpus seldom or never had it.
         common = [form for form, why in vocabulary.left_out.items() if why == reasons.TOO_COMMON]
-        self._known_keys = {word.key for form in common for word in self._read_one(form)[0]}
+        self._known_keys = {self._lexicon.key_of_term(finder(form)) for form in common}
         self._known_keys.update(vocabulary.forms)
 
     def count(self, tokens: Stream[Word]) -> WordCounts:
@@ -51,20 +51,19 @@ class TermCounter:
 
     def list_terms(self, text: str) -> list[str]:
         """Return a text's terms in order: those with a column as shown, and its unknown words."""
-        words, phrases = self._read_one(text)
+        words, phrases = self._lexicon.read_one(self._tokens_of(text))
         terms = []
         for position, word in enumerate(words):
             if word.key in self._forms:
                 terms.append(self._forms[word.key])
-            elif word.kind == Kind.CONTENT and word.key not in self._known_keys:
-                terms += [] if word.key in self._shown else [word.key]
+            elif self._is_unknown(word) and word.key not in self._shown:
+                terms.append(word.key)
             terms += [self._forms[phrase] for phrase in phrases.get(position, ())]
         return terms
 
     def form_of(self, text: str) -> str | None:
         """Return the shown form of the one term that is all of `text`, if that has a column."""
-        words, _ = self._read_one(text)
-        return self._forms.get(" ".join(word.key for word in words if word.key))
+        return self._forms.get(self._lexicon.key_of_term(self._tokens_of(text)))
 
     def list_phrases(self) -> dict[str, list[str]]:
         """Return each shown form of several words, with the forms of its parts that have columns.
@@ -73,20 +72,24 @@ class TermCounter:
         """
         phrases = {}
         for key, form in self._forms.items():
-            if " " in key:
-                words = key.split()
-                spans = combinations(range(len(words) + 1), 2)
-                keys = [" ".join(words[start:end]) for start, end in spans]
-                phrases[form] = [self._forms[k] for k in keys if k in self._forms and k != key]
-            elif " " in form:
-                keys = (
-                    key.split("_")[:1] if "_" in key else form.split()
-                )  # a negation, or a kept one
-                phrases[form] = [self._forms[k] for k in keys if k in self._forms]
+            if " " in key or " " in form:
+                parts = _list_parts(key, form)
+                phrases[form] = [self._forms[part] for part in parts if part in self._forms]
         return phrases
 
-    def _read_one(self, text: str) -> tuple[list[Word], dict[int, list[str]]]:
+    def _is_unknown(self, word: Word) -> bool:
+        return word.kind == Kind.CONTENT and word.key not in self._known_keys
+
+    def _tokens_of(self, text: str) -> list[Word]:
         tokens = self._finder(text)
-        if self._has_ngrams:
-            tokens = list(filter(is_in_ngrams, tokens))
-        return self._lexicon.read_one(tokens)
+        return list(filter(is_in_ngrams, tokens)) if self._has_ngrams else tokens
+
+
+def _list_parts(key: str, form: str) -> list[str]:
+    """Return the keys of the parts of a term of several words."""
+    if " " in key:
+        words = key.split()
+        spans = combinations(range(len(words) + 1), 2)
+        return [" ".join(words[start:end]) for start, end in spans if end - start < len(words)]
+    is_negation = "_" in key
+    return key.split("_")[:1] if is_negation else form.split()

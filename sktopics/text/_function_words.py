@@ -7,7 +7,7 @@ one they only tell how its writer writes, and topics would form around that.
 import numpy as np
 from scipy import sparse
 
-from sktopics.text._cohesion import Cohesion, measure_cohesion
+from sktopics.text._cohesion import measure_cohesion
 from sktopics.text._stream import document_frequencies
 
 # Texts are short if half of them have at most this many different other words.
@@ -26,8 +26,10 @@ _COMMON_SHARE = 0.02
 
 # Without a list, a function word is one that makes up this share of all words,
 _LEAST_RATE = 0.002
-# and whose cohesion is no more than chance or than this.
-_MOST_EMPTY_COHESION = 0.01
+# whose cohesion is surely below this,
+_MOST_EMPTY_COHESION = 0.05
+# and that is shorter than the average word, or else is in this share of the documents.
+_WIDESPREAD_SHARE = 0.3
 
 # Cohesion is measured on a sample of documents with about so many distinct words in all.
 _MOST_ENTRIES = 400_000
@@ -46,7 +48,7 @@ def find_telling(
     others = counts[:, is_word & ~is_listed]
     listed = np.flatnonzero(is_listed & (frequencies >= _LEAST_DOCUMENTS))
     cohesion = measure_cohesion(others, counts[:, listed])
-    tells = _is_beyond_chance(cohesion)
+    tells = cohesion.value > _LEAST_ERRORS * cohesion.error
     if not others.nnz or np.median(np.diff(others.indptr)) <= _MOST_SHORT_TEXT_WORDS:
         return _flags_at(listed[tells], len(is_listed)) | is_light
 
@@ -56,18 +58,19 @@ def find_telling(
     return _flags_at(listed[tells], len(is_listed))
 
 
-def find_empty(counts: sparse.csr_array) -> np.ndarray:
-    """Return whether each column is a common word that tells nothing about its documents."""
+def find_empty(counts: sparse.csr_array, words: list[str]) -> np.ndarray:
+    """Return whether each of `words`, the columns, is common and tells little of its documents."""
     counts = _sample(counts)
-    is_common = counts.sum(axis=0) >= _LEAST_RATE * counts.sum()
-    common = np.flatnonzero(is_common & (document_frequencies(counts) >= _LEAST_DOCUMENTS))
-    cohesion = measure_cohesion(counts, counts[:, common], own_columns=common)
-    is_empty = ~_is_beyond_chance(cohesion) | (cohesion.value <= _MOST_EMPTY_COHESION)
-    return _flags_at(common[is_empty], counts.shape[1])
-
-
-def _is_beyond_chance(cohesion: Cohesion) -> np.ndarray:
-    return cohesion.value > _LEAST_ERRORS * cohesion.error
+    totals = counts.sum(axis=0)
+    frequencies = document_frequencies(counts)
+    lengths = np.array(list(map(len, words)))
+    is_short = lengths * totals.sum() <= lengths @ totals
+    is_common = (totals >= _LEAST_RATE * totals.sum()) & (frequencies >= _LEAST_DOCUMENTS)
+    is_widespread = frequencies >= _WIDESPREAD_SHARE * counts.shape[0]
+    columns = np.flatnonzero(is_common & (is_short | is_widespread))
+    cohesion = measure_cohesion(counts, counts[:, columns], own_columns=columns)
+    is_empty = cohesion.value + cohesion.error <= _MOST_EMPTY_COHESION
+    return _flags_at(columns[is_empty], len(words))
 
 
 def _sample(counts: sparse.csr_array) -> sparse.csr_array:

@@ -141,6 +141,10 @@ class Lexicon:
                     reach = end
         return words, phrases
 
+    def key_of_term(self, tokens: list[Word]) -> str:
+        """Return the key of the word or phrase that these tokens spell."""
+        return " ".join(word.key for token in tokens for word in self._words_of(token) if word.key)
+
     def _words_of(self, word: Word) -> list[Word]:
         """Return a token as words whose keys are those of this corpus."""
         if word.written in self._written and word.key and not word.is_kept:

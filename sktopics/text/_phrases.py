@@ -5,12 +5,15 @@ of words is one if most documents that have both its first and its last word hav
 run, and chance cannot explain that.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
 from sktopics._words.reader import PARTICLES, WordReader
 from sktopics._words.word import Case, Kind
+from sktopics.text._function_words import find_empty
 from sktopics.text._lexicon import Terms
 from sktopics.text._stream import Stream, document_frequencies
 
@@ -39,19 +42,23 @@ _AMBIGUOUS_PARTICLES = ("in", "on")
 _LINKS = ("à", "da", "de", "del", "di", "do", "du", "of", "van", "von")
 
 
-def learn_phrases(terms: Terms, least_documents: float, reader: WordReader) -> set[str]:
-    """Return the keys of the phrases among `terms`, which has none yet."""
+def learn_phrases(terms: Terms, least_documents: float, reader: WordReader) -> dict[str, int]:
+    """Return the key of each phrase in `terms`, which has none yet, and its number of documents."""
     keys = terms.keys
     if _lacks_order(keys):
-        return set()
+        return {}
     counts = terms.counts()
     least_documents = max(least_documents, _LEAST_CONTEXTS)
     is_frequent = document_frequencies(counts) >= least_documents
     is_content = terms.is_of_kind(Kind.CONTENT) & ~terms.is_kept
+    is_link = keys.flags(_LINKS.__contains__)
+    if reader.lacks_a_list:
+        is_link = find_empty(counts, keys.items)
+        is_content &= ~is_link
     is_light = terms.is_of_kind(Kind.LIGHT)
     is_particle = keys.flags(PARTICLES.__contains__) & ("en" in reader.codes)
     is_first = is_frequent & (is_content | is_light) & ~is_particle
-    is_middle = is_frequent & (is_content | keys.flags(_LINKS.__contains__))
+    is_middle = is_frequent & (is_content | is_link)
     is_last = is_frequent & (is_content | is_particle)
 
     starts = np.flatnonzero(is_first[keys.numbers])
@@ -60,12 +67,12 @@ def learn_phrases(terms: Terms, least_documents: float, reader: WordReader) -> s
     triple_starts = triple_starts[(is_frequent & is_content)[keys.numbers[triple_starts + 2]]]
 
     judge = _Judge(terms, counts, is_content, least_documents)
-    phrases = set()
-    for run in [*judge.find(pair_starts, 2), *judge.find(triple_starts, 3)]:
+    phrases = {}
+    for run, n_documents in [*judge.find(pair_starts, 2), *judge.find(triple_starts, 3)]:
         words = [keys.items[number] for number in run]
         closed = "".join(words)
         if words[-1] not in _AMBIGUOUS_PARTICLES or reader.spelling.is_known(closed):
-            phrases.add(" ".join(words))
+            phrases[" ".join(words)] = n_documents
     return phrases
 
 
@@ -106,8 +113,8 @@ class _Judge:
         self._frequencies = document_frequencies(counts)
         self._least_documents = least
 
-    def find(self, starts: np.ndarray, length: int) -> list[list[int]]:
-        """Return the phrases among the runs from these starts, as the numbers of their keys."""
+    def find(self, starts: np.ndarray, length: int) -> Iterator[tuple[list[int], int]]:
+        """Yield each phrase among the runs from these starts: its keys, and how many have it."""
         keys = self._keys
         runs, which = keys.runs_at(starts, length)
         n_documents = _count_distinct(which, keys.documents_at(starts), len(runs))
@@ -135,7 +142,8 @@ class _Judge:
         p_values = stats.binom.sf(n_documents - 1, n_with_both, chance)
         is_fixed = n_documents >= _LEAST_ADJACENT_SHARE * n_with_both
         is_sure_name = is_name[is_candidate] & (n_documents == n_with_both)
-        return runs[is_fixed & ((p_values < _SIGNIFICANCE) | is_sure_name)].tolist()
+        is_phrase = is_fixed & ((p_values < _SIGNIFICANCE) | is_sure_name)
+        return zip(runs[is_phrase].tolist(), n_documents[is_phrase].tolist(), strict=True)
 
     def _in_any_order(self, runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return how many documents have each run's two ends, and their chance of the run.

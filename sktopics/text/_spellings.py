@@ -1,7 +1,7 @@
 """Learn from a corpus which spellings are one term, and which compounds are worth their own."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -16,6 +16,9 @@ _LEAST_READING_SHARE = 0.2
 
 # A word lacks its accents if this share of its uses are in texts that have none at all.
 _LEAST_UNACCENTED_SHARE = 0.8
+
+# A word is a phrase without its space if this share of the documents with either have the space.
+_LEAST_SPACED_SHARE = 0.2
 
 # A hyphen that may have been a dash must join the same words in this many documents.
 _LEAST_HYPHENATED_DOCUMENTS = 2
@@ -87,11 +90,21 @@ def find_whole_keys(tokens: Stream[Word], least_documents: float) -> set[str]:
     }
 
 
-def learn_joined_phrases(words: Iterable[Word], phrases: Iterable[str]) -> dict[str, str]:
-    """Return the spellings that write a phrase as one word, such as "top-up", with its key."""
+def learn_joined_phrases(tokens: Stream[Word], phrases: Mapping[str, float]) -> dict[str, str]:
+    """Return the spellings that write a phrase as one word, such as "top-up", with its key.
+
+    `phrases` has each one's number of documents. A few "pass word" do not split every "password".
+    """
     by_closed_form = {close_up(phrase): phrase for phrase in sorted(phrases)}
-    return {
-        spelling_of(word): by_closed_form[word.key]
-        for word in words
-        if word.key in by_closed_form and word.kind == Kind.CONTENT and not word.is_kept
-    }
+    is_joined = tokens.flags(lambda word: word.key in by_closed_form and not word.is_kept)
+    joined = tokens.select(is_joined).compact()
+    keys = joined.rename(lambda word: word.key)
+    n_joined = dict(zip(keys.items, document_frequencies(keys.counts()).tolist(), strict=True))
+
+    spellings = {}
+    for word in joined.items:
+        phrase = by_closed_form[word.key]
+        share = phrases[phrase] / (phrases[phrase] + n_joined[word.key])
+        if word.kind == Kind.CONTENT and share >= _LEAST_SPACED_SHARE:
+            spellings[spelling_of(word)] = phrase
+    return spellings

@@ -20,10 +20,11 @@ from sktopics._words.word import Word
 from sktopics.text._analyzer import TextAnalyzer
 from sktopics.text._corpus_analyzer import analyzer_for
 from sktopics.text._counter import TermCounter
-from sktopics.text._learning import Learner, Vocabulary
+from sktopics.text._learning import Learner
 from sktopics.text._limits import WordLimits
 from sktopics.text._stream import Stream
 from sktopics.text._tokens import read_tokens
+from sktopics.text._vocabulary import Vocabulary
 
 # New texts are counted so many at a time, which bounds the memory.
 _BATCH_TEXTS = 20_000
@@ -320,8 +321,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         tokens = self._tokens_of(self._clean_all(texts, analyzer, had_frames), analyzer)
 
         limits = WordLimits.for_corpus(self, len(texts), is_stream=is_stream)
-        seeds = self._tokens_of(seed_words, analyzer)
-        learner = Learner(analyzer._finder().reader, limits, self.ngram_range, self.phrases, seeds)
+        find_words = analyzer._finder()
+        seeds = list(map(find_words, check_texts(seed_words, "seed_words")))
+        learner = Learner(find_words.reader, limits, self.ngram_range, self.phrases, seeds)
         vocabulary = learner.learn(tokens, earlier)
         if not vocabulary.forms:
             raise ValueError(

@@ -66,6 +66,13 @@ def test_a_phrase_is_one_term_however_it_is_joined():
     assert (counts == counts[0]).all() and counts[0, vectorizer.vocabulary_["top up"]] == 1
 
 
+def test_a_word_that_a_few_write_apart_stays_whole():
+    texts = with_inserts(["pass word" + "|password" * 4, "password", "password|fee"])
+    vectorizer = TextVectorizer(max_df=1.0).fit(texts)
+    assert "pass word" in vectorizer.phrases_
+    assert vectorizer.build_analyzer()("password") == ["password"]
+
+
 def test_a_seed_phrase_is_a_term_although_its_words_are_mostly_apart():
     texts = with_inserts(["white paint for the house"] * 2 + ["White House|veto|senate"])
     assert "white house" not in terms(texts)
