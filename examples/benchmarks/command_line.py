@@ -1,20 +1,39 @@
-"""The command line's words on the raw corpora: the topics that they give, and their speed."""
+"""The command line's words on feedback and on news: the topics that they give, and their speed."""
 
 import contextlib
 import io
-import time
-from concurrent.futures import ProcessPoolExecutor
+import os
+import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import main, read_lines, show
-from held_out import RAW, medians, texts
+import numpy as np
+from common import held_file, main, released, show
+from held_out import FEEDBACK, RAW, medians, texts
 from sklearn.metrics import normalized_mutual_info_score
 
 import sktopics
 from sktopics import _cli, metrics
-from sktopics.datasets import LemmaAnalyzer
+
+RELEASE = "e25dec5"  # version 0.2.0
+
+# This runs in a new process, with nothing cached but the dictionary. It prints the seconds of WORK.
+TIMED = """
+import sys, time, pandas
+from sklearn.feature_extraction.text import CountVectorizer
+from sktopics import text
 from sktopics.text import TextAnalyzer, find_boilerplate
+texts = pandas.read_json(sys.argv[1], lines=True, dtype=False)["text"].tolist()
+TextAnalyzer()("loads the dictionary")
+def count(boilerplate):
+    analyzer = TextAnalyzer(boilerplate=boilerplate)
+    return CountVectorizer(analyzer=analyzer, min_df=5, max_df=0.5).fit(texts)
+{setup}
+start = time.perf_counter()
+{work}
+print(time.perf_counter() - start)
+"""
 
 
 def fitted(train, *options):
@@ -25,9 +44,9 @@ def fitted(train, *options):
 
 
 def words(args):
-    """Held-out NMI and heading accuracy of `sktopics fit`, with a topic for each label."""
+    """Held-out NMI and heading accuracy of `sktopics fit`, and the texts with no word."""
     rows = []
-    for corpus in args.corpora or RAW:
+    for corpus in args.corpora or FEEDBACK + RAW:
         train, test, _ = texts(corpus)
         options = ["--topics", train["label"].nunique(), "--device", args.device]
         for name in (name for name in ("S2WTM", "NSTM") if args.only in name):
@@ -35,10 +54,11 @@ def words(args):
                 model = fitted(train, *options, "--model", name.lower(), "--random-state", seed)
                 X, X_test = (model.vectorizer_.transform(part["text"]) for part in (train, test))
                 taught = {"train_texts": X, "train_labels": train["label"]}
-                topics, columns = model.model_.top_words(10), model.model_.vocabulary_
+                topics, columns = model.top_words(10), model.model_.vocabulary_
                 largest = model.model_.transform(X_test).argmax(axis=1)
                 figures = {
                     "nmi": normalized_mutual_info_score(test["label"], largest),
+                    "percent_empty": 100 * np.mean(X_test.getnnz(axis=1) == 0),
                     "headings": metrics.heading_accuracy(
                         topics, X_test, test["label"], vocabulary=columns, **taught
                     ),
@@ -47,34 +67,32 @@ def words(args):
         show(medians(rows).xs(corpus, level="corpus", drop_level=False).reset_index())
 
 
-def _seconds(corpus):
-    """The two take turns, on 200 texts at a time, so that a slow spell of the machine hits both."""
-    documents = read_lines(f"raw/{corpus}")["text"].tolist()
-    both = [
-        LemmaAnalyzer(stop_words="english"),
-        TextAnalyzer(boilerplate=find_boilerplate(documents)),
-    ]
-    seconds = {type(analyzer).__name__: 0.0 for analyzer in both}
-    for analyzer in both:
-        analyzer("loads the dictionary")
-    for first in range(0, len(documents), 200):
-        both.reverse()
-        for analyzer in both:
-            start = time.perf_counter()
-            list(map(analyzer, documents[first : first + 200]))
-            seconds[type(analyzer).__name__] += time.perf_counter() - start
-    return seconds
+def _seconds(package, file, setup, work):
+    line = [sys.executable, "-P", "-c", TIMED.format(setup=setup, work=work), file]
+    return float(subprocess.check_output(line, env=os.environ | {"PYTHONPATH": str(package)}))
 
 
-def analyzers(args):
-    """Seconds to find each corpus's words. Every run has a new process, with nothing cached."""
+def counting(args):
+    """Seconds to count each corpus's words, beside the analyzer of version 0.2.0."""
+    root = Path(__file__).resolve().parents[2]
+    found = "lines = find_boilerplate(texts)"
+    fitted = "import copy; fitted = copy.deepcopy(text.TextVectorizer().fit(texts))"
     rows = []
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for corpus in (args.corpora or RAW) * args.seeds:
-            for name, seconds in pool.submit(_seconds, corpus).result().items():
+    with released(RELEASE) as old:
+        cases = {
+            "0.2.0, counting": (old, found, "count(lines)"),
+            "0.2.0, with find_boilerplate": (old, "", "count(find_boilerplate(texts))"),
+            "TextAnalyzer, counting": (root, found, "count(lines)"),
+            "TextVectorizer.transform": (root, fitted, "fitted.transform(texts)"),
+            "TextVectorizer.fit": (root, "", "text.TextVectorizer().fit(texts)"),
+        }
+        for corpus in (args.corpora or ["20news"]) * args.seeds:
+            file = held_file(f"raw/{corpus}.jsonl.gz")
+            for name, (package, setup, work) in cases.items():
+                seconds = _seconds(package, file, setup, work)
                 rows.append({"model": name, "corpus": corpus, "seconds": seconds})
     show(medians(rows)["seconds"].unstack(sort=False).reset_index())
 
 
 if __name__ == "__main__":
-    main(__doc__, words, analyzers, seeds=3)
+    main(__doc__, words, counting, seeds=3)

@@ -19,6 +19,7 @@ from sklearn.preprocessing import FunctionTransformer, normalize
 from sktopics import NSTMTransformer, S2WTMTransformer
 
 RAW = ["20news", "tagmynews_part", "reuters"]
+FEEDBACK = ["banking77", "clinc150"]
 DESIGNED_ON = ["bbc", "m10", "search_snippets", "20news", "reuters"]
 LEFT_OUT = {
     "20news": ["sci.med", "rec.sport.hockey", "sci.crypt"],
@@ -42,7 +43,10 @@ def counter():
 @cache
 def texts(name):
     """The training and the test documents, and the vectorizer to fit on the former."""
-    if name in RAW:
+    if name in FEEDBACK:
+        table = read_lines(f"feedback/{name}")
+        vectorizer = counter()
+    elif name in RAW:
         table = reuters(8) if name == "reuters" else read_lines(f"raw/{name}")
         vectorizer = counter()
         if "split" not in table:

@@ -12,12 +12,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from shutil import unpack_archive
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from common import SEVEN, held_file
+from common import SEVEN, held_file, released
 from held_out import RAW, make, parts, texts
 from peers import TopMost
 from sklearn import clone
@@ -122,11 +121,8 @@ def hashing(device):
 def command(device):
     """The whole process of `sktopics fit` on 20 Newsgroups, now and in the first release."""
     root, file = Path(__file__).resolve().parents[2], held_file("raw/20news.jsonl.gz").resolve()
-    with TemporaryDirectory() as name:
+    with TemporaryDirectory() as name, released(EARLIER) as earlier:
         folder = Path(name)
-        git = ["git", "-C", root, "archive", "-o", folder / "old.tar", EARLIER, "sktopics"]
-        subprocess.run(git, check=True)
-        unpack_archive(folder / "old.tar", folder / EARLIER)
 
         def fit(package):
             line = [sys.executable, "-m", "sktopics", "fit", file, "--device", device]
@@ -134,7 +130,7 @@ def command(device):
             environment = os.environ | {"PYTHONPATH": str(package)}
             subprocess.run(line, cwd=folder, env=environment, check=True, capture_output=True)
 
-        turns = [[seconds(fit, package) for package in (folder / EARLIER, root)] for _ in range(4)]
+        turns = [[seconds(fit, package) for package in (earlier, root)] for _ in range(4)]
         before, now = np.median(turns[1:], axis=0)  # the first turn compiles the kernels
         report("sktopics fit", now, EARLIER, before)
         files = folder / "results" / "model.sktopics", folder / "small"

@@ -5,6 +5,7 @@ general stop list ("bill"). Its columns stay as they are. Its analyzer gets a ta
 that today's rules would count in another column, or in none.
 """
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -13,6 +14,8 @@ from sktopics._words.function_words import FILLERS
 from sktopics._words.languages import language_codes, stop_list
 from sktopics._words.reader import WordReader
 from sktopics.text import TextAnalyzer
+
+_JOINER = re.compile(r"[\s_-]+")
 
 
 def adapt_to_word_rules(vectorizer: Any, name: str) -> None:
@@ -24,14 +27,22 @@ def adapt_to_word_rules(vectorizer: Any, name: str) -> None:
     words = getattr(vectorizer, "vocabulary_", None) or getattr(vectorizer, "vocabulary", None)
     has_columns = words is not None or name == "HashingVectorizer"
     if isinstance(vectorizer.analyzer, TextAnalyzer) and has_columns:
-        vectorizer.analyzer.drop_frames = False
+        _adapt_parameters(vectorizer.analyzer)
         vectorizer.analyzer.spellings_ = _find_spellings(vectorizer.analyzer.language, words)
+
+
+def _adapt_parameters(analyzer: TextAnalyzer) -> None:
+    """Keep the frames, whose words have columns, and take stop words apart, as the fit did."""
+    analyzer.drop_frames = False
+    entries = analyzer.stop_words
+    if entries is not None and any(map(_JOINER.search, entries)):
+        analyzer.stop_words = sorted({word for entry in entries for word in _JOINER.split(entry)})
 
 
 def _adapt_text_vectorizer(vectorizer: Any) -> None:
     """Give it what a fit now learns: each word is its own key, and nothing is on record."""
     words = vectorizer.get_feature_names_out().tolist()
-    vectorizer.analyzer_.drop_frames = False
+    _adapt_parameters(vectorizer.analyzer_)
     vectorizer.keys_ = words
     vectorizer.spellings_ = {word.capitalize(): word for word in words}
     for written, term in _find_spellings(vectorizer.language, words).items():
