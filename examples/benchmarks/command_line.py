@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 from common import held_file, main, released, show
 from held_out import FEEDBACK, RAW, medians, texts
 from sklearn.metrics import normalized_mutual_info_score
@@ -94,5 +95,19 @@ def counting(args):
     show(medians(rows)["seconds"].unstack(sort=False).reset_index())
 
 
+def upgrade(args):
+    """The percentage of documents that keep their topic in a model that version 0.2.0 saved."""
+    with released(RELEASE) as old:
+        for corpus in args.corpora or FEEDBACK + RAW:
+            train = texts(corpus)[0]
+            train[["text"]].to_json(old / "train.jsonl", orient="records", lines=True)
+            line = [sys.executable, "-m", "sktopics", "fit", "train.jsonl", "--out", corpus]
+            subprocess.run(line, cwd=old, check=True, capture_output=True)
+            before = pd.read_csv(old / corpus / "documents.csv")["topic"].fillna(-1)
+            model = sktopics.load(old / corpus / "model.sktopics")
+            after = sktopics.TopicVectorizer.from_fitted(model).predict(train["text"])
+            print(f"{corpus}: {np.mean(before == after):.2%}", flush=True)
+
+
 if __name__ == "__main__":
-    main(__doc__, words, counting, seeds=3)
+    main(__doc__, words, counting, upgrade, seeds=3)

@@ -76,7 +76,16 @@ class WordFinder:
             elif word.kind == Kind.NEGATOR:
                 negators.append(position)
         for position in negators:
-            changed += self.reader.negation.attach(words, position)
+            changed += self._attach(words, position)
+        return changed
+
+    def _attach(self, words: list[Word], position: int) -> list[int]:
+        """Join a negator to its word. Return the other positions that changed."""
+        changed = self.reader.negation.attach(words, position)
+        if changed and self._has_phrases:
+            # The user may have listed "not good", where the text has "not so good".
+            negated = words[changed[0]]
+            words[changed[0]] = self._user_words.as_listed(negated) or negated
         return changed
 
     def _read_entry(self, entry: str) -> list[Word]:

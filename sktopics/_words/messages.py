@@ -1,12 +1,13 @@
 """Tell a line that says something, a *message*, from greetings, names, addresses and sign-offs.
 
 A *formula* is a greeting or a sign-off. A line's *subject words* are those that are left without
-its formulas, names, addresses, courtesies and stop words.
+its formulas, names, addresses, courtesies and function words.
 """
 
 import re
 
-from sktopics._words.languages import stop_list
+from sktopics._words.function_words import LIGHT_WORDS
+from sktopics._words.languages import function_words
 from sktopics._words.segments import count_words, word_pieces
 
 # Only this many characters of a line are read. A longer line has shown what it is by then.
@@ -65,7 +66,13 @@ _COURTESIES = (
     "regards reply response sincerely sir soon sorry support team tel thank thanks time today "
     "trouble trust urgent warm week weekend wishes writing"
 )
-_NO_SUBJECT_WORDS = stop_list("en") | frozenset(_COURTESIES.split())
+
+# What answers or negates, with the part of each contraction before its apostrophe.
+_REPLIES = (
+    "ah aren cannot cant couldn didn didnt doesn doesnt don dont hadn hasn haven isn neither never "
+    "no nobody none nor not nothing oh ok shouldn wasn weren without wouldn"
+)
+_NO_SUBJECT_WORDS = function_words("en").union(f"{LIGHT_WORDS} {_COURTESIES} {_REPLIES}".split())
 
 # The words that a bare formula may have with it, as in "Hi all" and "Dear Sir or Madam".
 _BARE_FORMULA_WORDS = frozenset(f"{_COURTESIES} all everyone in many or there".split())
@@ -87,7 +94,7 @@ _SIGNATURE = re.compile(
 
 
 def subject_words(line: str) -> frozenset[str]:
-    """Return a line's words in lower case, but no formula, name, address, courtesy or stop word.
+    """Return a line's words in lower case, but no formula, name, address, courtesy or grammar.
 
     Any word that starts with a capital is taken for a name, unless the line is all in capitals.
     """

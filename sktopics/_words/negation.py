@@ -135,7 +135,7 @@ class Negation:
     def attach(self, words: list[Word], position: int) -> list[int]:
         """Join the negator at this position to its word, in place, if it has one.
 
-        Return the other positions that changed.
+        Return the other positions that changed, with that of the word first.
         """
         negator = words[position]
         if negator.kind != Kind.NEGATOR:  # An earlier negator has taken it in.

@@ -35,12 +35,18 @@ class UserWords:
         """Whether any entry has several words."""
         return bool(self._phrases)
 
+    def as_listed(self, word: Word) -> Word | None:
+        """Return a token as ignored or as kept, or None if it is on neither list."""
+        for form in _forms_of(word):
+            if form in self._single:
+                return _as_listed(word, self._single[form])
+        return None
+
     def mark(self, word: Word) -> tuple[Word, ...]:
-        """Return a token as the lists make it. A compound with an ignored part comes apart."""
+        """Return a token as the lists make it. A compound with a listed part comes apart."""
         forms = _forms_of(word)
-        listed = [form for form in forms if form in self._single]
-        if listed:
-            word = _as_listed(word, self._single[listed[0]])
+        if listed := self.as_listed(word):
+            word = listed
         elif word.parts:
             parts = tuple(marked for part in word.parts for marked in self.mark(part))
             if any(part.kind == Kind.IGNORED or part.is_kept for part in parts):
@@ -83,8 +89,8 @@ def _words_of(tokens: list[Word]) -> list[Word]:
 
 
 def _forms_of(word: Word) -> tuple[str, str]:
-    """Return the spellings under which a word may be listed. A name is no form of its lemma."""
-    return close_up(word.written), close_up(word.written if word.is_name else word.lemma)
+    """Return the spellings under which a word may be listed."""
+    return close_up(word.written), close_up(word.lemma)
 
 
 def _is_form(listed: str, word: Word) -> bool:

@@ -100,3 +100,9 @@ def test_people_who_take_turns_go_even_if_each_has_a_subject():
 def test_a_speaker_among_the_words_to_keep_stays():
     vectorizer = TextVectorizer(keep_words=["Rose"]).fit(framed("{who}: {said}"))
     assert set(vectorizer.vocabulary_) == WORDS | {"rose"}
+
+
+def test_a_common_line_about_a_word_of_a_stop_list_is_no_boilerplate():
+    texts = framed("{said}\nand what about the bill and the interest\n{more}\n{said}\n{more}")
+    texts += framed("{said}")
+    assert find_boilerplate(texts) == {}

@@ -119,9 +119,14 @@ def test_a_stop_phrase_takes_only_the_phrase():
     assert analyze("wifi, Wi-Fi, wi fi, hi-fi") == ["hi-fi"]
 
 
+def test_a_listed_negation_matches_however_it_is_worded():
+    assert TextAnalyzer(stop_words=["not good"])("It isn't so good, but good") == ["good"]
+
+
 def test_a_stop_word_is_removed_from_compounds_and_negations_too():
     analyze = TextAnalyzer(stop_words=["acme", "the"])
     assert analyze("acme_portal, not Acme, not the best") == ["portal", "not", "not good"]
+    assert TextAnalyzer(stop_words=["fee"])("the FEES, Fees and fees") == []
     assert TextAnalyzer(stop_words=["not"])("not good") == ["good"]
 
 
