@@ -104,7 +104,7 @@ class WordReader:
         # A function word that was written without its accents, unless that makes it another word.
         for word in list(self.function_words):
             bare = strip_accents(word)
-            if bare != word and "vi" not in codes and not self.spelling.is_known(bare):
+            if bare != word and self.spelling.is_misspelled(bare):
                 self.function_words.add(bare)
 
     def is_listed(self, key: str) -> bool:

@@ -94,15 +94,20 @@ class Spelling:
         """Return the word without parts such as the "'s" of "cat's" or the "l'" of "l'école"."""
         return self._clitics.sub("", word) if "'" in word else word
 
+    def is_misspelled(self, word: str) -> bool:
+        """Return whether these languages have a dictionary, and none has the word."""
+        return bool(self._dictionaries) and not self.is_known(word)
+
     def is_known(self, word: str) -> bool:
         """Return whether a dictionary of these languages has the word."""
         return self._look_up(word) is not None
 
     def has_name(self, text: str) -> bool:
         """Return whether any word of a short text is a name: no common word of the dictionary."""
+        capital_marks_name = "de" not in self._dictionaries  # German has one on every noun.
         for word in text.split():
             lemma = self._look_up(word.capitalize())
-            if lemma is None or lemma[0].isupper():
+            if lemma is None or (capital_marks_name and lemma[0].isupper()):
                 return True
         return False
 

@@ -83,11 +83,17 @@ def test_a_label_that_names_the_subject_stays(labels):
     assert find_boilerplate([f"{labels[n]}: {message(rng, n)}" for n in LABELS]) == {}
 
 
-def test_the_aspects_of_a_review_stay_although_they_tell_nothing_of_the_verdict():
+@pytest.mark.parametrize(
+    ("language", "aspects", "verdicts"),
+    [
+        ("en", ["Food", "Wifi", "Staff"], ["it was really good", "far too slow", "not up to much"]),
+        ("de", ["Essen", "Zimmer", "Preis"], ["war wirklich gut", "ist viel zu teuer"]),
+    ],
+)
+def test_aspects_stay_although_they_tell_nothing_of_the_verdict(language, aspects, verdicts):
     rng = random.Random(0)
-    verdicts = ["it was really good", "far too slow today", "nothing to write home about"]
-    texts = [f"{rng.choice(['Food', 'Wifi', 'Staff'])}: {rng.choice(verdicts)}" for _ in LABELS]
-    assert {"food", "wifi", "staff"} <= TextVectorizer().fit(texts).vocabulary_.keys()
+    texts = [f"{rng.choice(aspects)}: {rng.choice(verdicts)}" for _ in LABELS]
+    assert TextVectorizer(language).fit(texts).vocabulary_.keys() >= set(map(str.lower, aspects))
 
 
 def test_people_who_take_turns_go_even_if_each_has_a_subject():
