@@ -26,8 +26,10 @@ _SIGNIFICANCE = 1e-4
 # The run must be in this share of the documents of its rarer word. That saves time, too.
 _LEAST_SHARE_OF_RARER = 0.1
 
-# A phrase stands between this many different pairs of neighbours. A copied sentence has only one.
+# A phrase stands between this many different pairs of neighbours,
 _LEAST_CONTEXTS = 2
+# or else between function words or marks, in this many documents that are no copies of each other.
+_LEAST_DIFFERENT_DOCUMENTS = 4
 
 # Words that have capitals in this share of their runs are a name, which needs no test of chance.
 _LEAST_CAPITALISED_SHARE = 0.9
@@ -112,6 +114,10 @@ class _Judge:
         self._lengths = np.maximum(counts @ is_content, 2)
         self._frequencies = document_frequencies(counts)
         self._least_documents = least
+        self._is_content = is_content
+        # Documents with the same content words have the same fingerprint.
+        codes = np.random.default_rng(0).integers(2**40, size=len(is_content))
+        self._fingerprints = counts @ (codes * is_content)
 
     def find(self, starts: np.ndarray, length: int) -> Iterator[tuple[list[int], int]]:
         """Yield each phrase among the runs from these starts: its keys, and how many have it."""
@@ -124,10 +130,7 @@ class _Judge:
         starts = starts[is_candidate[which]]
         which = which[is_candidate[which]]
 
-        # Position -1 is the end of the last document, so the first has a neighbour like any other.
-        before = keys.numbers[starts - 1].astype(np.int64)
-        contexts = before * len(keys.items) + keys.numbers[starts + length]
-        is_candidate &= _count_distinct(which, contexts, len(runs)) >= _LEAST_CONTEXTS
+        is_candidate &= self._stands_free(starts, length, which, len(runs))
 
         has_capital = self._words.flags(lambda word: word.case == Case.TITLE)
         numbers = self._words.numbers
@@ -144,6 +147,24 @@ class _Judge:
         is_sure_name = is_name[is_candidate] & (n_documents == n_with_both)
         is_phrase = is_fixed & ((p_values < _SIGNIFICANCE) | is_sure_name)
         return zip(runs[is_phrase].tolist(), n_documents[is_phrase].tolist(), strict=True)
+
+    def _stands_free(
+        self, starts: np.ndarray, length: int, which: np.ndarray, n_runs: int
+    ) -> np.ndarray:
+        """Return whether each run is more than a piece of a sentence that was copied.
+
+        It is if its neighbours vary, or if they are no content words and its documents vary.
+        """
+        keys = self._keys
+        # Position -1 is the end of the last document, so the first has a neighbour like any other.
+        before = keys.numbers[starts - 1].astype(np.int64)
+        after = keys.numbers[starts + length]
+        n_contexts = _count_distinct(which, before * len(keys.items) + after, n_runs)
+
+        is_bounded = ~self._is_content[before] & ~self._is_content[after]
+        fingerprints = self._fingerprints[keys.documents_at(starts[is_bounded])]
+        n_different = _count_distinct(which[is_bounded], fingerprints, n_runs)
+        return (n_contexts >= _LEAST_CONTEXTS) | (n_different >= _LEAST_DIFFERENT_DOCUMENTS)
 
     def _in_any_order(self, runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return how many documents have each run's two ends, and their chance of the run.

@@ -40,6 +40,11 @@ def test_a_large_corpus_has_its_phrases_learned_from_a_sample_and_counted_in_all
     assert counts[:, vectorizer.vocabulary_["credit card"]].sum() == 50
 
 
+def test_a_phrase_may_always_have_the_same_function_words_around_it():
+    assert "social media" in terms(framed("{said} on social media")[::3] + framed("{said}"))
+    assert not TextVectorizer().fit(["The cats chase mice", "The ships sail"] * 30).phrases_
+
+
 def test_phrases_in_other_languages():
     texts = with_inserts(["tarjeta de crédito", "redes sociales", "agua"])
     assert {"tarjeta de crédito", "redes sociales"} <= terms(texts, "es,en")

@@ -66,7 +66,7 @@ def test_each_setting_for_words_has_its_effect():
 
     assert words() - words(stop_words=["Parcel"]) == {"parcels"}
     assert words() - words(empty_answers=["keine angabe"]) == {"keine", "angabe"}
-    assert words(drop_boilerplate=False) - words() == {"sent", "shiny", "telephone"}
+    assert words(drop_boilerplate=False, phrases=False) - words() == {"sent", "shiny", "telephone"}
     assert len(TextVectorizer(None).fit(["parcel parcels"]).vocabulary_) == 2
     assert len(TextVectorizer().fit(["parcel parcels"]).vocabulary_) == 1
     assert "the" in TextVectorizer(None).fit(["the cat"]).vocabulary_
