@@ -9,7 +9,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from sktopics._words.english import english_dictionary
+from simplemma.strategies import DefaultDictionaryFactory
+
 from sktopics._words.function_words import FILLERS
 from sktopics._words.languages import language_codes, stop_list
 from sktopics._words.reader import WordReader
@@ -71,7 +72,7 @@ def _find_spellings(language: Any, vocabulary: Collection[str] | None) -> dict[s
     written |= known or set()
     if "en" in codes:  # Among these are the forms whose lemmas are now mended.
         lemmas = None if known is None else known | stop_words
-        entries = english_dictionary().items()
+        entries = DefaultDictionaryFactory().get_dictionary("en").items()
         written |= {form.lower() for form, lemma in entries if lemmas is None or lemma in lemmas}
 
     spellings = {}

@@ -5,13 +5,11 @@ The dictionary has old spellings among its headwords, and sends some everyday fo
 """
 
 import re
-from collections.abc import Mapping
-from functools import cache
 
-from simplemma.strategies import DefaultDictionaryFactory, RulesStrategy
+from simplemma.strategies import DictionaryLookupStrategy, RulesStrategy
 
+_DICTIONARY = DictionaryLookupStrategy()
 _SUFFIX_RULES = RulesStrategy()
-_RULED_ENDINGS = ("s", "ed")  # Those rules know no others.
 
 # An ending that English does not give a silent e: "playe", "growe", "fixe", "thinke", "guarde".
 _NEEDLESS_E = re.compile(r"(\w+(?:[aeo][wy]|[aeio]x|[ao]ss|[cnr]k|rd|ft|ld|ght|ear|aim|oup))e")
@@ -96,22 +94,7 @@ def english_lemma(word: str) -> str:
 def dictionary_lemma(word: str) -> str:
     """Return what the dictionary or its suffix rules say. simplemma's full search is far slower."""
     lower = word.lower()
-    lemma = look_up_english(word)
-    if not lemma and lower.endswith(_RULED_ENDINGS):
-        lemma = _SUFFIX_RULES.get_lemma(lower, "en")
+    lemma = _DICTIONARY.get_lemma(word, "en") or _SUFFIX_RULES.get_lemma(lower, "en")
     if lemma and lemma.isalpha() and len(lemma) > 1:
         return lemma.lower()
     return lower
-
-
-def look_up_english(word: str) -> str | None:
-    """Return the dictionary's entry for a word in either letter case, or None."""
-    dictionary = english_dictionary()
-    in_other_case = word.lower() if word[:1].isupper() else word.capitalize()
-    return dictionary.get(word) or dictionary.get(in_other_case)
-
-
-@cache
-def english_dictionary() -> Mapping[str, str]:
-    """Return the lemma of each form that simplemma lists."""
-    return DefaultDictionaryFactory().get_dictionary("en")

@@ -41,8 +41,6 @@ class WordFinder:
     ) -> None:
         self.reader = WordReader(codes)
         self._user_words = UserWords(ignored, kept, self._read_entry)
-        self._has_user_words = bool(self._user_words)
-        self._has_phrases = self._user_words.has_phrases
         self.read_piece = Cache(self._read_piece).__getitem__
 
     def __call__(self, text: str) -> list[Word]:
@@ -68,7 +66,7 @@ class WordFinder:
         negators = []
         context = _Context(text)
         for position in positions:
-            if self._has_phrases:
+            if self._user_words.has_phrases:
                 changed += self._user_words.replace_phrase(words, position)
             word = words[position]
             if word.readings:
@@ -82,7 +80,7 @@ class WordFinder:
     def _attach(self, words: list[Word], position: int) -> list[int]:
         """Join a negator to its word. Return the other positions that changed."""
         changed = self.reader.negation.attach(words, position)
-        if changed and self._has_phrases:
+        if changed and self._user_words.has_phrases:
             # The user may have listed "not good", where the text has "not so good".
             negated = words[changed[0]]
             words[changed[0]] = self._user_words.as_listed(negated) or negated
@@ -94,7 +92,7 @@ class WordFinder:
 
     def _read_piece(self, piece: bytes) -> Word:
         words = self.reader.read(piece)
-        if self._has_user_words:
+        if self._user_words:
             words = tuple(chain.from_iterable(map(self._user_words.mark, words)))
         if len(words) == 1:
             return words[0]

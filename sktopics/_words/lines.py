@@ -14,7 +14,6 @@ import re
 import string
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 from sktopics._words.line_labels import find_labels
@@ -32,7 +31,6 @@ _OTHER_PUNCTUATION = re.compile(
 )
 
 _DIGEST_BYTES = 16
-_blake2b = partial(hashlib.blake2b, digest_size=_DIGEST_BYTES)
 _STORED_FORM = re.compile(
     rf"(?:attached|ignored|label):(?P<digest>[0-9a-f]{{{2 * _DIGEST_BYTES}}})"
 )
@@ -125,7 +123,7 @@ class Boilerplate:
 
         The boilerplate may be any whole lines, and sentences at the end of what those leave.
         """
-        digests = [_blake2b(key).hexdigest() if key else "" for key in line_keys(text)]
+        digests = [_digest(key) if key else "" for key in line_keys(text)]
         removed: dict[str, str] = {}
         rest = text
         if not self.digests.isdisjoint(digests):
@@ -201,4 +199,4 @@ def _stored_forms(line: str) -> list[str]:
 
 
 def _digest(key: bytes) -> str:
-    return _blake2b(key).hexdigest()
+    return hashlib.blake2b(key, digest_size=_DIGEST_BYTES).hexdigest()

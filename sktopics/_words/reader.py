@@ -10,14 +10,7 @@ from sktopics._words.languages import function_words
 from sktopics._words.negation import FRENCH_NE, Negation
 from sktopics._words.scripts import HAN, HANGUL
 from sktopics._words.spelling import Spelling
-from sktopics._words.tokens import (
-    COMMA_PIECE,
-    INITIALS,
-    LONG_PIECE,
-    STOP_PIECE,
-    break_piece,
-    is_emoji,
-)
+from sktopics._words.tokens import INITIALS, LONG_PIECE, break_piece, is_emoji
 from sktopics._words.word import COMMA, GAP, STOP, Case, Kind, Readings, Word, close_up
 
 # A token of more characters is no word.
@@ -123,12 +116,6 @@ class WordReader:
         """Return the tokens of a piece from `split_pieces`."""
         if piece.isalpha() and len(piece) < LONG_PIECE:  # Most pieces are one word in ASCII.
             return (self._read_word(piece.decode()),)
-        if piece.isdigit():
-            return self._read_token(piece.decode())
-        if piece == STOP_PIECE:
-            return (STOP,)
-        if piece == COMMA_PIECE:
-            return (COMMA,)
         words: list[Word] = []
         for token in break_piece(piece.decode()):
             words += self._tokens[token]

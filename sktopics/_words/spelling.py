@@ -7,7 +7,7 @@ from simplemma.strategies import DictionaryLookupStrategy
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from sktopics._words.accents import Accents, strip_accents
-from sktopics._words.english import dictionary_lemma, english_lemma, look_up_english
+from sktopics._words.english import dictionary_lemma, english_lemma
 from sktopics._words.korean import is_hangul, strip_particle
 
 # Turkish has an i with a dot and one without, each in both cases.
@@ -157,8 +157,6 @@ class Spelling:
 
     def _look_up(self, word: str) -> str | None:
         """Return the lemma in the first dictionary that has the word, or None."""
-        if self._is_english:
-            return look_up_english(word)
         for code in self._dictionaries:
             if lemma := self._lookup.get_lemma(word, code):
                 return lemma

@@ -23,17 +23,14 @@ INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z](?='s$|$)")
 
 _LOCALE = Locale("en")  # ICU chooses its dictionaries by script, whatever the locale.
 
-# The pieces that stand for the end of a sentence, and of a clause.
-STOP_PIECE = b"!"
-COMMA_PIECE = b","
-
-# A question mark may be inside a link, so it is treated like a full stop.
+# Marks that end a sentence become "!", and those that end a clause ",". A question mark may be
+# inside a link, so it is treated like a full stop.
 _STOPS = b"\n\v\f\r:;|"
 _COMMAS = b"()[]{}"
 _SPACES = b'\t"*<>^`'
 _PUNCTUATION_TABLE = bytes.maketrans(
     _STOPS + _COMMAS + _SPACES + b"?",
-    STOP_PIECE * len(_STOPS) + COMMA_PIECE * len(_COMMAS) + b" " * len(_SPACES) + b".",
+    b"!" * len(_STOPS) + b"," * len(_COMMAS) + b" " * len(_SPACES) + b".",
 )
 
 # A line end before a small letter only wraps a sentence, also in a quotation.

@@ -155,9 +155,7 @@ def _rank_by_relevance(
     Probability breaks ties.
     """
     columns = np.flatnonzero(probability > _MIN_PROBABILITY)
+    scores = weight * np.log(probability[columns]) + (1 - weight) * np.log(lift[columns])
     relevance = np.full(len(probability), -np.inf)
-    relevance[columns] = weight * np.log(probability[columns]) + (1 - weight) * np.log(
-        lift[columns]
-    )
-    relevance = relevance.round(_RELEVANCE_DECIMALS)
+    relevance[columns] = scores.round(_RELEVANCE_DECIMALS)
     return columns[np.lexsort((-probability[columns], -relevance[columns]))], relevance

@@ -33,7 +33,7 @@ def measure_cohesion(
     """Return the cohesion of groups of documents.
 
     `counts` is documents x words. `groups` is documents x groups, with an entry for each member.
-    If the groups are the users of some of those words, `own_columns` has each one's, or else -1.
+    If the groups are the users of some of those words, `own_columns` has each one's column.
     A word says nothing about itself, so that column is left out.
     """
     rows = np.flatnonzero(np.diff(counts.indptr))
@@ -52,12 +52,11 @@ def measure_cohesion(
     sums_along_mean = members @ along_mean
     mean_squares = np.full(len(sizes), mean @ mean)
     if own_columns is not None:
-        has_own = own_columns >= 0
         own = members.multiply(vectors[:, own_columns].T)
-        own_sums = own.sum(axis=1) * has_own
-        pair_sums -= own_sums**2 - own.multiply(own).sum(axis=1) * has_own
+        own_sums = own.sum(axis=1)
+        pair_sums -= own_sums**2 - own.multiply(own).sum(axis=1)
         sums_along_mean -= own_sums * mean[own_columns]
-        mean_squares -= mean[own_columns] ** 2 * has_own
+        mean_squares -= mean[own_columns] ** 2
 
     n_pairs = np.maximum(sizes * (sizes - 1), 1)
     products = pair_sums / n_pairs - 2 * sums_along_mean / np.maximum(sizes, 1) + mean_squares

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from sktopics._words.reasons import NO_ROOM, TOO_COMMON, TOO_RARE
+from sktopics.text._stream import document_frequencies
 
 # For min_df="auto": the fewest documents that a word needs, by the least size of the corpus.
 _MIN_DF_BY_SIZE = {1000: 5, 50: 2, 0: 1}
@@ -57,12 +58,12 @@ class WordLimits:
         applies to those that `is_kept` marks.
         """
         n_documents = counts.shape[0]
-        frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+        frequencies = document_frequencies(counts)
         is_frequent = frequencies >= self.least_documents(n_documents)
         is_common = frequencies > _as_number(self.max_df, n_documents)
         if self.is_max_df_automatic and is_common.any():
             is_emptied = counts @ (is_frequent & ~is_common) == 0
-            n_emptied = np.bincount(counts[is_emptied].indices, minlength=counts.shape[1])
+            n_emptied = document_frequencies(counts[is_emptied])
             is_common &= ~is_spared & (n_emptied < _LEAST_EMPTIED_SHARE * n_documents)
 
         reasons = np.full(counts.shape[1], "", object)
