@@ -83,7 +83,9 @@ _BRACE_TAG = re.compile(r"\{([a-z]{3,12})(?::[^{}\n]{0,200}+)?\}")
 # Each kind of other markup, under a character that it has.
 _OTHER_MARKUP = {
     "~": re.compile(r"\[~[\w.:@-]++\]"),  # a mention
-    "!": re.compile(r"!(?=\w)[\w .-]{1,100}?\.(?:png|jpe?g|gif)[^!\n]{0,100}+!"),  # a picture
+    "!": re.compile(  # a picture, perhaps with options: "!shot.png|thumbnail!"
+        r"!(?<![\w!]!)(?=\w)[\w .-]{1,100}?\.(?:png|jpe?g|gif)(?:\|[^!\n]{0,100}+)?!"
+    ),
     "`": re.compile(r"```[\w+#-]{1,20}+(?=\n)"),  # the language of a block of code
     "h": re.compile(r"h[1-6]\.(?<![^\n]...)(?= )"),  # a heading
 }

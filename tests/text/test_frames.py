@@ -26,6 +26,7 @@ BY_SHAPE = [
     "{said}\n\nOn {weekday}, {month} {day}, 2024 at {hour}:05 {half} "
     "{who} <\na@b.org> wrote:\n> {more}",
     "h2. {said} {{noformat}}{word}{{noformat}} {{code:java}}{word}{{code}} [~mquill] !shot.png!",
+    "{said} !Screen Shot 3.png|thumbnail!",
     "{{color:red}}{said}{{color}}\n```python\n{word}\n```",
 ]
 BY_RECURRENCE = [
@@ -68,6 +69,8 @@ def test_a_vectorizer_counts_only_the_subjects(form):
         "10:30 flight: delayed",
         "2024 was when my bank wrote to me",
         "My bank wrote:",
+        "Help!The app crashed see shot.png and refund me!",
+        "Help!The app lost my photo.jpg!",
         "The {name} field is empty! See file.png!",
     ],
 )
