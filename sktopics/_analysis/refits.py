@@ -104,7 +104,11 @@ class Refitter:
                 raise ValueError(f"There are {n_documents} documents, but y has {len(y)}.")
             if sources is not None:
                 y = _safe_indexing(y, sources)
-        step = configure(parts.topic_step, seed=0, n_topics=None, quiet=True)
+        # A refit's topics are matched with the model's, so it must not choose their number anew.
+        n_topics = None
+        if getattr(parts.topic_step, "n_components", None) == "auto":
+            n_topics = getattr(parts.topic_step, "n_components_", None)
+        step = configure(parts.topic_step, seed=0, n_topics=n_topics, quiet=True)
         return cls(step, features, y, parts.vocabulary)
 
     @property

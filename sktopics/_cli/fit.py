@@ -15,17 +15,11 @@ from sktopics._cli.output import say
 from sktopics._cli.results import claim_results, write_results
 from sktopics._cli.words import describe_words, make_vectorizer, split_words
 from sktopics._estimators.classifier.topics import topics_for
-from sktopics._estimators.counting import new_model_for
 from sktopics._fit.devices import resolve_device
 from sktopics.embeddings import WordVectors, encode_documents
-from sktopics.evaluation import sweep_topics, topic_stability
+from sktopics.evaluation import topic_stability
 
 _N_REFITS = 10  # for --with-refits
-
-# Without --topics, there is a topic for every so many documents, within these limits.
-_DOCUMENTS_PER_TOPIC = 20
-_FEWEST_TOPICS = 2
-_MOST_TOPICS = 20
 
 _ENCODER_OPTIONS = ("encoder_cache", "max_encoded", "encoder_prompt", "trust_remote_code")
 
@@ -43,15 +37,17 @@ def run(options: Namespace) -> None:
     prepared = model.prepare(documents.texts)
     describe_words(options, prepared)
     settings = {"language": options.language}
-    if options.topics == "auto":
-        n_topics, settings["number of topics"] = _sweep(options, model, prepared)
-    else:
-        n_topics = _count_topics(options, prepared.counts, labels)
+    n_topics = _count_topics(options, prepared.counts, labels)
     vectors = None
     if options.encoder:
         vectors = _encode(options, prepared.readable_rows())
         settings["encoder"] = options.encoder
     model.set_params(model__n_components=n_topics).fit(prepared, document_embeddings=vectors)
+    if n_topics == "auto":
+        settings["number of topics"] = f"{model.n_components_}, chosen by the fit"
+        say(
+            options, f"Chose {model.n_components_} topics. For broader or finer ones, set --topics."
+        )
     # Neither the refits nor those who load the model should get progress bars.
     for step in (model.model, model.model_, model.vectorizer, model.vectorizer_):
         step.set_params(verbose=0)
@@ -107,27 +103,14 @@ def _refit_options(options: Namespace) -> dict[str, Any]:
     }
 
 
-def _sweep(options: Namespace, model: TopicVectorizer, prepared: Any) -> tuple[int, str]:
-    """Return the number of topics that a sweep suggests, and its reason."""
-    say(options, "Trying numbers of topics on two halves of the documents.")
-    sweep = sweep_topics(
-        new_model_for(model.model, prepared.vectorizer),
-        prepared.counts,
-        vocabulary=prepared.vectorizer.get_feature_names_out(),
-        **_refit_options(options),
-    )
-    say(options, str(sweep))
-    return sweep.suggestion, sweep.reason
-
-
-def _count_topics(options: Namespace, counts: Any, labels: np.ndarray | None) -> int:
-    """Return `--topics` if it can work, or else a number that suits the documents and classes."""
+def _count_topics(options: Namespace, counts: Any, labels: np.ndarray | None) -> int | str:
+    """Return `--topics` if it can work. Without it, a number that suits any classes, or "auto"."""
     n_seeded = len(options.seed_words or ())
-    n_rows = counts.shape[0]
-    if options.topics is None:
-        by_size = min(n_rows // _DOCUMENTS_PER_TOPIC, _MOST_TOPICS)
-        by_classes = 0 if labels is None else topics_for(len(set(labels) - {None}), n_rows)
-        return max(by_size, by_classes, n_seeded + 1, _FEWEST_TOPICS)
+    if options.topics is None and labels is not None:
+        n_classes = len(set(labels) - {None})
+        return max(topics_for(n_classes, counts.shape[0]), n_seeded + 1)
+    if options.topics in (None, "auto"):
+        return "auto"
     if options.topics < n_seeded:
         raise ValueError(f"{n_seeded} lists of --seed-words need --topics {n_seeded} or more.")
     n_with_words = np.count_nonzero(counts.getnnz(axis=1))

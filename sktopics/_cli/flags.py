@@ -22,7 +22,8 @@ def add_topics_and_refits(command: ArgumentParser) -> None:
         "--topics",
         type=parse_topic_count,
         metavar="N",
-        help="the number of topics, or auto to try 2 to 32 (default: 20, fewer for a small file)",
+        help="the number of topics, or auto to let the fit choose (default: auto, or with "
+        "--label-column a number that suits the classes)",
     )
     command.add_argument(
         "--stability", action="store_true", help="score how well each topic comes back in 5 refits"
@@ -37,7 +38,7 @@ def add_topics_and_refits(command: ArgumentParser) -> None:
         "--jobs",
         type=whole_number_from(1),
         metavar="N",
-        help="the fits that run at once, for --topics auto and for refits (default: 1)",
+        help="the fits that run at once, for refits (default: 1)",
     )
 
 

@@ -41,6 +41,15 @@ _SIGNATURE_POWER = 8
 # discount, whatever it comes with.
 _SUBJECT_SHARE = 1 / 3
 
+# So many words that always come together keep their whole weight, as a name or a phrase has that
+# many. A longer block, such as a signature, weighs only as much in all.
+_FULL_WEIGHT_BLOCK = 3
+
+
+def echo_discounts(X: csr_array) -> np.ndarray:
+    """Return a factor for each column's weight, which is below 1 in a long block of words."""
+    return np.minimum(_FULL_WEIGHT_BLOCK / redundancy_in_corpus(X), 1)
+
 
 def redundancy_in_corpus(X: csr_array) -> np.ndarray:
     """Estimate, for each column, how many columns have the same documents, itself included.

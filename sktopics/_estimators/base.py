@@ -63,6 +63,7 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     _declared: ClassVar[dict[str, Parameter]]
     _cache: StateCache
     components_: np.ndarray
+    n_components_: int
     net_: Any
     topic_prior_: np.ndarray
     topic_names_: list[str | None]
@@ -79,15 +80,16 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 class BaseTopicModel(_Transformer):
     """Fitting, transforming and scoring. A subclass names its `_network` and adds parameters."""
 
-    n_components: int = parameter(COUNT, WEIGHTS, default=10, kw_only=False)
+    n_components: int | str = parameter(COUNT | AUTO, WEIGHTS, default=10, kw_only=False)
     max_iter: int | str = parameter(WHOLE | AUTO, COURSE, default="auto")
     batch_size: int | str = parameter(COUNT | AUTO, COURSE, default="auto")
     learning_rate: float = parameter(POSITIVE, COURSE, default=0.008)
     rate_schedule: str = parameter(one_of("tapered", "constant"), COURSE, default="tapered")
     dropout: float = parameter(RATE, LOSS, default=0.05)
-    word_dropout: float = parameter(RATE, LOSS, default=0.2)
+    word_dropout: float | str = parameter(RATE | AUTO, LOSS, default="auto")
     transport_weight: float = parameter(WEIGHT, LOSS, default=1.0)
     target_weight: float = parameter(WEIGHT, LOSS, default=10.0)
+    neighbours: bool = parameter(FLAG, COURSE, default=True)
     joined_share: float = parameter(SHARE, LOSS, default=0.5)
     weighting: str = parameter(one_of("log-tfidf", "tfidf", "counts"), WEIGHTS, default="log-tfidf")
     discount_echoes: bool = parameter(FLAG, WEIGHTS, default=True)
@@ -137,7 +139,7 @@ class BaseTopicModel(_Transformer):
             Each document's number of distinct words that have no column. It only sets the fit
             that a text needs for a topic. :class:`TopicVectorizer` passes it for you.
         document_embeddings : array-like of shape (n_documents, n_dimensions), default=None
-            A sentence encoder's vectors, which help to set the training targets. The model does
+            A sentence encoder's vectors, which help to find documents' neighbours. The model does
             not keep them, and never needs them again. A row of NaN means "not encoded".
 
         Returns
@@ -488,6 +490,7 @@ class BaseTopicModel(_Transformer):
             "rate_schedule": "constant",
             "word_dropout": 0.0,
             "target_weight": 0.0,
+            "neighbours": False,
             "joined_share": 0.0,
             "discount_echoes": False,
             "link": "softmax",

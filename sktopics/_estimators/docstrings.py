@@ -7,8 +7,9 @@ from typing import Any
 _PARAMETERS = """\
 max_iter : int or "auto", default="auto"
     Number of epochs. "auto" is 15, moved to make 80 to 150 steps in whole epochs, and fewer
-    when each topic has few documents. With ``init="random"`` it triples the steps. 0 gives
-    the start alone, as a fitted model.
+    when each topic has few documents. Where `neighbours` teach, it allows up to 6 epochs
+    however many steps they are. With ``init="random"`` it triples the steps. 0 gives the start
+    alone, as a fitted model.
 batch_size : int or "auto", default="auto"
     Largest number of documents in a step. "auto" is one in 150, from 128 up to 1,024.
 learning_rate : float, default=$learning_rate
@@ -18,11 +19,16 @@ rate_schedule : {"tapered", "constant"}, default="tapered"
     It also lowers the rate to zero over a `fit`, unless a callback schedules it.
 dropout : float, default=$dropout
     Dropout in the hidden layers.
-word_dropout : float, default=0.2
+word_dropout : float or "auto", default="auto"
     Share of a document's words hidden from the encoder in a step. All are still predicted.
+    "auto" is 0.2, or 0 where `neighbours` teach short texts and labels do not.
 target_weight : float, default=10.0
     How strongly, beside the likelihood, training draws each document to the topics whose other
     documents it resembles. 0 trains on the paper's terms alone.
+neighbours : bool, default=True
+    Whether the start and the targets follow each document's nearest neighbours, where that helps:
+    with short texts on many narrow subjects, or with `document_embeddings`. The fit decides that
+    without labels. False always goes by a document's own words, and is quicker.
 joined_share : float, default=0.5
     Share of a step's documents that are joined in pairs, with their targets, so that the model
     learns to give a text on two subjects both. It acts only with `target_weight` above 0.
@@ -94,6 +100,8 @@ random_state : int, NumPy random generator or None, default=None
 _ATTRIBUTES = """\
 components_ : ndarray of shape (n_components, n_words)
     Each topic's word distribution: positive, and summing to 1.
+n_components_ : int
+    Number of topics: `n_components`, or the one that "auto" chose.
 topic_prior_ : ndarray of shape (n_components,)
     Each topic's share of the documents that were learned from. An added topic begins with at
     least the mean share.

@@ -43,8 +43,9 @@ class NSTMTransformer(BaseTopicModel):
 
     Parameters
     ----------
-    n_components : int, default=10
-        Number of topics.
+    n_components : int or "auto", default=10
+        Number of topics. With "auto", `fit` chooses one from 2 to about 140, and sets
+        `n_components_`. A stream cannot begin with "auto", but may go on from such a fit.
     embeddings : array-like of shape (n_words, size) or WordVectors, default=None
         Word vectors. None derives them from the training counts, with four dimensions for each
         topic: at most 100, or 48 beyond 50,000 words. `WordVectors` are looked up by word, and so

@@ -62,8 +62,9 @@ class S2WTMTransformer(BaseTopicModel):
 
     Parameters
     ----------
-    n_components : int, default=10
-        Number of topics.
+    n_components : int or "auto", default=10
+        Number of topics. With "auto", `fit` chooses one from 2 to about 140, and sets
+        `n_components_`. A stream cannot begin with "auto", but may go on from such a fit.
     prior : {"mixture", "vmf", "uniform", "dirichlet"}, default="mixture"
         The law that the points are drawn toward: von Mises-Fisher bumps at both ends of every
         axis, one bump on the first axis, or the whole sphere. "dirichlet" is the Euclidean

@@ -242,6 +242,11 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         return self.model_.components_
 
     @property
+    def n_components_(self) -> int:
+        """The fitted model's number of topics."""
+        return len(self.components_)
+
+    @property
     def topic_names_(self) -> list[str | None]:
         """The fitted model's name for each topic, or None."""
         check_is_fitted(self)

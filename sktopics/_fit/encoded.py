@@ -13,17 +13,19 @@ class DocumentEmbeddings:
     """
 
     def __init__(
-        self, vectors: np.ndarray | None, process_group: ProcessGroup, has_targets: bool
+        self, vectors: np.ndarray | None, process_group: ProcessGroup, are_used: bool
     ) -> None:
         own_width = 0 if vectors is None else vectors.shape[1]
         widths = set(process_group.gather(own_width)) - {0}
         if len(widths) > 1:
             raise ValueError("The ranks' document_embeddings differ in width. Use one encoder.")
-        if widths and not has_targets:
+        if widths and not are_used:
             raise ValueError(
-                "document_embeddings shape the training targets, which target_weight=0 turns off. "
-                "Raise target_weight, or leave the embeddings out."
+                "document_embeddings shape the training targets through neighbours, which "
+                "target_weight=0 and neighbours=False each turn off. Change that, or leave the "
+                "embeddings out."
             )
+        self._process_group = process_group
         self._vectors = vectors
         self._width = max(widths, default=0)
 
@@ -43,3 +45,9 @@ class DocumentEmbeddings:
             is_given = origins >= 0
             vectors[is_given] = self._vectors[origins[is_given]]
         return vectors
+
+    def gather(self, origins: np.ndarray) -> np.ndarray | None:
+        """Return `vectors_of` the documents that each rank names, in the order of the ranks."""
+        if not self._width:
+            return None
+        return np.concatenate(self._process_group.gather(self.vectors_of(origins)))

@@ -16,7 +16,7 @@ from scipy import sparse
 from torch import Tensor
 
 from sktopics._counts.matrix import sample_rows
-from sktopics._counts.redundancy import redundancy_in_corpus
+from sktopics._counts.redundancy import echo_discounts
 from sktopics._counts.statistics import WordStatistics
 from sktopics._fit.inputs import FitInput, seed_columns
 from sktopics._fit.job import Job, batch_size, prepare_job
@@ -25,7 +25,8 @@ from sktopics._fit.readout import read_out
 from sktopics._fit.spec import LOSS, WEIGHTS, Spec
 from sktopics._fit.start.start import Start
 from sktopics._fit.stream import join_stream
-from sktopics._fit.targets.teacher import Teacher, TeacherSample, empty_teacher_sums
+from sktopics._fit.targets.teacher import empty_teacher_sums
+from sktopics._fit.teaching import prepare_teacher
 from sktopics._fit.training import schedule
 from sktopics._fit.training.batches import DeviceCorpus
 from sktopics._fit.training.callbacks import sets_rate
@@ -41,17 +42,9 @@ from sktopics._topics.state import FittedState
 _START_ROWS = 60_000
 _START_ENTRIES = 2_000_000
 _START_ROWS_A_TOPIC = 50
-_TEACHER_ROWS = 100_000
-_TEACHER_ENTRIES = 4_000_000
-_TEACHER_ROWS_A_TOPIC = 100
-_TEACHER_ENCODED_ROWS = 50_000  # further documents in its sample, if they have embeddings
 _READOUT_ROWS = 200_000
 _READOUT_ENTRIES = 4_000_000
 _READOUT_ROWS_A_TOPIC = 100
-
-# So many words that always come together keep their whole weight, as a name or a phrase has that
-# many. A longer block, such as a signature, weighs only as much in all.
-_FULL_WEIGHT_BLOCK = 3
 
 
 def fit(
@@ -95,8 +88,7 @@ def _weigh(job: Job) -> tuple[WordStatistics, sparse.csr_array]:
     if job.starts and spec.discount_echoes:
         rows = documents.sample(np.random.default_rng(0), _START_ROWS, _START_ENTRIES)
         sample, _ = documents.gather(rows)
-        discounts = np.minimum(_FULL_WEIGHT_BLOCK / redundancy_in_corpus(sample), 1)
-        statistics = replace(statistics, discounts=discounts)
+        statistics = replace(statistics, discounts=echo_discounts(sample))
     total = job.process_group.total
     statistics, weighted = statistics.add_documents(job.new_counts, spec.weighting, total)
     if documents.X is not job.new_counts:
@@ -116,10 +108,20 @@ def _start(job: Job, statistics: WordStatistics) -> FittedState:
     rng = np.random.default_rng([seed, RandomStream.START_SAMPLE])
     min_rows = _START_ROWS_A_TOPIC * spec.n_components
     rows = job.documents.sample(rng, _START_ROWS, _START_ENTRIES, min_rows)
+    if not job.one_pass:  # a stream starts from its own sample, in which no chunk counts for more
+        rows = job.with_encoded(rows, rng, _START_ENTRIES)
     sample, labels = job.documents.gather(rows)
-    clusters_per_topic = spec.clusters_per_topic if spec.init == "clusters" else 1
     start = Start(
-        sample, statistics, spec.n_components, clusters_per_topic, seeds, labels, generator, device
+        sample=sample,
+        statistics=statistics,
+        n_topics=spec.n_components,
+        clusters_per_topic=spec.clusters_per_topic if spec.init == "clusters" else 1,
+        seeds=seeds,
+        labels=labels,
+        generator=generator,
+        device=device,
+        vectors=job.embeddings.gather(job.documents.origins[rows]),
+        uses_neighbours=spec.neighbours,
     )
 
     network = spec.network(job.sizes, generator)
@@ -207,12 +209,11 @@ def _train(job: Job, state: FittedState, net: Trainer, weighted: sparse.csr_arra
     tfidf = weighted
     if spec.weighting != "log-tfidf":
         tfidf = state.statistics.weigh(job.documents.X, "log-tfidf")
-    plan = _plan_steps(job, state, net)
-    teacher = _make_teacher(job, state, tfidf)
-    if plan.n_steps and spec.target_weight:
-        n_remembered = float(teacher.remembered[-1].sum())
-        work = min(job.documents.n_entries, _TEACHER_ENTRIES) * state.network.n_topics
-        teacher.vote(schedule.n_voting_rounds(job.documents.n_documents, n_remembered, work))
+    teacher, is_guided = prepare_teacher(job, state, tfidf)
+    plan = _plan_steps(job, state, net, is_guided)
+    if spec.word_dropout == "auto":
+        rate = schedule.automatic_word_dropout(labelled=spec.label_weight > 0, guided=is_guided)
+        cast(TopicNetwork, state.network).settings.word_dropout = rate
 
     is_finished = plan.n_steps == 0
     if job.checkpoint is not None and not is_finished:
@@ -238,7 +239,7 @@ def _train(job: Job, state: FittedState, net: Trainer, weighted: sparse.csr_arra
     return replace(state, progress=net.get_progress(), teacher_sums=teacher_sums)
 
 
-def _plan_steps(job: Job, state: FittedState, net: Trainer) -> schedule.Plan:
+def _plan_steps(job: Job, state: FittedState, net: Trainer, is_guided: bool) -> schedule.Plan:
     """Return the call's numbers of epochs and batches, and the course of its learning rate."""
     spec = job.spec
     n_documents = job.documents.n_documents
@@ -253,6 +254,7 @@ def _plan_steps(job: Job, state: FittedState, net: Trainer) -> schedule.Plan:
             state.network.n_topics,
             clustered=spec.init == "clusters",
             labelled=spec.label_weight > 0,
+            guided=is_guided,
         )
     else:
         n_epochs = spec.max_iter
@@ -270,47 +272,13 @@ def _plan_steps(job: Job, state: FittedState, net: Trainer) -> schedule.Plan:
     )
 
 
-def _make_teacher(job: Job, state: FittedState, tfidf: sparse.csr_array) -> Teacher:
-    """Return a teacher for a sample of the documents, whose first votes are the network's."""
-    documents = job.documents
-    rng = state.progress.generator(RandomStream.TEACHER_SAMPLE)
-    min_rows = _TEACHER_ROWS_A_TOPIC * state.network.n_topics
-    rows = documents.sample(rng, _TEACHER_ROWS, _TEACHER_ENTRIES, min_rows)
-    encoded = job.embeddings.find_encoded(documents.origins)
-    if len(encoded):  # embeddings are costly, so a sample of many documents must not miss them
-        chosen = sample_rows(documents.X[encoded], rng, _TEACHER_ENCODED_ROWS, _TEACHER_ENTRIES)
-        rows = np.union1d(rows, encoded[chosen])
-    if job.starts and job.spec.init == "random":  # such a network may put all in one topic
-        topics = rng.integers(job.spec.n_components, size=len(rows))
-    else:
-        topics = state.network_proportions(documents.X[rows]).argmax(axis=1)
-    labels = None if documents.labels is None else documents.labels[rows]
-    vectors = job.embeddings.vectors_of(documents.origins[rows])
-    sample = TeacherSample(rows, tfidf[rows], labels, topics, vectors)
-    remembered = _weight_of_earlier_chunks(job, state) * state.teacher_sums
-    return Teacher(sample, len(documents), remembered, state.network.seeds, job.process_group)
-
-
-def _weight_of_earlier_chunks(job: Job, state: FittedState) -> float:
-    """Return the factor by which the sums from earlier chunks are discounted. `fit` keeps none.
-
-    It is (documents before this chunk / documents with it) ** 2. The factors of successive chunks
-    multiply, so a document that came when the model had seen n of today's N weighs (n / N) ** 2.
-    The more a model had seen, the better it placed a document, and the square leaves the first
-    half of a stream only an eighth of the whole weight.
-    """
-    if not job.one_pass:
-        return 0.0
-    return float(job.earlier_statistics.n_documents[0] / state.statistics.n_documents[0]) ** 2
-
-
 def _read_out(job: Job, state: FittedState) -> FittedState:
     """Return the state with the documents added to the sums that give topics' words and fits."""
     X = job.new_counts
     if job.starts and job.documents.representative is not None:  # the sums are empty again
         X = job.documents.X[job.documents.representative]
     X = X[_readout_rows(X, state)]
-    earlier_weight = _weight_of_earlier_chunks(job, state)
+    earlier_weight = job.weight_of_earlier_chunks(state)
 
     def weighted_total(sums: Tensor) -> Tensor:
         return job.process_group.all_reduce(sums).mul_(job.document_weight)

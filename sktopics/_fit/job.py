@@ -8,12 +8,15 @@ import numpy as np
 from scipy import sparse
 
 from sktopics._base.fingerprint import fingerprint
+from sktopics._counts.matrix import sample_rows
 from sktopics._counts.statistics import WordStatistics
+from sktopics._fit.automatic import with_chosen_number, with_earlier_number
 from sktopics._fit.devices import resolve_device
 from sktopics._fit.documents import Documents
 from sktopics._fit.encoded import DocumentEmbeddings
 from sktopics._fit.inputs import FitInput, number_labels
 from sktopics._fit.memory import check_memory
+from sktopics._fit.neighbours.guide import MAX_DOCUMENTS
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.spec import WEIGHTS, Spec
 from sktopics._fit.training import schedule
@@ -46,9 +49,32 @@ class Job:
     reservoir: Reservoir | None = None  # a stream's sample, with this chunk
     document_weight: float = 1.0  # the corpus's documents that a representative one stands for
 
+    def with_encoded(
+        self, rows: np.ndarray, rng: np.random.Generator, max_entries: int
+    ) -> np.ndarray:
+        """Return a sample's rows and the encoded documents', which are too costly to miss."""
+        encoded = self.embeddings.find_encoded(self.documents.origins)
+        if not len(encoded):
+            return rows
+        chosen = sample_rows(self.documents.X[encoded], rng, MAX_DOCUMENTS, max_entries)
+        return np.union1d(rows, encoded[chosen])
+
+    def weight_of_earlier_chunks(self, state: FittedState) -> float:
+        """Return the factor by which the sums from earlier chunks are discounted, or 0 in `fit`.
+
+        It is (documents before this chunk / documents with it) ** 2. The factors of successive
+        chunks multiply, so a document that came when the model had seen n of today's N weighs
+        (n / N) ** 2. The more a model had seen, the better it placed a document, and the square
+        leaves the first half of a stream only an eighth of the whole weight.
+        """
+        if not self.one_pass:
+            return 0.0
+        return float(self.earlier_statistics.n_documents[0] / state.statistics.n_documents[0]) ** 2
+
 
 def prepare_job(spec: Spec, given: FitInput, previous: FittedState | None, one_pass: bool) -> Job:
     """Check a call, and return its job. `previous` is the state to go on from, which is copied."""
+    spec = with_earlier_number(spec, previous, one_pass)
     if previous is not None:
         spec.check_unchanged(previous.fixed, given.columns)
     device = resolve_device(spec.device, spec.distributed)
@@ -57,10 +83,12 @@ def prepare_job(spec: Spec, given: FitInput, previous: FittedState | None, one_p
     if previous is None or not one_pass:  # a later chunk of a stream may be empty
         _refuse_only_zeros(given.X, process_group)
     labels, classes = _labels_and_classes(spec, given, previous, process_group)
-    embeddings = DocumentEmbeddings(given.vectors, process_group, spec.target_weight > 0)
+    uses_vectors = spec.neighbours and spec.target_weight > 0
+    embeddings = DocumentEmbeddings(given.vectors, process_group, uses_vectors)
 
     columns = _choose_columns(spec, given, previous, process_group)
     all_counts = columns.narrowed(given.X)
+    spec = with_chosen_number(spec, process_group, all_counts, classes)
     origins = np.arange(all_counts.shape[0])
     documents = Documents.select(spec, process_group, all_counts, labels, origins)
     new_counts = documents.X

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from types import MappingProxyType
 from typing import Any, Self
@@ -61,6 +61,10 @@ class Spec:
         if name not in vars(self).get("values", ()):
             raise AttributeError(name)
         return self.values[name]
+
+    def with_values(self, **values: Any) -> Self:
+        """Return the spec with other values for these parameters."""
+        return replace(self, values=MappingProxyType({**self.values, **values}))
 
     def shaping(self, *shapes: str, columns: Columns | None = None) -> dict[str, Any]:
         """Return the parameters of these kinds. With `columns`, tables of words are looked up."""

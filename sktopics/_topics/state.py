@@ -76,6 +76,7 @@ class FittedState:
         """Return the estimator's fitted attributes that are cheap, and need nothing of a device."""
         return {
             **self.facts(),
+            "n_components_": len(self.edits.names),
             "topic_prior_": self._topic_prior(),
             "topic_names_": list(self.edits.names),
             "topic_origins_": self.edits.origins(),

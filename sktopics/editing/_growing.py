@@ -187,7 +187,7 @@ def _sample_documents(X: csr_array, model: Any) -> csr_array:
     """Return the rows to learn from: a bounded sample, with copies limited as in a fit."""
     step = split_model(model).topic_step
     if X.shape[0] and step.max_copies:
-        X = X[drop_surplus_copies(X, None, step.max_copies, step.n_components)]
+        X = X[drop_surplus_copies(X, None, step.max_copies, step.n_components_)]
     rng = np.random.default_rng(0)
     return X[sample_rows(X, rng, _MAX_SAMPLE_ROWS, _MAX_SAMPLE_ENTRIES)]
 

@@ -18,7 +18,6 @@ import sktopics
 from sktopics import S2WTMTransformer, TopicVectorizer, editing
 from sktopics._fit import fit
 from sktopics._fit.process_group import ProcessGroup
-from sktopics._fit.targets import embedding_scores
 from sktopics._fit.targets.teacher import Teacher
 from sktopics.text import TextAnalyzer
 from tests.embeddings.encoders import Letters, install

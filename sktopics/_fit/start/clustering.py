@@ -8,6 +8,7 @@
    made cheap to merge into others.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
@@ -15,10 +16,10 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from sktopics._counts.rows import SparseRows, empty_table
-from sktopics._fit.start.kmeans import closeness, kmeans, row_argmax
-from sktopics._fit.start.merging import find_leftovers, merge_clusters
+from sktopics._fit.start.kmeans import closeness, kmeans
+from sktopics._fit.start.merging import find_leftovers, merge_clusters, merge_in_stages
 from sktopics._fit.start.spectrum import Spectrum
-from sktopics._topics.scores import SEED_BONUS
+from sktopics._topics.scores import SEED_BONUS, row_argmax
 
 # In the sums of a cluster or a topic, a labelled document counts as this many more documents.
 LABEL_BONUS = 2
@@ -29,6 +30,7 @@ _KMEANS_DOCUMENTS_PER_TOPIC = 50
 
 _ROUNDS_BEFORE_MERGING = 3
 _ROUNDS_AFTER_MERGING = 8
+_ROUNDS_AFTER_A_STAGE = 1  # of `nested_clusters`, which has many
 
 # Few fits need the second try. On 20 Newsgroups it gives a subject the topic that would otherwise
 # go to a few posts of encoded files.
@@ -88,6 +90,36 @@ def cluster_documents(
     return _merge_and_refine(refiner, assignments, n_clusters, n_topics)
 
 
+def nested_clusters(
+    spectrum: Spectrum, n_clusters: int, numbers: list[int], generator: torch.Generator
+) -> Iterator[tuple[int, Tensor]]:
+    """Yield each of `numbers`, with the documents' assignments to that many clusters.
+
+    All of them result from merging the same `n_clusters`, which is quicker than a start for each.
+    """
+    no_seeds = spectrum.points.new_zeros(len(spectrum.words), 0)
+    no_classes = spectrum.points.new_zeros(len(spectrum.points), 0)
+    partition = cluster_documents(spectrum, n_clusters, n_clusters, no_seeds, no_classes, generator)
+    assignments = partition.assignments
+    refiner = _Refiner(spectrum.tfidf, no_seeds, no_classes)
+    sums = refiner.sum_clusters(assignments, n_clusters)
+    for number, groups in merge_in_stages(spectrum.tfidf, assignments, sums, numbers):
+        yield number, refiner.refine(groups[assignments], number, _ROUNDS_AFTER_A_STAGE).assignments
+
+
+def describe_clusters(
+    spectrum: Spectrum, assignments: Tensor, n_topics: int, seeds: Tensor, classes: Tensor
+) -> Partition:
+    """Return the words of clusters that were found another way.
+
+    A document that is assigned `n_topics` has no cluster yet. The other arguments are those of
+    `cluster_documents`.
+    """
+    refiner = _Refiner(spectrum.tfidf, seeds, classes)
+    sums = refiner.sum_clusters(assignments, n_topics + 1)[:, :n_topics].contiguous()
+    return refiner.describe(sums, profiles=torch.empty_like(sums))
+
+
 def _pinned_centres(spectrum: Spectrum, seeds: Tensor, classes: Tensor) -> Tensor:
     """Return a centre for each list of seed words, and then one for each class.
 
@@ -123,15 +155,18 @@ class _Refiner:
         """Return the partition after rounds of computing profiles and reassigning documents."""
         profiles = empty_table(self.n_words, n_clusters, device=self.device)
         for _ in range(max_rounds):
-            sums = self.sum_clusters(assignments, n_clusters)
-            torch.sqrt(sums, out=profiles)
-            profiles /= sums.sum(dim=0).sqrt().clamp_min(1e-12)
-            profiles[:, : self.n_seeded] += SEED_BONUS * self.seeds
-            previous = assignments
-            assignments = self.assign(self.tfidf @ profiles)
-            if torch.equal(assignments, previous):
+            partition = self.describe(self.sum_clusters(assignments, n_clusters), profiles)
+            if torch.equal(partition.assignments, assignments):
                 break
-        return Partition(sums, profiles, assignments)
+            assignments = partition.assignments
+        return partition
+
+    def describe(self, sums: Tensor, profiles: Tensor) -> Partition:
+        """Return the partition that follows from clusters' sums. `profiles` is overwritten."""
+        torch.sqrt(sums, out=profiles)
+        profiles /= sums.sum(dim=0).sqrt().clamp_min(1e-12)
+        profiles[:, : self.n_seeded] += SEED_BONUS * self.seeds
+        return Partition(sums, profiles, self.assign(self.tfidf @ profiles))
 
     def sum_clusters(self, assignments: Tensor, n_clusters: int) -> Tensor:
         """Return the sum of the tf-idf rows of each cluster's documents, as words x clusters."""

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from sktopics._counts.rows import SparseRows
-from sktopics._fit.start.kmeans import row_argmax
+from sktopics._topics.scores import row_argmax
 
 
 @dataclass(frozen=True)

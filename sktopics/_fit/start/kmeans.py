@@ -6,7 +6,10 @@ scikit-learn's k-means cannot pin a centre, and changes the process's thread lim
 import torch
 from torch import Tensor
 
+from sktopics._topics.scores import row_argmax
+
 _MAX_ROUNDS = 20
+_SETTLING_ROUNDS = 5  # for groups that are nearly right already
 
 # The best of several runs is kept. A run costs more with more centres, so the number of runs is
 # the number of centres in all runs together, divided by those of one, within these limits.
@@ -32,16 +35,22 @@ def kmeans(points: Tensor, n_clusters: int, pinned: Tensor, generator: torch.Gen
     return best_centres
 
 
+def settle(points: Tensor, groups: Tensor, n_groups: int) -> Tensor:
+    """Return each unit point's group, after a few rounds of k-means that start from `groups`."""
+    for _ in range(_SETTLING_ROUNDS):
+        groups = row_argmax(closeness(points, group_means(points, groups, n_groups)))
+    return groups
+
+
+def group_means(points: Tensor, groups: Tensor, n_groups: int) -> Tensor:
+    """Return the mean point of each group, or zeros for one that is empty."""
+    sums = points.new_zeros(n_groups, points.shape[1]).index_add_(0, groups, points)
+    return sums / torch.bincount(groups, minlength=n_groups).clamp_min(1)[:, None]
+
+
 def closeness(points: Tensor, centres: Tensor) -> Tensor:
     """Return ``(1 - squared distance) / 2`` for each unit point and each centre."""
     return torch.addmm(centres.square().sum(dim=1), points, centres.T, beta=-0.5)
-
-
-def row_argmax(scores: Tensor) -> Tensor:
-    """Return the column of each row's largest score."""
-    if scores.is_cpu:  # NumPy's argmax is several times quicker than torch's.
-        return torch.from_numpy(scores.numpy().argmax(axis=1))
-    return scores.argmax(dim=1)
 
 
 def _run_lloyd(points: Tensor, centres: Tensor, pinned: Tensor) -> tuple[float, Tensor]:

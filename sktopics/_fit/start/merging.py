@@ -3,6 +3,8 @@
 k-means with as many clusters as topics would rather cut a large subject in two.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -60,10 +62,20 @@ def merge_clusters(
         True for the clusters that should be merged into others first.
     """
     agglomeration = _Agglomeration(tfidf, assignments, sums, n_groups, is_weak)
-    for _ in range(sums.shape[1] - n_groups):
-        agglomeration.merge_cheapest_pair()
-    _, groups = agglomeration.merged_into.unique(return_inverse=True)
-    return groups.to(assignments.device)
+    return agglomeration.merge_down_to(n_groups).to(assignments.device)
+
+
+def merge_in_stages(
+    tfidf: SparseRows, assignments: Tensor, sums: Tensor, numbers: list[int]
+) -> Iterator[tuple[int, Tensor]]:
+    """Yield each of these numbers of groups, largest first, with the group of each cluster.
+
+    The other arguments are those of `merge_clusters`.
+    """
+    none_is_weak = torch.zeros(sums.shape[1], dtype=torch.bool)
+    agglomeration = _Agglomeration(tfidf, assignments, sums, max(numbers), none_is_weak)
+    for n_groups in sorted(numbers, reverse=True):
+        yield n_groups, agglomeration.merge_down_to(n_groups).to(assignments.device)
 
 
 class _Agglomeration:
@@ -93,7 +105,14 @@ class _Agglomeration:
         self.unrelated_cosine = float(np.quantile(cosines_of_pairs.numpy(), _UNRELATED_QUANTILE))
         self.costs = self._costs(_ALL)
 
-    def merge_cheapest_pair(self) -> None:
+    def merge_down_to(self, n_groups: int) -> Tensor:
+        """Merge until so many groups are left, and return the group of each first cluster."""
+        for _ in range(len(self.merged_into.unique()) - n_groups):
+            self._merge_cheapest_pair()
+        _, groups = self.merged_into.unique(return_inverse=True)
+        return groups
+
+    def _merge_cheapest_pair(self) -> None:
         """Add one cluster of the cheapest pair to the other, and update that one's costs."""
         pair = divmod(int(self.costs.numpy().argmin()), len(self.costs))
         kept, gone = sorted(pair)

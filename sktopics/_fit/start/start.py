@@ -10,8 +10,10 @@ from torch import Tensor
 
 from sktopics._counts.rows import CPU, SparseRows
 from sktopics._counts.statistics import WordStatistics
-from sktopics._fit.start.clustering import cluster_documents
+from sktopics._fit.neighbours.guide import find_guide
+from sktopics._fit.start.clustering import Partition, cluster_documents, describe_clusters
 from sktopics._fit.start.clusters import Clusters
+from sktopics._fit.start.regrouping import regroup
 from sktopics._fit.start.spectrum import Spectrum, compute_spectrum
 
 # The spectrum has this many directions for each topic, within the next two limits.
@@ -56,6 +58,10 @@ class Start:
         A generator of the CPU, so that every device starts from the same draws.
     device : torch.device
         Where to compute.
+    vectors : ndarray of shape (n_documents, size) or None
+        A sentence encoder's, with rows of NaN where it gave none.
+    uses_neighbours : bool
+        Whether short documents are grouped again by their neighbours, where those help.
     """
 
     sample: csr_array
@@ -66,6 +72,8 @@ class Start:
     labels: np.ndarray
     generator: torch.Generator
     device: torch.device = CPU
+    vectors: np.ndarray | None = None
+    uses_neighbours: bool = False
 
     @cached_property
     def spectrum(self) -> Spectrum:
@@ -93,6 +101,8 @@ class Start:
         partition = cluster_documents(
             spectrum, n_clusters, self.n_topics, seeds, classes, self.generator
         )
+        if self.uses_neighbours:
+            partition = self._follow_neighbours(partition, seeds, classes)
 
         n_examples = max(_EXAMPLES, _EXAMPLES_PER_TOPIC * self.n_topics)
         examples = torch.randperm(self.sample.shape[0], generator=self.generator)[:n_examples]
@@ -109,6 +119,21 @@ class Start:
             points=spectrum.points[examples],
             labels=torch.from_numpy(labels).to(self.device),
         )
+
+    def _follow_neighbours(self, partition: Partition, seeds: Tensor, classes: Tensor) -> Partition:
+        """Return the clusters that neighbours give, or `partition` if they would not help."""
+        tfidf = self.statistics.weigh(self.sample, "log-tfidf")
+        topics = partition.assignments
+        discounts = self.statistics.discounts
+        guide = find_guide(tfidf, discounts, self.vectors, topics, self.n_topics)
+        if guide is None or not guide.leads:
+            return partition
+        rows = torch.from_numpy(guide.rows).to(self.device)
+        n_pinned = seeds.shape[1] + classes.shape[1]
+        regrouped = regroup(guide.points, topics[rows], n_pinned, self.generator)
+        assignments = torch.full_like(topics, self.n_topics)
+        assignments[rows] = regrouped
+        return describe_clusters(self.spectrum, assignments, self.n_topics, seeds, classes)
 
     def _n_clusters(self, n_pinned: int) -> int:
         """Return the number of clusters to make before merging, at least one for each topic."""

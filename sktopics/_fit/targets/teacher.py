@@ -10,6 +10,7 @@ its vote a distribution over the topics::
     next vote  = softmax(score / temperature)
 
 Taking a document's own part out of the sums keeps it from merely confirming the topic that it has.
+A short document's score also follows its neighbours', where those help: see `neighbour_scores`.
 After some rounds of voting, the network is trained toward the scores.
 """
 
@@ -24,8 +25,8 @@ from torch import Tensor
 from sktopics._counts.rows import CPU, SparseRows, empty_table
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.start.clustering import LABEL_BONUS
-from sktopics._fit.targets.embedding_scores import EmbeddingScores
 from sktopics._fit.targets.leave_out import leave_out_fits
+from sktopics._fit.targets.neighbour_scores import NeighbourScores
 from sktopics._topics.scores import SEED_BONUS, standardised
 
 # Harder votes stay with the start, and softer ones blur small topics.
@@ -56,7 +57,6 @@ class TeacherSample:
     tfidf: csr_array
     labels: np.ndarray | None  # class numbers, with -1 for an unlabelled document
     topics: np.ndarray  # the topic that each votes for at first
-    vectors: np.ndarray | None = None  # a sentence encoder's, with rows of NaN where it gave none
 
 
 def empty_teacher_sums(sizes: dict[str, Any], device: torch.device = CPU) -> Tensor:
@@ -96,6 +96,8 @@ class Teacher:
         One over the root of each topic's total tf-idf, which turns its sums into shares.
     handicap : Tensor of shape (n_topics,)
         Added to every document's scores. It is lowest for the smallest topics.
+    neighbour_scores : NeighbourScores or None
+        If the fit sets this, the sample's scores follow their neighbours from then on.
     """
 
     def __init__(
@@ -128,20 +130,12 @@ class Teacher:
         first_topics = torch.from_numpy(sample.topics).to(device)
         self.set_votes(self.votes[:-1].scatter(1, first_topics[:, None], 1.0))
 
-        self.embedding_scores: EmbeddingScores | None = None
-        if sample.vectors is not None:
-            n_distinct_words = np.diff(sample.tfidf.indptr)
-            self.embedding_scores = EmbeddingScores(
-                sample.vectors, n_distinct_words, n_topics, process_group
-            )
+        self.neighbour_scores: NeighbourScores | None = None
 
     def vote(self, n_rounds: int) -> None:
         """Replace the sample's votes by the softmax of its scores, and recount, this many times."""
         for _ in range(n_rounds):
-            votes = self.votes[:-1]
-            fits = self._word_fits(self.by_document, votes)
-            if self.embedding_scores is not None:
-                self.embedding_scores.update(votes, standardised(fits))
+            fits = self._word_fits(self.by_document, self.votes[:-1])
             vote_rows = torch.arange(len(fits), device=fits.device)
             scores = self._scores_from_fits(fits, vote_rows, self.labels)
             self.set_votes(scores.div_(_VOTE_TEMPERATURE).softmax(dim=1))
@@ -199,10 +193,10 @@ class Teacher:
         return fits
 
     def _scores_from_fits(self, fits: Tensor, vote_rows: Tensor, labels: Tensor | None) -> Tensor:
-        """Return the standardised fits, adjusted for the topics' sizes, embeddings and labels."""
+        """Return the standardised fits, adjusted for the topics' sizes, neighbours and labels."""
         scores = standardised(fits).add_(self.handicap)
-        if self.embedding_scores is not None:
-            scores = self.embedding_scores.blend(scores, self.handicap, vote_rows)
+        if self.neighbour_scores is not None:
+            scores = self.neighbour_scores.blend(scores, self.handicap, vote_rows)
         if labels is not None:
             scores += _LABEL_WEIGHT * self._label_scores(labels)
         shares_words_mask = fits.sum(dim=1, keepdim=True) > 0

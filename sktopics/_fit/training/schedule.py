@@ -15,6 +15,11 @@ _RANDOM_START_FACTOR = 3  # on the steps, for a network that does not start from
 # With few documents for each topic, further epochs would only learn them by heart.
 _DOCUMENTS_A_TOPIC_AN_EPOCH = 1.5  # an average topic needs so many for each epoch
 _EPOCHS_ALWAYS_ALLOWED = 6
+# Targets that follow neighbours are further from the start, and take longer to learn.
+_GUIDED_EPOCHS = 6
+_MOST_GUIDED_DOCUMENTS = 120_000  # epochs x documents
+
+_WORD_DROPOUT = 0.2
 
 _SMALL_CHUNK = 64  # documents. A chunk of fewer gets a lower rate
 
@@ -92,17 +97,38 @@ def batch_size(given: int | str, documents_a_rank: float) -> int:
 
 
 def automatic_epochs(
-    n_batches: int, n_documents: int, n_topics: int, *, clustered: bool, labelled: bool
+    n_batches: int,
+    n_documents: int,
+    n_topics: int,
+    *,
+    clustered: bool,
+    labelled: bool,
+    guided: bool,
 ) -> int:
-    """Return the epochs for max_iter="auto". `clustered` says that the start was from clusters."""
+    """Return the epochs for max_iter="auto".
+
+    `clustered` says that the start was from clusters, and `guided` that the targets mostly follow
+    neighbours.
+    """
     n_steps = min(max(_EPOCHS * n_batches, _FEWEST_STEPS), _MOST_STEPS)
     if not clustered:
         return math.ceil(_RANDOM_START_FACTOR * n_steps / n_batches)
     n_epochs = math.ceil(n_steps / n_batches)
+    if guided:
+        n_epochs = max(n_epochs, min(_GUIDED_EPOCHS, _MOST_GUIDED_DOCUMENTS // n_documents))
     if labelled:
         return n_epochs
     supported = int(n_documents // (_DOCUMENTS_A_TOPIC_AN_EPOCH * n_topics))
     return min(n_epochs, max(supported, _EPOCHS_ALWAYS_ALLOWED))
+
+
+def automatic_word_dropout(*, labelled: bool, guided: bool) -> float:
+    """Return the share of words to hide for word_dropout="auto".
+
+    Hiding words keeps a network from learning documents, or their labels, by heart. But the target
+    that neighbours give a short text is wrong for what is left of it without its one telling word.
+    """
+    return 0.0 if guided and not labelled else _WORD_DROPOUT
 
 
 def chunk_scale(n_documents: int, batch_size: int) -> float:
