@@ -1,7 +1,6 @@
 """Set up the teacher of one call: choose its sample, add the neighbours, and let it vote."""
 
 import numpy as np
-import torch
 from scipy import sparse
 
 from sktopics._fit.job import Job
@@ -10,7 +9,6 @@ from sktopics._fit.targets.neighbour_scores import NeighbourScores
 from sktopics._fit.targets.teacher import Teacher, TeacherSample
 from sktopics._fit.training import schedule
 from sktopics._topics.progress import RandomStream
-from sktopics._topics.scores import row_argmax
 from sktopics._topics.state import FittedState
 
 # The sample has at most so many documents and entries, but keeps so many documents for each topic
@@ -32,19 +30,28 @@ def prepare_teacher(job: Job, state: FittedState, tfidf: sparse.csr_array) -> tu
     work = min(job.documents.n_entries, _MAX_ENTRIES) * state.network.n_topics
     n_remembered = float(remembered[-1].sum())
     n_rounds = schedule.n_voting_rounds(job.documents.n_documents, n_remembered, work)
-    if _starts_at_random(job):  # Neighbours need topics to go by, and the first votes have none.
-        teacher.vote(n_rounds)
-    topics = row_argmax(teacher.votes[:-1])
-    guide = _find_guide(job, state, sample, topics)
-    if guide is not None:
-        is_whole_corpus = job.process_group.size == 1 and (job.starts or not job.one_pass)
-        lengths = np.diff(sample.tfidf.indptr)
-        teacher.neighbour_scores = NeighbourScores(
-            guide, topics, lengths, is_whole_corpus=is_whole_corpus
-        )
-    if not _starts_at_random(job):
-        teacher.vote(n_rounds)
-    return teacher, any(job.process_group.gather(guide is not None and guide.leads))
+    guide = None if _starts_at_random(job) else _find_guide(job, state, sample, teacher)
+    leads = any(job.process_group.gather(guide is not None and guide.leads))
+    if leads:  # Votes by words alone would undo the topics that the neighbours found.
+        _follow(job, teacher, sample, guide)
+    teacher.vote(n_rounds)
+    if _starts_at_random(job):  # Only now are there topics to find neighbours by.
+        guide = _find_guide(job, state, sample, teacher)
+    if not leads:
+        _follow(job, teacher, sample, guide)
+    return teacher, leads
+
+
+def _follow(job: Job, teacher: Teacher, sample: TeacherSample, guide: Guide | None) -> None:
+    """Make the teacher's scores follow any neighbours from now on, given its present votes."""
+    if guide is None:
+        return
+    teacher.neighbour_scores = NeighbourScores(
+        guide,
+        teacher.topics(),
+        lengths=np.diff(sample.tfidf.indptr),
+        is_whole_corpus=job.process_group.size == 1 and (job.starts or not job.one_pass),
+    )
 
 
 def _trains_on_targets(job: Job) -> bool:
@@ -72,7 +79,7 @@ def _draw_sample(job: Job, state: FittedState, tfidf: sparse.csr_array) -> Teach
 
 
 def _find_guide(
-    job: Job, state: FittedState, sample: TeacherSample, topics: torch.Tensor
+    job: Job, state: FittedState, sample: TeacherSample, teacher: Teacher
 ) -> Guide | None:
     """Return the neighbours of the teacher's sample, if they help. Each rank finds its own."""
     if not job.spec.neighbours:
@@ -81,4 +88,4 @@ def _find_guide(
     if vectors is None and job.one_pass and not job.starts:
         return None  # One chunk's words tell less than the sums of the stream before it.
     discounts = state.statistics.discounts
-    return find_guide(sample.tfidf, discounts, vectors, topics, state.network.n_topics)
+    return find_guide(sample.tfidf, discounts, vectors, teacher.topics(), state.network.n_topics)

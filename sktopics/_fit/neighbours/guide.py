@@ -20,7 +20,7 @@ from sktopics._fit.neighbours.points import DocumentPoints
 MAX_DOCUMENTS = 20_000
 
 # A text is short up to this many distinct words. A longer one's own words tell enough.
-_SHORT_TEXT_WORDS = 22
+_SHORT_TEXT_WORDS = 18
 
 # Subjects are narrow from this cohesion up. News, titles and abstracts have 0.01 to 0.07, and
 # requests 0.18 to 0.36.
@@ -32,7 +32,7 @@ _MIN_TOPICS = 8
 _MIN_DOCUMENTS_PER_TOPIC = 8
 
 # Neighbours that count for less than this only correct the words' topics.
-_MIN_STRENGTH_TO_LEAD = 0.25
+_MIN_STRENGTH_TO_LEAD = 0.7
 
 # The length of a trusted encoder's vector in a document's point, where its words have length 1.
 _NARROW_ENCODER_LENGTH = 1.5
@@ -67,11 +67,11 @@ def find_guide(
     tfidf = tfidf[rows]
     topics = topics[torch.from_numpy(rows).to(topics.device)]
     is_narrow = has_narrow_subjects(tfidf, topics.numpy(force=True), n_topics)
-    encoded_share = float(is_encoded[rows].mean())
-    if not is_narrow and not encoded_share:
+    has_vectors = bool(is_encoded.any())
+    if not is_narrow and not has_vectors:
         return None
 
-    vectors = vectors[rows] if vectors is not None and encoded_share else None
+    vectors = vectors[rows] if vectors is not None and has_vectors else None
     points = DocumentPoints(
         tfidf,
         discounts,
@@ -80,7 +80,7 @@ def find_guide(
         n_topics,
         encoder_length=_NARROW_ENCODER_LENGTH if is_narrow else _BROAD_ENCODER_LENGTH,
     )
-    strength = 1.0 if is_narrow else points.trust * encoded_share
+    strength = 1.0 if is_narrow else points.trust
     leads = strength >= _MIN_STRENGTH_TO_LEAD and are_short(tfidf)
     return Guide(rows, points, strength, leads) if strength else None
 

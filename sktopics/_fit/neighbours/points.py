@@ -24,7 +24,7 @@ from sktopics._counts.matrix import with_data
 from sktopics._counts.rows import SparseRows
 from sktopics._fit.neighbours.graph import NeighbourGraph
 from sktopics._fit.neighbours.search import nearest_neighbours
-from sktopics._fit.neighbours.vectors import centred, encoder_points, main_directions, measure_trust
+from sktopics._fit.neighbours.vectors import centred, encoder_points, main_directions
 
 # This includes the document itself.
 _N_NEIGHBOURS = 15
@@ -67,7 +67,7 @@ class DocumentPoints:
     Attributes
     ----------
     trust : float
-        From 0 to 1: how far the vectors agree with the words, and so how much they count.
+        From 0 to 1: how far the vectors see what the words tell, and so how much they count.
     """
 
     def __init__(
@@ -97,10 +97,7 @@ class DocumentPoints:
 
         self.trust = 0.0
         if vectors is not None:
-            by_encoder = encoder_points(vectors, device)
-            memberships = self.memberships(topics)
-            by_profiles, _ = self._sum_words(memberships)
-            self.trust = measure_trust(by_encoder, memberships, by_profiles)
+            by_encoder, self.trust = encoder_points(vectors, presence, topics, n_topics)
             self._by_encoder = encoder_length * self.trust * by_encoder
 
     def average(self, topics: Tensor) -> Tensor:

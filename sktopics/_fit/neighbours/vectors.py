@@ -2,42 +2,88 @@
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, one_hot
 
-from sktopics._topics.scores import standardised
+from sktopics._counts.rows import SparseRows
+from sktopics._fit.information import measure_information
+from sktopics._topics.scores import row_argmax
 
 # Points are cut to this many principal axes, which bounds the cost and leaves out noise.
 _MAX_DIRECTIONS = 96
 
-# Trust rises from 0 to 1 between these correlations of the vectors' scores with the words'. Noise
-# has no correlation, and so no effect. all-MiniLM-L6-v2 has 0.5 to 0.9.
-_NO_TRUST_CORRELATION = 0.2
-_FULL_TRUST_CORRELATION = 0.5
+# Trust rises from 0 to 1 between these shares of the information that the vectors keep. Noise keeps
+# none. all-MiniLM-L6-v2 keeps about 0.9, and 0.6 to 0.75 if a field's terms are hidden from it.
+_NO_TRUST_SHARE = 0.6
+_FULL_TRUST_SHARE = 0.86
+
+# Full trust also takes this many encoded documents, or else this share of all documents.
+_ENOUGH_ENCODED = 1000
+_ENOUGH_ENCODED_SHARE = 0.5
+
+_PREDICTION_ROUNDS = 20
+# Added to a word's number of uses, so that a rare word's vector stays short.
+_WORD_SMOOTHING = 5
 
 # A unit point that is nearer than this to the mean differs from it only by rounding.
 _MIN_DISTANCE_FROM_MEAN = 1e-4
 
 
-def encoder_points(vectors: np.ndarray, device: torch.device) -> Tensor:
-    """Return centred unit points along the vectors' main directions. A row of NaN gives zeros."""
-    encoded = np.flatnonzero(~np.isnan(vectors[:, 0]))
-    given = main_directions(centred(torch.from_numpy(vectors[encoded]).to(device)))
-    points = given.new_zeros(len(vectors), given.shape[1])
-    return points.index_copy_(0, torch.from_numpy(encoded).to(device), given)
+def encoder_points(
+    vectors: np.ndarray, presence: csr_array, topics: Tensor, n_topics: int
+) -> tuple[Tensor, float]:
+    """Return a centred unit point for each document, and the trust in them, from 0 to 1.
 
-
-def measure_trust(points: Tensor, memberships: Tensor, by_words: Tensor) -> float:
-    """Return a number from 0 to 1, which rises as the encoder's points agree with the words.
-
-    `memberships` and `by_words` are documents x topics: where the words have put each document,
-    and its scores by them.
+    A document whose vector is NaN gets the point that its words predict. `presence` has the words'
+    weights in the documents, and `topics` the topics that those words gave.
     """
-    by_encoder = standardised(leave_out_cosines(points, memberships))
-    correlations = (by_encoder * standardised(by_words)).mean(dim=1)
-    n_encoded = points.any(dim=1).sum().clamp_min(1)
-    correlation = float(correlations.sum() / n_encoded)
-    return float(np.interp(correlation, [_NO_TRUST_CORRELATION, _FULL_TRUST_CORRELATION], [0, 1]))
+    device = topics.device
+    n_documents, n_words = presence.shape
+    encoded = np.flatnonzero(~np.isnan(vectors[:, 0]))
+    rows = torch.from_numpy(encoded).to(device)
+    points = main_directions(centred(torch.from_numpy(vectors[encoded]).to(device)))
+    known = SparseRows.from_csr(presence[encoded], device)
+    trust = measure_trust(points, known, n_words, topics[rows], n_topics)
+    if len(encoded) == n_documents:
+        return points, trust
+
+    word_vectors = fit_word_vectors(points, known, n_words)
+    predicted = normalize(SparseRows.from_csr(presence, device) @ word_vectors)
+    enough = min(_ENOUGH_ENCODED, _ENOUGH_ENCODED_SHARE * n_documents)
+    return predicted.index_copy_(0, rows, points), trust * min(len(encoded) / enough, 1)
+
+
+def measure_trust(
+    points: Tensor, presence: SparseRows, n_words: int, topics: Tensor, n_topics: int
+) -> float:
+    """Return a number from 0 to 1, which rises as the encoder sees what the words tell.
+
+    The documents are sorted into their words' `topics` again, by the encoder's `points` alone. If
+    it does not know the terms that tell the subjects apart, the result says less about the words.
+    """
+    by_encoder = row_argmax(leave_out_cosines(points, one_hot(topics, n_topics).float()))
+    kept = measure_information(presence, by_encoder, n_words, n_topics)
+    whole = measure_information(presence, topics, n_words, n_topics)
+    if whole <= 0:
+        return 0.0
+    return float(np.interp(kept / whole, [_NO_TRUST_SHARE, _FULL_TRUST_SHARE], [0, 1]))
+
+
+def fit_word_vectors(points: Tensor, presence: SparseRows, n_words: int) -> Tensor:
+    """Return a vector for each word, such that a document's words add up to about its point.
+
+    Each round moves a word's vector by the mean error in its documents. Stopping early has the
+    effect of a ridge penalty.
+    """
+    by_word = presence.transposed(n_words)
+    n_uses = by_word.sum_rows(by_word.values)[:, None] + _WORD_SMOOTHING
+    lengths = presence.sum_rows(presence.values)[:, None].clamp_min(1)
+    word_vectors = points.new_zeros(n_words, points.shape[1])
+    for _ in range(_PREDICTION_ROUNDS):
+        errors = points - presence @ word_vectors
+        word_vectors += by_word @ (errors / lengths) / n_uses
+    return word_vectors
 
 
 def leave_out_cosines(points: Tensor, memberships: Tensor) -> Tensor:

@@ -13,10 +13,9 @@ import math
 import numpy as np
 import torch
 from scipy.sparse import csr_array
-from torch import Tensor
 
-from sktopics._counts.rows import SparseRows
 from sktopics._counts.statistics import WordStatistics
+from sktopics._fit.information import measure_information
 from sktopics._fit.neighbours.guide import are_short, cohesion
 from sktopics._fit.start.clustering import nested_clusters
 from sktopics._fit.start.spectrum import compute_spectrum
@@ -40,12 +39,6 @@ _CLUSTERS_PER_TOPIC = 1.5
 _MIN_DIRECTIONS = 16
 # A direction counts by its singular value to this power.
 _VALUE_POWER = 2
-
-# The weights that are tried for a cluster's word shares, in their mixture with the corpus's.
-_CLUSTER_WEIGHTS = (0.3, 0.5, 0.7, 0.85, 0.95)
-
-# Added to a word's uses in the other documents, so that none has a share of zero in the corpus.
-_SMOOTHING = 0.5
 
 
 def choose_number(
@@ -83,30 +76,6 @@ def choose_number(
         information = measure_information(presence, assignments, len(spectrum.words), number)
         merits[number] = max(information, 0) / number**power
     return max(numbers, key=merits.__getitem__)  # of equals, the fewest
-
-
-def measure_information(
-    presence: SparseRows, assignments: Tensor, n_words: int, n_clusters: int
-) -> float:
-    """Return the mean gain, in nats a word, from predicting a document's words by its cluster.
-
-    The prediction mixes the cluster's word shares with the corpus's, in the best of a few ways, and
-    is compared with the corpus's alone. Both leave out the document itself.
-    """
-    uses = presence.values
-    clusters = assignments[presence.rows]
-    lengths = presence.sum_rows(uses)[presence.rows]
-    sums = uses.new_zeros(n_words, n_clusters)
-    sums.view(-1).index_add_(0, presence.columns * n_clusters + clusters, uses)
-
-    uses_in_cluster = (sums[presence.columns, clusters] - uses).clamp_min(0)
-    cluster_shares = uses_in_cluster / (sums.sum(dim=0)[clusters] - lengths).clamp_min(1)
-    uses_in_corpus = sums.sum(dim=1)[presence.columns] - uses + _SMOOTHING
-    corpus_shares = uses_in_corpus / (uses.sum() - lengths).clamp_min(1)
-
-    weights = uses.new_tensor(_CLUSTER_WEIGHTS)[:, None]
-    gains = (weights * cluster_shares / corpus_shares + 1 - weights).log()
-    return float((gains @ (uses / lengths)).max()) / len(presence)
 
 
 def _choose_power(tfidf: csr_array, finest_clusters: np.ndarray) -> float:

@@ -27,7 +27,7 @@ from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.start.clustering import LABEL_BONUS
 from sktopics._fit.targets.leave_out import leave_out_fits
 from sktopics._fit.targets.neighbour_scores import NeighbourScores
-from sktopics._topics.scores import SEED_BONUS, standardised
+from sktopics._topics.scores import SEED_BONUS, row_argmax, standardised
 
 # Harder votes stay with the start, and softer ones blur small topics.
 _VOTE_TEMPERATURE = 0.35
@@ -148,6 +148,10 @@ class Teacher:
         vote_rows = self.vote_rows[documents]
         fits = self._word_fits(tfidf, self.votes[vote_rows])
         return self._scores_from_fits(fits, vote_rows, labels)
+
+    def topics(self) -> Tensor:
+        """Return the topic for which each document of the sample votes most."""
+        return row_argmax(self.votes[:-1])
 
     def profiles(self) -> Tensor:
         """Return words x topics, such that ``tfidf @ profiles`` is the fit of new documents."""
