@@ -19,6 +19,7 @@ from sktopics._counts.rows import SparseRows, empty_table
 from sktopics._fit.start.kmeans import closeness, kmeans
 from sktopics._fit.start.merging import find_leftovers, merge_clusters, merge_in_stages
 from sktopics._fit.start.spectrum import Spectrum
+from sktopics._fit.strays import stray_thresholds
 from sktopics._topics.scores import SEED_BONUS, row_argmax
 
 # In the sums of a cluster or a topic, a labelled document counts as this many more documents.
@@ -117,7 +118,8 @@ def describe_clusters(
     """
     refiner = _Refiner(spectrum.tfidf, seeds, classes)
     sums = refiner.sum_clusters(assignments, n_topics + 1)[:, :n_topics].contiguous()
-    return refiner.describe(sums, profiles=torch.empty_like(sums))
+    sizes = refiner.count_clusters(assignments, n_topics + 1)[:n_topics]
+    return refiner.describe(sums, sizes, profiles=torch.empty_like(sums))
 
 
 def _pinned_centres(spectrum: Spectrum, seeds: Tensor, classes: Tensor) -> Tensor:
@@ -146,8 +148,8 @@ class _Refiner:
         self.device = tfidf.values.device
 
         labelled = classes.sum(dim=1, keepdim=True)  # 1 or 0 for each document
-        document_weights = 1 + LABEL_BONUS * labelled[:, 0]
-        self.weighted_values = tfidf.values * document_weights.index_select(0, tfidf.rows)
+        self.document_weights = 1 + LABEL_BONUS * labelled[:, 0]
+        self.weighted_values = tfidf.values * self.document_weights.index_select(0, tfidf.rows)
         self.class_clusters = slice(self.n_seeded, self.n_seeded + classes.shape[1])
         self.class_penalties = _OTHER_CLASS_PENALTY * (labelled - classes)
 
@@ -155,18 +157,25 @@ class _Refiner:
         """Return the partition after rounds of computing profiles and reassigning documents."""
         profiles = empty_table(self.n_words, n_clusters, device=self.device)
         for _ in range(max_rounds):
-            partition = self.describe(self.sum_clusters(assignments, n_clusters), profiles)
+            sums = self.sum_clusters(assignments, n_clusters)
+            partition = self.describe(sums, self.count_clusters(assignments, n_clusters), profiles)
             if torch.equal(partition.assignments, assignments):
                 break
             assignments = partition.assignments
         return partition
 
-    def describe(self, sums: Tensor, profiles: Tensor) -> Partition:
-        """Return the partition that follows from clusters' sums. `profiles` is overwritten."""
+    def describe(self, sums: Tensor, sizes: Tensor, profiles: Tensor) -> Partition:
+        """Return the partition that follows from these totals. `profiles` is overwritten."""
         torch.sqrt(sums, out=profiles)
         profiles /= sums.sum(dim=0).sqrt().clamp_min(1e-12)
         profiles[:, : self.n_seeded] += SEED_BONUS * self.seeds
-        return Partition(sums, profiles, self.assign(self.tfidf @ profiles))
+        scores = (self.tfidf @ profiles).sub_(stray_thresholds(sums, sizes))
+        return Partition(sums, profiles, self.assign(scores))
+
+    def count_clusters(self, assignments: Tensor, n_clusters: int) -> Tensor:
+        """Return each cluster's number of documents, which count as they do in its sum."""
+        sizes = self.document_weights.new_zeros(n_clusters)
+        return sizes.index_add_(0, assignments, self.document_weights)
 
     def sum_clusters(self, assignments: Tensor, n_clusters: int) -> Tensor:
         """Return the sum of the tf-idf rows of each cluster's documents, as words x clusters."""

@@ -23,6 +23,21 @@ _FEW_SHARE_OF_TOPIC = 0.2
 # The size of a cluster that is marked as weak is multiplied by this, so it costs next to nothing.
 _WEAK_SIZE_FACTOR = 1e-6
 
+# An island is a small subject that is unlike the rest of the corpus, such as a kind of complaint
+# among articles. Its few short texts weigh next to nothing, so it would be the first to be merged.
+# Instead, each of them counts as this many documents of the corpus's mean length.
+_ISLAND_WEIGHT = 6
+# An island has at least this mean cosine of two of its documents,
+_ISLAND_MIN_COHESION = 0.12
+# at least this share of a mean topic's documents,
+_ISLAND_MIN_SHARE_OF_TOPIC = 0.1
+# and at most this many distinct words in each. Longer texts that are so alike quote each other.
+_ISLAND_MAX_WORDS = 12
+# Its median cosine with the other clusters is below this share of the usual one,
+_ISLAND_MAX_LIKENESS = 0.3
+# or else its documents' length is below this share of the corpus's mean.
+_ISLAND_MAX_RELATIVE_LENGTH = 0.6
+
 # This quantile of the cosines of all pairs is taken for what common words alone explain. Unless
 # that is subtracted, small subjects merge with each other before a large subject's threads do.
 _UNRELATED_QUANTILE = 0.1
@@ -90,8 +105,8 @@ class _Agglomeration:
         n_clusters = sums.shape[1]
         totals = _cluster_totals(tfidf, assignments, n_clusters).cpu().double()
         self.n_documents, self.n_entries, squared_norms = totals
-        self.n_entries[is_weak.cpu()] *= _WEAK_SIZE_FACTOR
-        self.few_documents = max(_FEW_DOCUMENTS, _FEW_SHARE_OF_TOPIC * len(assignments) / n_groups)
+        mean_topic_size = len(assignments) / n_groups
+        self.few_documents = max(_FEW_DOCUMENTS, _FEW_SHARE_OF_TOPIC * mean_topic_size)
 
         # The product of two clusters' sums adds up the cosines of all pairs of their documents.
         # Without the pairs of a document with itself, a small cluster does not look distinct merely
@@ -103,6 +118,9 @@ class _Agglomeration:
         self.cannot_merge = torch.eye(n_clusters, dtype=torch.bool)
         cosines_of_pairs = self._cosines(_ALL)[~self.cannot_merge]
         self.unrelated_cosine = float(np.quantile(cosines_of_pairs.numpy(), _UNRELATED_QUANTILE))
+        self.least_sizes = self._island_sizes(mean_topic_size)
+        self.least_sizes[is_weak.cpu()] = 0
+        self.n_entries[is_weak.cpu()] *= _WEAK_SIZE_FACTOR
         self.costs = self._costs(_ALL)
 
     def merge_down_to(self, n_groups: int) -> Tensor:
@@ -120,6 +138,7 @@ class _Agglomeration:
         self.products[:, kept] += self.products[:, gone]
         self.n_documents[kept] += self.n_documents[gone]
         self.n_entries[kept] += self.n_entries[gone]
+        self.least_sizes[kept] += self.least_sizes[gone]
         self.merged_into[self.merged_into == gone] = kept
 
         self.cannot_merge[gone] = True
@@ -129,6 +148,21 @@ class _Agglomeration:
         new_costs = self._costs(slice(kept, kept + 1))[0]
         self.costs[kept] = new_costs
         self.costs[:, kept] = new_costs
+
+    def _island_sizes(self, mean_topic_size: float) -> Tensor:
+        """Return the least size that each cluster counts as, which is 0 unless it is an island."""
+        n = self.n_documents
+        cohesions = self.products.diagonal() / (n * (n - 1)).clamp_min(1)
+        likenesses = self._cosines(_ALL).median(dim=1).values
+        lengths = self.n_entries / n.clamp_min(1)
+        mean_length = self.n_entries.sum() / n.sum()
+
+        is_subject = cohesions >= _ISLAND_MIN_COHESION
+        is_subject &= n >= max(_FEW_DOCUMENTS, _ISLAND_MIN_SHARE_OF_TOPIC * mean_topic_size)
+        is_subject &= lengths <= _ISLAND_MAX_WORDS
+        is_unlike = likenesses < _ISLAND_MAX_LIKENESS * likenesses.median()
+        is_unlike |= lengths < _ISLAND_MAX_RELATIVE_LENGTH * mean_length
+        return torch.where(is_subject & is_unlike, _ISLAND_WEIGHT * mean_length * n, 0)
 
     def _cosines(self, clusters: slice) -> Tensor:
         """Return the cosines of these clusters' sums with every cluster's sum.
@@ -149,7 +183,7 @@ class _Agglomeration:
         # Sizes count the documents' distinct words, and not the documents. Otherwise a mass of
         # short form letters would be too costly to bring together.
         evidence = (self.n_documents / (self.n_documents + self.few_documents)).square()
-        sizes = self.n_entries * evidence + 1e-9
+        sizes = (self.n_entries * evidence).maximum(self.least_sizes) + 1e-9
         pair_sizes = 1 / (1 / sizes + 1 / sizes[clusters, None])  # as in Ward's rule
         costs = distances * pair_sizes**_SIZE_POWER
         return costs.masked_fill_(self.cannot_merge[clusters], torch.inf)

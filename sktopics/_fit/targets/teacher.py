@@ -27,6 +27,7 @@ from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.start.clustering import LABEL_BONUS
 from sktopics._fit.targets.leave_out import leave_out_fits
 from sktopics._fit.targets.neighbour_scores import NeighbourScores
+from sktopics._fit.strays import stray_thresholds
 from sktopics._topics.scores import SEED_BONUS, row_argmax, standardised
 
 # Harder votes stay with the start, and softer ones blur small topics.
@@ -94,6 +95,8 @@ class Teacher:
         Each word's weight in a fit.
     topic_scales : Tensor of shape (n_topics,)
         One over the root of each topic's total tf-idf, which turns its sums into shares.
+    thresholds : Tensor of shape (n_topics,)
+        Taken from every document's fits, to keep strays out of small, tight topics.
     handicap : Tensor of shape (n_topics,)
         Added to every document's scores. It is lowest for the smallest topics.
     neighbour_scores : NeighbourScores or None
@@ -176,6 +179,7 @@ class Teacher:
         word_shares = torch.mul(word_sums, inverse_totals, out=sample_sums[: self.n_words])
         self.word_weights = _word_weights(word_shares)
         self.handicap = _size_handicap(self.teacher_sums[-1])
+        self.thresholds = stray_thresholds(word_sums, self.teacher_sums[-1])
 
     def _sum_sample(self, votes: Tensor) -> Tensor:
         """Return this process's part of `teacher_sums`, given its documents' votes."""
@@ -198,7 +202,7 @@ class Teacher:
 
     def _scores_from_fits(self, fits: Tensor, vote_rows: Tensor, labels: Tensor | None) -> Tensor:
         """Return the standardised fits, adjusted for the topics' sizes, neighbours and labels."""
-        scores = standardised(fits).add_(self.handicap)
+        scores = standardised((fits - self.thresholds).clamp_min_(0)).add_(self.handicap)
         if self.neighbour_scores is not None:
             scores = self.neighbour_scores.blend(scores, self.handicap, vote_rows)
         if labels is not None:
