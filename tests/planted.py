@@ -44,3 +44,24 @@ def spread_out(X, n_columns=2**16):
     """The counts among many more columns, as a hashing vectorizer gives them, and their places."""
     places = np.sort(np.random.default_rng(0).choice(n_columns, X.shape[1], replace=False))
     return sparse.csr_array((X.data, places[X.indices], X.indptr), (X.shape[0], n_columns)), places
+
+
+def requests(n=1600, n_things=4, n_own=6, n_fillers=40, seed=0):
+    """Short texts on `n_things` squared subjects, each a thing and an action, as in "card lost".
+
+    A text has its thing, its action, one of its subject's own words and one that says nothing.
+    The last two are rarer, so tf-idf makes much of them.
+    """
+    rng = np.random.default_rng(seed)
+    n_subjects = n_things**2
+    y = np.arange(n) % n_subjects
+    things, actions = divmod(y, n_things)
+    own = y * n_own + rng.integers(n_own, size=n)
+    fillers = rng.integers(n_fillers, size=n)
+    parts = [
+        (things, n_things),
+        (actions, n_things),
+        (own, n_subjects * n_own),
+        (fillers, n_fillers),
+    ]
+    return sparse.csr_array(np.hstack([np.eye(size, dtype=int)[words] for words, size in parts])), y

@@ -30,14 +30,15 @@ def prepare_teacher(job: Job, state: FittedState, tfidf: sparse.csr_array) -> tu
     work = min(job.documents.n_entries, _MAX_ENTRIES) * state.network.n_topics
     n_remembered = float(remembered[-1].sum())
     n_rounds = schedule.n_voting_rounds(job.documents.n_documents, n_remembered, work)
-    guide = None if _starts_at_random(job) else _find_guide(job, state, sample, teacher)
+    if _starts_at_random(job):  # Neighbours are found by topics, and the first votes show none.
+        teacher.vote(n_rounds)
+    guide = _find_guide(job, state, sample, teacher)
     leads = any(job.process_group.gather(guide is not None and guide.leads))
     if leads:  # Votes by words alone would undo the topics that the neighbours found.
         _follow(job, teacher, sample, guide)
-    teacher.vote(n_rounds)
-    if _starts_at_random(job):  # Only now are there topics to find neighbours by.
-        guide = _find_guide(job, state, sample, teacher)
-    if not leads:
+    if leads or not _starts_at_random(job):
+        teacher.vote(n_rounds)
+    if not leads:  # Such neighbours would hold the votes back, and only correct their result.
         _follow(job, teacher, sample, guide)
     return teacher, leads
 

@@ -204,14 +204,15 @@ def test_results_are_replaced_only_when_asked_and_only_together(run, source, tmp
 
 
 def test_auto_finds_the_three_subjects_and_stability_reaches_every_output(run, source, tmp_path):
-    printed = run("fit", source, "--topics", "auto", "--stability", "--out", tmp_path)
+    printed = run("fit", source, "--stability", "--out", tmp_path)
     topics = pd.read_csv(tmp_path / "topics.csv")
     assert len(topics) == 3
     assert topics["stability"].min() > 0.6
     assert f"{topics['stability'][0]:.2f}  {topics['words'][0]}" in printed.out
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Most stable" in page
-    assert all("3 topics give the best" in text for text in (page, printed.err))
+    assert "3, chosen by the fit" in page
+    assert "Chose 3 topics" in printed.err
     assert "or auto" in run("fit", source, "--topics", "many", "--out", tmp_path, status=2).err
 
 

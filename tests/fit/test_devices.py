@@ -12,6 +12,7 @@ from sktopics import NSTMTransformer, S2WTMTransformer
 from sktopics._fit.batch import Batch
 from sktopics._fit.devices import resolve_device
 from sktopics._fit.process_group import ProcessGroup
+from sktopics._fit.targets.neighbour_scores import NeighbourScores
 from sktopics._fit.targets.teacher import Teacher, TeacherSample
 from sktopics._fit.training.batches import DeviceCorpus
 from sktopics._fit.training.trainer import Trainer
@@ -57,8 +58,8 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
     counts, voters = X.astype(np.float32), np.arange(150)
     corpus = DeviceCorpus(counts, y, meta, counts.data)
     rows, labels, documents, tfidf = next(corpus.batches(np.arange(200), 3))
-    known, vectors = y[voters] if model.label_weight else None, counts[voters].toarray()
-    sample = TeacherSample(voters, counts[voters], known, y[voters], vectors)
+    known = y[voters] if model.label_weight else None
+    sample = TeacherSample(voters, counts[voters], known, y[voters])
     teacher = Teacher(
         sample,
         200,
@@ -66,6 +67,9 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
         net.module_.seeds,
         ProcessGroup(meta, False),
     )
+    teacher.neighbour_scores = NeighbourScores.__new__(NeighbourScores)  # its set-up reads values
+    teacher.neighbour_scores.scores = torch.ones(151, 4, device=meta)
+    teacher.neighbour_scores.weights = torch.ones(151, 1, device=meta)
     teacher.vote(2)
     scores = teacher.scores(tfidf, documents, labels if model.label_weight else None)
     net.module_(Batch(rows, labels, None, scores=scores)).backward()

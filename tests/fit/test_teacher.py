@@ -101,7 +101,7 @@ def test_joined_documents_teach_a_text_on_two_subjects(make):
 
 
 def test_a_sample_of_voters_teaches_all_documents(make, monkeypatch):
-    monkeypatch.setattr("sktopics._fit.fit._TEACHER_ROWS", 500)
+    monkeypatch.setattr("sktopics._fit.teaching._MAX_ROWS", 500)
     counts, labels = blocks(2000)
     model = make(max_iter=2).fit(counts)
     assert (

@@ -18,9 +18,11 @@ _MAX_DIRECTIONS = 96
 _NO_TRUST_SHARE = 0.6
 _FULL_TRUST_SHARE = 0.86
 
-# Full trust also takes this many encoded documents, or else this share of all documents.
-_ENOUGH_ENCODED = 1000
-_ENOUGH_ENCODED_SHARE = 0.5
+# One encoded document in so many is held out, to see how well words predict a point. A predicted
+# point then counts from 0 to 1 of a given one, between these mean cosines with the given point.
+_HELD_OUT_STEP = 10
+_USELESS_COSINE = 0.5
+_SUFFICIENT_COSINE = 0.8
 
 _PREDICTION_ROUNDS = 20
 # Added to a word's number of uses, so that a rare word's vector stays short.
@@ -48,10 +50,15 @@ def encoder_points(
     if len(encoded) == n_documents:
         return points, trust
 
-    word_vectors = fit_word_vectors(points, known, n_words)
+    is_held_out = np.arange(len(encoded)) % _HELD_OUT_STEP == 0
+    held_out = torch.from_numpy(is_held_out).to(device)
+    taught = SparseRows.from_csr(presence[encoded[~is_held_out]], device)
+    word_vectors = fit_word_vectors(points[~held_out], taught, n_words)
     predicted = normalize(SparseRows.from_csr(presence, device) @ word_vectors)
-    enough = min(_ENOUGH_ENCODED, _ENOUGH_ENCODED_SHARE * n_documents)
-    return predicted.index_copy_(0, rows, points), trust * min(len(encoded) / enough, 1)
+    cosine = float((predicted[rows] * points)[held_out].sum(dim=1).mean())
+    worth = np.interp(cosine, [_USELESS_COSINE, _SUFFICIENT_COSINE], [0, 1])
+    known_share = (len(encoded) + worth * (n_documents - len(encoded))) / n_documents
+    return predicted.index_copy_(0, rows, points), trust * float(known_share)
 
 
 def measure_trust(

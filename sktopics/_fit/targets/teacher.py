@@ -25,9 +25,9 @@ from torch import Tensor
 from sktopics._counts.rows import CPU, SparseRows, empty_table
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.start.clustering import LABEL_BONUS
+from sktopics._fit.strays import stray_thresholds
 from sktopics._fit.targets.leave_out import leave_out_fits
 from sktopics._fit.targets.neighbour_scores import NeighbourScores
-from sktopics._fit.strays import stray_thresholds
 from sktopics._topics.scores import SEED_BONUS, row_argmax, standardised
 
 # Harder votes stay with the start, and softer ones blur small topics.

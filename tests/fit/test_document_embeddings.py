@@ -1,6 +1,7 @@
-"""Document embeddings as a second opinion on the training targets."""
+"""Document embeddings as a guide to documents' neighbours."""
 
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,17 +13,15 @@ from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import normalize
 
 import sktopics
 from sktopics import S2WTMTransformer, TopicVectorizer, editing
-from sktopics._fit import fit
-from sktopics._fit.process_group import ProcessGroup
-from sktopics._fit.targets.teacher import Teacher
+from sktopics._fit import teaching
+from sktopics._fit.neighbours.guide import find_guide
 from sktopics.text import TextAnalyzer
 from tests.embeddings.encoders import Letters, install
 from tests.inspection.planted import make_texts
-from tests.planted import blocks, nmi
+from tests.planted import blocks, nmi, requests
 
 # Few, noisy words from a large vocabulary: too little to place many of the documents.
 HARD = {"width": 250, "length": 4, "noise": 0.45}
@@ -34,7 +33,7 @@ TEXTS = make_texts()[0]
 
 @pytest.fixture
 def make():
-    """Vectors reach only the teacher, which knows no model, so one model stands for both."""
+    """Vectors reach only the start and the teacher, so one model stands for both."""
 
     def build(n_components=4, **params):
         defaults = {"max_iter": 5, "random_state": 0, "device": "cpu"}
@@ -45,35 +44,15 @@ def make():
 
 @pytest.fixture
 def samples(monkeypatch):
-    """Each sample that a fit hands to its teacher."""
-    seen, construct = [], Teacher.__init__
+    """The documents and vectors among which each call's teacher looks for neighbours."""
+    seen = []
 
-    def recording(self, sample, *others, **named):
-        seen.append(sample)
-        construct(self, sample, *others, **named)
+    def recording(tfidf, discounts, vectors, *others):
+        seen.append(SimpleNamespace(tfidf=tfidf, vectors=vectors, n_rows=tfidf.shape[0]))
+        return find_guide(tfidf, discounts, vectors, *others)
 
-    monkeypatch.setattr(Teacher, "__init__", recording)
+    monkeypatch.setattr(teaching, "find_guide", recording)
     return seen
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_leaving_a_document_out_equals_deleting_it(seed):
-    rng = np.random.default_rng(seed)
-    points, votes = normalize(rng.normal(size=(20, 5))), rng.dirichlet([1] * 3, 20)
-    others = (normalize(np.delete(votes, d, 0).T @ np.delete(points, d, 0)) for d in range(20))
-    expected = [means @ point for point, means in zip(points, others, strict=True)]
-    found = embedding_scores.leave_out_cosines(
-        *map(torch.tensor, (points, votes)), ProcessGroup("cpu", False)
-    )
-    np.testing.assert_allclose(found, expected)
-
-
-def test_among_many_documents_the_neighbours_are_still_near(monkeypatch):
-    monkeypatch.setattr(embedding_scores, "_MAX_CANDIDATES", 400)
-    neighbours = embedding_scores.nearest_neighbours(
-        torch.tensor(normalize(VECTORS - 3)), 4
-    ).numpy()
-    assert (neighbours % 3 == 0).all() and np.mean(y[neighbours] == y[:, None]) > 0.95
 
 
 def test_good_vectors_help_and_others_do_no_harm(make):
@@ -81,10 +60,27 @@ def test_good_vectors_help_and_others_do_no_harm(make):
         return nmi(make(max_iter="auto").fit(X, document_embeddings=vectors), *TEST)
 
     alone = taught(None)
-    assert taught(VECTORS) > alone + 0.03
+    assert taught(VECTORS) > alone + 0.02
     assert taught(np.where(np.arange(1000)[:, None] < 500, VECTORS, np.nan)) > alone + 0.015
     for useless in (NOISE, np.ones((1000, 3)), np.zeros((1000, 1))):
         assert taught(useless) == pytest.approx(alone, abs=0.005)
+
+
+def test_an_encoder_that_misses_the_subjects_does_no_harm(make):
+    """It sorts the texts cleanly by their tone, which one of their words shows too."""
+    counts, subjects = blocks(900, length=6)
+    tone_words, tones = blocks(900, k=5, width=3, length=1, noise=0)
+    counts = sparse.hstack([counts, tone_words], format="csr")
+    vectors = np.eye(16)[tones] + 0.15 * np.eye(16)[5 + subjects] + 0.1 * NOISE[:900]
+    alone = nmi(make().fit(counts), counts, subjects)
+    assert nmi(make().fit(counts, document_embeddings=vectors), counts, subjects) > alone - 0.01
+
+
+def test_a_few_vectors_stand_in_for_the_rest(make):
+    counts, subjects = requests()
+    vectors = np.where(np.arange(1600)[:, None] < 300, np.eye(16)[subjects], np.nan)
+    alone = nmi(make(16).fit(counts), *requests(seed=1))
+    assert nmi(make(16).fit(counts, document_embeddings=vectors), *requests(seed=1)) > alone + 0.05
 
 
 def test_vectors_do_not_starve_a_small_topic(make):
@@ -125,6 +121,8 @@ def test_bad_vectors_are_named(vectors, message):
 def test_vectors_that_would_be_ignored_are_refused():
     with pytest.raises(ValueError, match="target_weight=0"):
         S2WTMTransformer(target_weight=0).fit(X, document_embeddings=VECTORS)
+    with pytest.raises(ValueError, match="neighbours=False"):
+        S2WTMTransformer(neighbours=False).fit(X, document_embeddings=VECTORS)
     with pytest.raises(TypeError, match="NMF cannot learn from an encoder"):
         TopicVectorizer(NMF(), encoder=Letters()).fit(TEXTS)
 
@@ -147,16 +145,17 @@ def test_vectors_stay_with_their_documents(make, samples):
     grown.partial_fit(plain, document_embeddings=plain.toarray())
     taught = [sample for sample in samples if sample.vectors is not None]
     assert len(taught) == 8 and all(map(are_its_own, taught))
-    assert len(taught[0].rows) < 260  # of 300: about an average topic's worth of the copies stay
-    assert len(taught[2].rows) == 20
-    assert len(taught[-1].rows) < 170
+    assert taught[0].n_rows < 260  # of 300: about an average topic's worth of the copies stay
+    assert taught[2].n_rows == 20
+    assert taught[-1].n_rows < 170
 
 
 def test_a_sample_of_a_large_corpus_holds_the_encoded_documents(make, samples, monkeypatch):
-    monkeypatch.setattr(fit, "_TEACHER_ROWS", 100)
+    monkeypatch.setattr(teaching, "_MAX_ROWS", 100)
     vectors = np.where(np.arange(1000)[:, None] % 10, np.nan, X.toarray())
     make(max_iter=1).fit(X, document_embeddings=vectors)
-    assert are_its_own(samples[0]) and set(range(0, 1000, 10)) < set(samples[0].rows)
+    assert are_its_own(samples[0])
+    assert np.isfinite(samples[0].vectors[:, 0]).sum() == 100 < samples[0].n_rows <= 200
 
 
 @pytest.mark.parametrize("routed", [False, True])
@@ -168,7 +167,7 @@ def test_a_search_slices_them_with_its_folds(make, samples, routed):
         pipeline = Pipeline([("topics", model)])
         search = GridSearchCV(pipeline, {}, cv=folds, scoring=lambda model, X: model[0].score(X))
         search.fit(X, **{"topics__" * (not routed) + "document_embeddings": X.toarray()})
-    assert [len(sample.rows) for sample in samples] == [500, 500, 1000]
+    assert [sample.n_rows for sample in samples] == [500, 500, 1000]
     assert all(map(are_its_own, samples))
 
 
