@@ -14,11 +14,12 @@ import sktopics
 from sktopics._analysis.refits import configure
 from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import fetch_corpus, load_scipy_docs
-from sktopics.embeddings import WordVectors
+from sktopics.embeddings import WordVectors, encode_documents
 from sktopics.evaluation import baselines, evaluate, summarize
 
 SEVEN = ["20ng_rebuilt", "bbc", "m10", "search_snippets", "pascal", "biomedical", "dblp"]
 RESULTS = Path("results")
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def held_file(name, required=True):
@@ -45,6 +46,12 @@ def released(commit):
 def glove(required=True):
     path = held_file("glove/glove-50d-subset.txt.gz", required)
     return WordVectors.from_file(path) if path.exists() else None
+
+
+def vectors_of(documents, corpus, part, **options):
+    """The encoder's vectors for a part of a corpus, which are kept in results/vectors/."""
+    kept = RESULTS / "vectors" / f"{corpus}.{part}.npz"
+    return encode_documents(documents["text"], ENCODER, cache=kept, **options)
 
 
 def read_lines(name):

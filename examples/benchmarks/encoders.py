@@ -10,7 +10,7 @@ from functools import cache
 
 import measures
 import numpy as np
-from common import RESULTS, SEVEN, main, show
+from common import ENCODER, SEVEN, main, show, vectors_of
 from held_out import OURS, RAW, counter, make, medians, parts, texts, wording
 from sentence_transformers import SentenceTransformer
 from sklearn.cluster import KMeans
@@ -19,23 +19,20 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.preprocessing import normalize
 
 from sktopics import TopicVectorizer, metrics
-from sktopics.embeddings import encode_documents
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TIMED_TEXTS = 512
 
-
-def vectors_of(corpus, part):
-    documents = texts(corpus)[part == "test"]["text"]
-    kept = RESULTS / "vectors" / f"{corpus}.{part}.npz"
-    return encode_documents(documents, ENCODER, cache=kept)
+# Of the raw posts of 20 Newsgroups, which are long, the teacher gets so many encoded.
+ENCODED_POSTS = 4000
 
 
 def teacher(args):
     """Held-out figures without vectors, with MiniLM's, with a third of those, and with noise."""
     rows = []
     for corpus in args.corpora or SEVEN + RAW:
-        (X, y, *_), vectors = parts(corpus), vectors_of(corpus, "train")
+        X, y, *_ = parts(corpus)
+        limit = {"max_documents": ENCODED_POSTS} if corpus == "20news" else {}
+        vectors = vectors_of(texts(corpus)[0], corpus, "train", **limit)
         rng = np.random.default_rng(0)
         given = {
             "alone": None,
@@ -146,7 +143,7 @@ def peers(args):
         old, new = (part["text"] for part in texts(corpus)[:2])
         encoding = seconds_to_encode(old), seconds_to_encode(new)
         train, test = (
-            (documents.tolist(), np.nan_to_num(vectors_of(corpus, part)))
+            (documents.tolist(), np.nan_to_num(vectors_of(documents.to_frame(), corpus, part)))
             for documents, part in ((old, "train"), (new, "test"))
         )
         if not rows:  # to compile the kernels. UMAP has others below 4,096 documents

@@ -83,10 +83,15 @@ def curve(args):
     figure.savefig(RESULTS / "few_labels.png", dpi=100)
 
 
+def ends(args):
+    """Two points of that curve: ten labels a class, and all."""
+    compare(args, [10, "all"], from_text=False)
+
+
 def raw(args):
     """From the texts, with the classifier's own vectorizer."""
     compare(args, [10, "all"], from_text=True)
 
 
 if __name__ == "__main__":
-    main(__doc__, curve, raw, seeds=3)
+    main(__doc__, curve, ends, raw, seeds=3)

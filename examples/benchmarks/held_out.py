@@ -119,7 +119,7 @@ def table(args):
     for name in names:
         fits = (make(name, X, 20, seed, args).fit_transform(X) for seed in range(args.seeds))
         means.loc[name, "subjects"] = np.median(
-            [measures.subjects_found(articles["label"], Z) for Z in fits]
+            [measures.are_found(articles["label"], Z).sum() for Z in fits]
         )
     seeds = pd.DataFrame(rows).groupby(["model", "corpus"])["nmi"]
     means["seed_range"] = (seeds.max() - seeds.min()).groupby("model").max()

@@ -55,11 +55,11 @@ def blend(model, X):
     return (np.sort(found) == np.sort(np.c_[topics[a], topics[b]])).all(axis=1).mean()
 
 
-def subjects_found(labels, proportions):
-    """Subjects of which one topic leads half, where they make up half of that topic."""
+def are_found(labels, proportions):
+    """Whether one topic leads half of each subject, and they make up half of that topic."""
     table = contingency_matrix(labels, proportions.argmax(axis=1))
     halves = (2 * table >= table.sum(axis=1, keepdims=True)) & (2 * table >= table.sum(axis=0))
-    return halves.any(axis=1).sum()
+    return pd.Series(halves.any(axis=1), np.unique(labels))
 
 
 def share_errors(model, X, y, X_test, y_test):

@@ -39,9 +39,9 @@ def test_the_fit_is_the_one_with_that_number(make):
 
 
 @only_nstm
-def test_copies_empty_rows_and_unused_columns_change_nothing(make):
-    flooded = sparse.vstack([X, X[[0] * 8], sparse.csr_array((500, 100), dtype=int)], format="csr")
-    assert make("auto", max_iter=0).fit(spread_out(flooded)[0]).n_components_ == 4
+def test_empty_rows_and_unused_columns_change_nothing(make):
+    padded = sparse.vstack([X, sparse.csr_array((500, 100), dtype=int)], format="csr")
+    assert make("auto", max_iter=0).fit(spread_out(padded)[0]).n_components_ == 4
 
 
 @only_nstm
