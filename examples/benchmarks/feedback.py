@@ -11,7 +11,7 @@ import measures
 import numpy as np
 import pandas as pd
 from common import main, read_lines, show, vectors_of
-from held_out import FEEDBACK, OURS, RAW, make, medians, texts
+from held_out import FEEDBACK, OURS, RAW, make, medians, parts, texts
 from scale import apart
 from scipy import sparse
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score, roc_auc_score
@@ -38,13 +38,15 @@ def timed_topics(model, X, X_test, **fit_params):
 
 
 def compare(args, variants):
-    """Print the held-out NMI of each variant, which is a model's name, parameters and a flag."""
+    """Print the held-out NMI of each variant, given as (model, parameters, with an encoder)."""
     rows = []
     for label, (name, params, is_taught) in variants.items():
         if args.only not in label:
             continue
         for corpus in args.corpora or FEEDBACK:
             X, X_test, y_test = counted(corpus)
+            if name == "NMF":  # It does better without function words.
+                X, _, X_test, _ = parts(corpus)
             taught = {}
             if is_taught:
                 taught["document_embeddings"] = vectors_of(texts(corpus)[0], corpus, "train")

@@ -126,7 +126,7 @@ def command(device):
 
         def fit(package):
             line = [sys.executable, "-m", "sktopics", "fit", file, "--device", device]
-            line += ["--out", "results", "--overwrite"]
+            line += ["--topics", "20", "--out", "results", "--overwrite"]
             environment = os.environ | {"PYTHONPATH": str(package)}
             subprocess.run(line, cwd=folder, env=environment, check=True, capture_output=True)
 

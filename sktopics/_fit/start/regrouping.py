@@ -15,6 +15,7 @@ from sktopics._fit.start.kmeans import closeness, group_means, kmeans, settle
 from sktopics._topics.scores import row_argmax
 
 _N_ROUNDS = 4
+_N_WARD_ROUNDS = 2  # the last ones. The others use k-means
 
 # A round finds its centres among this many documents, which bounds its cost.
 _MAX_DOCUMENTS = 6000
@@ -29,15 +30,16 @@ def regroup(
     """
     n_topics = points.n_topics
     n_sampled = max(_MAX_DOCUMENTS, n_topics)
-    for round_number in range(1, _N_ROUNDS + 1):
+    for rounds_left in range(_N_ROUNDS, 0, -1):
         averaged = points.average(topics)
         sample = averaged[torch.randperm(len(averaged), generator=generator)[:n_sampled]]
-        if round_number == _N_ROUNDS and not n_pinned:
+        if rounds_left <= _N_WARD_ROUNDS and not n_pinned:
             centres = _ward_centres(sample, n_topics)
-            return settle(averaged, row_argmax(closeness(averaged, centres)), n_topics)
-        pinned = group_means(averaged, topics, n_topics)[:n_pinned]
-        centres = kmeans(sample, n_topics, pinned, generator)
-        topics = row_argmax(closeness(averaged, centres))
+            topics = settle(averaged, row_argmax(closeness(averaged, centres)), n_topics)
+        else:
+            pinned = group_means(averaged, topics, n_topics)[:n_pinned]
+            centres = kmeans(sample, n_topics, pinned, generator)
+            topics = row_argmax(closeness(averaged, centres))
     return topics
 
 

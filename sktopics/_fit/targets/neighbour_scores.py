@@ -16,9 +16,8 @@ from sktopics._fit.neighbours.guide import Guide
 from sktopics._fit.start.kmeans import settle
 from sktopics._topics.scores import standardised
 
-# The weight of the neighbours' score for the shortest documents. A long text's own words tell more,
-# so the weight falls with the length, and is halved at this many distinct words.
-_MAX_WEIGHT = 0.9
+# A long text's own words tell more, so the weight of the neighbours' score falls with the length.
+# It is halved at this many distinct words.
 _HALVING_LENGTH = 22
 
 # The teacher's handicap for small topics keeps out documents that fit nowhere. A document whose
@@ -54,7 +53,7 @@ class NeighbourScores:
             linked_topics = settle(averaged, linked_topics, points.n_topics)
         scores = standardised(points.memberships(linked_topics).sqrt())
         length_penalties = 1 + (lengths[guide.rows, None] / _HALVING_LENGTH) ** 2
-        weights = scores.new_tensor(guide.strength * _MAX_WEIGHT / length_penalties)
+        weights = scores.new_tensor(guide.strength / length_penalties)
 
         # As in the teacher's votes, a last row of zeros serves the documents outside the sample.
         n_rows = len(topics) + 1
