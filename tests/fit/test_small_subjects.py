@@ -48,8 +48,9 @@ def test_that_takes_both_the_islands_and_the_thresholds(make, monkeypatch, modul
 
 
 @only_s2wtm
-def test_a_handful_of_odd_texts_takes_no_topic_from_a_large_subject(make):
+@pytest.mark.parametrize("n_odd", [25, 40, 80])
+def test_a_few_odd_texts_take_no_topic_from_a_large_subject(make, n_odd):
     articles, labels = blocks(1200, length=18)
-    counts = sparse.block_diag([articles, blocks(25, k=1, width=6, length=4)[0]], format="csr")
+    counts = sparse.block_diag([articles, blocks(n_odd, k=1, width=6, length=4)[0]], format="csr")
     topics = make(4).fit_transform(counts).argmax(axis=1)[:1200]
     assert len({np.bincount(topics[labels == label]).argmax() for label in range(4)}) == 4

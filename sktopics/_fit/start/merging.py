@@ -26,7 +26,11 @@ _WEAK_SIZE_FACTOR = 1e-6
 # An island is a small subject that is unlike the rest of the corpus, such as a kind of complaint
 # among articles. Its few short texts weigh next to nothing, so it would be the first to be merged.
 # Instead, each of them counts as this many documents of the corpus's mean length.
-_ISLAND_WEIGHT = 6
+_ISLAND_WEIGHT = 20
+# That ends before two large subjects would be merged: clusters with this share of a mean topic's
+# documents, whose cosine is below the next constant.
+_LARGE_SHARE_OF_TOPIC = 0.5
+_SAME_SUBJECT_COSINE = 0.2
 # An island has at least this mean cosine of two of its documents,
 _ISLAND_MIN_COHESION = 0.12
 # at least this share of a mean topic's documents,
@@ -105,8 +109,8 @@ class _Agglomeration:
         n_clusters = sums.shape[1]
         totals = _cluster_totals(tfidf, assignments, n_clusters).cpu().double()
         self.n_documents, self.n_entries, squared_norms = totals
-        mean_topic_size = len(assignments) / n_groups
-        self.few_documents = max(_FEW_DOCUMENTS, _FEW_SHARE_OF_TOPIC * mean_topic_size)
+        self.mean_topic_size = len(assignments) / n_groups
+        self.few_documents = max(_FEW_DOCUMENTS, _FEW_SHARE_OF_TOPIC * self.mean_topic_size)
 
         # The product of two clusters' sums adds up the cosines of all pairs of their documents.
         # Without the pairs of a document with itself, a small cluster does not look distinct merely
@@ -118,7 +122,7 @@ class _Agglomeration:
         self.cannot_merge = torch.eye(n_clusters, dtype=torch.bool)
         cosines_of_pairs = self._cosines(_ALL)[~self.cannot_merge]
         self.unrelated_cosine = float(np.quantile(cosines_of_pairs.numpy(), _UNRELATED_QUANTILE))
-        self.least_sizes = self._island_sizes(mean_topic_size)
+        self.least_sizes = self._island_sizes()
         self.least_sizes[is_weak.cpu()] = 0
         self.n_entries[is_weak.cpu()] *= _WEAK_SIZE_FACTOR
         self.costs = self._costs(_ALL)
@@ -132,8 +136,11 @@ class _Agglomeration:
 
     def _merge_cheapest_pair(self) -> None:
         """Add one cluster of the cheapest pair to the other, and update that one's costs."""
-        pair = divmod(int(self.costs.numpy().argmin()), len(self.costs))
-        kept, gone = sorted(pair)
+        kept, gone = self._cheapest_pair()
+        if self._islands_must_yield(kept, gone):
+            self.least_sizes.zero_()
+            self.costs = self._costs(_ALL)
+            kept, gone = self._cheapest_pair()
         self.products[kept] += self.products[gone]
         self.products[:, kept] += self.products[:, gone]
         self.n_documents[kept] += self.n_documents[gone]
@@ -149,7 +156,20 @@ class _Agglomeration:
         self.costs[kept] = new_costs
         self.costs[:, kept] = new_costs
 
-    def _island_sizes(self, mean_topic_size: float) -> Tensor:
+    def _cheapest_pair(self) -> list[int]:
+        return sorted(divmod(int(self.costs.numpy().argmin()), len(self.costs)))
+
+    def _islands_must_yield(self, first: int, second: int) -> bool:
+        """Return whether there are islands, and these two are large clusters on unlike subjects."""
+        if not self.least_sizes.any():
+            return False
+        are_large = (
+            self.n_documents[[first, second]].min() >= _LARGE_SHARE_OF_TOPIC * self.mean_topic_size
+        )
+        cosine = self._cosines(slice(first, first + 1))[0, second]
+        return bool(are_large and cosine < _SAME_SUBJECT_COSINE)
+
+    def _island_sizes(self) -> Tensor:
         """Return the least size that each cluster counts as, which is 0 unless it is an island."""
         n = self.n_documents
         cohesions = self.products.diagonal() / (n * (n - 1)).clamp_min(1)
@@ -158,7 +178,7 @@ class _Agglomeration:
         mean_length = self.n_entries.sum() / n.sum()
 
         is_subject = cohesions >= _ISLAND_MIN_COHESION
-        is_subject &= n >= max(_FEW_DOCUMENTS, _ISLAND_MIN_SHARE_OF_TOPIC * mean_topic_size)
+        is_subject &= n >= max(_FEW_DOCUMENTS, _ISLAND_MIN_SHARE_OF_TOPIC * self.mean_topic_size)
         is_subject &= lengths <= _ISLAND_MAX_WORDS
         is_unlike = likenesses < _ISLAND_MAX_LIKENESS * likenesses.median()
         is_unlike |= lengths < _ISLAND_MAX_RELATIVE_LENGTH * mean_length
