@@ -84,7 +84,8 @@ def _bertopic(documents, vectors, words, seed, **settings):
 
 
 def _top_words(model):
-    return [[w for w, _ in model.get_topic(k)] for k in sorted(model.get_topics()) if k >= 0]
+    """BERTopic pads a topic of few words with empty ones, which are left out."""
+    return [[w for w, _ in model.get_topic(k) if w] for k in sorted(model.get_topics()) if k >= 0]
 
 
 def bertopic(documents, vectors, words, n_topics, seed):
