@@ -16,8 +16,10 @@ from sktopics._analysis.clusters import number_clusters, number_origins
 from sktopics._analysis.shares import Group, chance_powers, main_topic_chances
 from sktopics._base.texts import refuse_one_string
 from sktopics._estimators.counting import CountedTexts
+from sktopics._estimators.mentions import find_mentions
 from sktopics._estimators.parts import ModelParts
 from sktopics._estimators.pooling import PlacedDocuments
+from sktopics._estimators.splitting import Pieces
 from sktopics._estimators.wrappers import split_model
 from sktopics._topics.placement import DROPPED, Placement
 from sktopics.text import WordCounts
@@ -28,7 +30,7 @@ _LEAST_PRIOR = 1e-12  # Shares are divided by the prior.
 
 @dataclass(frozen=True, eq=False)
 class ModelledCorpus:
-    """Word counts and topic proportions. A row is a document, or a passage of one."""
+    """Word counts and topic proportions. A row is a document, or a passage or sentence of one."""
 
     parts: ModelParts
     counts: sparse.csr_array
@@ -40,12 +42,22 @@ class ModelledCorpus:
     texts: Sequence[str] | None  # the rows' texts, if the model was given texts
     refits: tuple["ModelledCorpus", ...] = ()
     origins: NDArray[np.intp] | None = None  # the text or writer of each row, numbered from 0
-    sources: NDArray[np.intp] | None = None  # if the rows are passages, the text of each
+    pieces: Pieces | None = None  # if the rows are passages or sentences
+
+    @property
+    def sources(self) -> NDArray[np.intp] | None:
+        """If the rows are pieces, the text of each."""
+        return None if self.pieces is None else self.pieces.sources
+
+    @property
+    def is_by_sentence(self) -> bool:
+        """Whether the rows are sentences."""
+        return self.pieces is not None and self.pieces.are_sentences
 
     @property
     def n_texts(self) -> int:
-        """The number of texts that the user gave. If the rows are passages, there are more rows."""
-        return len(self.lengths) if self.sources is None else int(self.sources[-1]) + 1
+        """The number of texts that the user gave. If the rows are pieces, there are more rows."""
+        return len(self.lengths) if self.pieces is None else len(self.pieces.clean_texts)
 
     def for_each_row(self, values: pd.Series) -> pd.Series:
         """Given a value for each of the user's texts, return one for each row."""
@@ -55,20 +67,25 @@ class ModelledCorpus:
 
     def row_ids(self, ids: list[Any]) -> list[Any]:
         """Given an id for each of the user's texts, return one for each row."""
-        if self.sources is None:
+        if self.pieces is None:
             return ids
-        first_rows = np.searchsorted(self.sources, self.sources)
-        numbers = np.arange(len(self.sources)) - first_rows + 1
-        pairs = zip(self.sources, numbers, strict=True)
-        return [f"{ids[source]}, passage {number}" for source, number in pairs]
+        sources = self.pieces.sources
+        numbers = np.arange(len(sources)) - np.searchsorted(sources, sources) + 1
+        pairs = zip(sources, numbers, strict=True)
+        return [f"{ids[source]}, {self.pieces.noun} {number}" for source, number in pairs]
 
-    def by_text(self) -> Self:
+    def by_text(self) -> "ModelledCorpus":
         """Return the corpus with one row for each of the user's texts, as `transform` gives."""
-        if self.sources is None:
-            return self
-        passages = PlacedDocuments(self.counts, self.placement, self.fits, self.earns_topic)
-        pooled = passages.pool(self.sources)
-        return type(self)(
+        return self if self.pieces is None else self._pooled
+
+    @cached_property
+    def _pooled(self) -> "ModelledCorpus":
+        assert self.pieces is not None
+        assert self.origins is not None
+        rows = PlacedDocuments(self.counts, self.placement, self.fits, self.earns_topic)
+        pooled = rows.pool(self.pieces)
+        first_rows = np.searchsorted(self.pieces.sources, np.arange(self.n_texts))
+        return ModelledCorpus(
             parts=self.parts,
             counts=pooled.counts,
             placement=pooled.placement,
@@ -77,7 +94,13 @@ class ModelledCorpus:
             trained_prior=self.trained_prior,
             source=pooled.counts,
             texts=None,
+            origins=self.origins[first_rows],
         )
+
+    @cached_property
+    def mentions(self) -> NDArray[np.bool_]:
+        """Texts x topics, as from `TopicVectorizer.mentions`."""
+        return find_mentions(self.parts, self.counts, self.topics, self.texts, self.pieces)
 
     @cached_property
     def proportions(self) -> NDArray[np.float32]:
@@ -163,11 +186,33 @@ class ModelledCorpus:
         """Return what the shares of these rows follow from. They must be among those counted."""
         return Group(self.placement.select_rows(rows), self.powers[rows], self.prior)
 
-    def shares(self, method: str = "adjusted") -> NDArray[np.float64]:
+    def choose_method(self, method: str) -> str:
+        """Return the kind of share that a caller asks for, with one in place of "auto"."""
+        if method != "auto":
+            return method
+        return "mentions" if self.is_by_sentence else "adjusted"
+
+    def units(self, method: str) -> "ModelledCorpus":
+        """Return the corpus whose rows this kind of share counts. Those are never sentences."""
+        return self.by_text() if self.is_by_sentence or method == "mentions" else self
+
+    def describe_share(self, method: str) -> str:
+        """Return what this kind of share is a share of, in words for a table's column."""
+        if method == "mentions":
+            return "texts that mention the topic"
+        rows = "documents" if self.units(method).pieces is None else "passages"
+        if method == "mean":
+            return f"{rows}' proportions, on average"
+        return f"{rows} mainly about the topic"
+
+    def shares(self, method: str) -> NDArray[np.float64]:
         """Return each topic's share of the corpus."""
-        if not self.counted.any():
+        if method == "mentions":
+            return self.mentions.mean(axis=0)
+        units = self.units(method)
+        if not units.counted.any():
             return np.zeros(self.parts.n_topics)
-        return self.group(np.flatnonzero(self.counted)).shares(method)
+        return units.group(np.flatnonzero(units.counted)).shares(method)
 
 
 def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> ModelledCorpus:
@@ -179,17 +224,16 @@ def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> ModelledCorpus:
 
 
 def run_model(parts: ModelParts, X: Any) -> ModelledCorpus:
-    """Run the documents, or their passages if the model splits texts, through the model."""
+    """Run the documents, or their pieces if the model splits texts, through the model."""
     if isinstance(X, CountedTexts):
         words = parts.words_in(X)
         if words is not None:
-            sources = None if X.passages is None else X.passages.sources
-            return _run_rows(parts.for_passages(), X.rows, sources, words)
+            return _run_rows(parts.for_pieces(), X.rows, X.passages, words)
         X = X.texts
     X = _as_rows(X)
     parts.check_takes(X)
-    parts, rows, sources = parts.passages(X)
-    return _run_rows(parts, rows, sources, None)
+    parts, rows, pieces = parts.cut(X)
+    return _run_rows(parts, rows, pieces, None)
 
 
 def _as_rows(X: Any) -> Any:
@@ -205,7 +249,7 @@ def _as_rows(X: Any) -> Any:
 
 
 def _run_rows(
-    parts: ModelParts, rows: Any, sources: np.ndarray | None, words: WordCounts | None
+    parts: ModelParts, rows: Any, pieces: Pieces | None, words: WordCounts | None
 ) -> ModelledCorpus:
     """Run the rows in chunks. `words` is the vectorizer's output for them, if that is at hand."""
     blocks = []
@@ -224,8 +268,8 @@ def _run_rows(
         trained_prior=parts.base_prior(),
         source=rows if words is None else words.counts,
         texts=rows if are_strings and not are_file_names else None,
-        origins=sources,
-        sources=sources,
+        origins=None if pieces is None else pieces.sources,
+        pieces=pieces,
     )
 
 

@@ -11,6 +11,7 @@ from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.names import label_rows
 from sktopics._counts.copies import first_distinct
 from sktopics._estimators.counting import index_of
+from sktopics._words.offsets import locate_pieces
 
 # `best_rows` sorts this many times the rows that it needs, and as many times more if too many of
 # those are copies.
@@ -30,6 +31,27 @@ def tabulate_documents(corpus: ModelledCorpus, names: Any) -> pd.DataFrame:
     }
     table = {name: pd.Series(values).where(corpus.has_topic) for name, values in columns.items()}
     return pd.DataFrame({**table, "fit": corpus.fits})
+
+
+def tabulate_pieces(corpus: ModelledCorpus, ids: list[Any], names: Any) -> pd.DataFrame:
+    """Return the table of `inspection.passage_table`, given an id for each text."""
+    pieces = corpus.pieces
+    rows = []
+    if pieces is not None:
+        bounds = np.searchsorted(pieces.sources, np.arange(corpus.n_texts + 1))
+        for number, text in enumerate(pieces.given_texts):
+            written = pieces.written[bounds[number] : bounds[number + 1]]
+            for start, end in locate_pieces(text, pieces.clean_texts[number], written):
+                rows.append((ids[number], start, end, text[start:end]))
+    elif corpus.texts is not None:
+        rows = [(id_, 0, len(text), text) for id_, text in zip(ids, corpus.texts, strict=True)]
+    else:
+        raise ValueError(
+            "A table of passages needs the texts themselves. Pass them, with a model that reads "
+            "texts, or call document_table."
+        )
+    table = pd.DataFrame(rows, columns=["document", "start", "end", "text"])
+    return table.join(tabulate_documents(corpus, names))
 
 
 def text_ids(X: Any, ids: Any, n_texts: int) -> list[Any]:

@@ -14,7 +14,9 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import has_fit_parameter
 
 from sktopics._base.progress import progress_bar
+from sktopics._estimators.counting import first_rows
 from sktopics._estimators.parts import ModelParts
+from sktopics._estimators.splitting import Pieces
 from sktopics.exceptions import RepeatedTopicsWarning, UnknownSeedWordsWarning
 
 # These keep a clone from printing, and from touching the original's checkpoint or process group.
@@ -83,33 +85,37 @@ class Refitter:
     step: Any
     """An unfitted, quiet clone of the topic step."""
     X: Any
-    """The matrix that the topic step receives. Its rows are passages if the model splits texts."""
+    """The matrix that the topic step receives. Its rows are pieces if the model splits texts."""
     y: Any
     """A label for each row of `X`, or None."""
     vocabulary: Any
     """The words of the columns, or None."""
+    statements: sparse.csr_array | None = None
+    """If the rows are sentences, the matrix that sums them into the rows of a fit."""
 
     @classmethod
-    def of(cls, parts: ModelParts, X: Any, y: Any) -> Self:
+    def of(cls, parts: ModelParts, X: Any, y: Any, pieces: Pieces | None = None) -> Self:
         """Return the refitter of a model, for documents as the whole model takes them.
 
-        If the model splits its texts, the rows are their passages, each with its text's label.
+        If the model splits its texts, the rows are their pieces, each with its text's label. If `X`
+        holds pieces already, `pieces` describes them.
         """
-        parts, documents, sources = parts.passages(X)
-        features = _as_matrix(parts.features(documents), parts.topic_step)
+        if pieces is None:
+            parts, X, pieces = parts.cut(X)
+        features = _as_matrix(parts.features(X), parts.topic_step)
         if y is not None:
-            # Every text gives at least one passage.
-            n_documents = features.shape[0] if sources is None else len(np.unique(sources))
+            n_documents = features.shape[0] if pieces is None else len(pieces.clean_texts)
             if len(y) != n_documents:
                 raise ValueError(f"There are {n_documents} documents, but y has {len(y)}.")
-            if sources is not None:
-                y = _safe_indexing(y, sources)
+            if pieces is not None:
+                y = _safe_indexing(y, pieces.sources)
+        statements = None if pieces is None else pieces.find_statements(features)
         # A refit's topics are matched with the model's, so it must not choose their number anew.
         n_topics = None
         if getattr(parts.topic_step, "n_components", None) == "auto":
             n_topics = getattr(parts.topic_step, "n_components_", None)
         step = configure(parts.topic_step, seed=0, n_topics=n_topics, quiet=True)
-        return cls(step, features, y, parts.vocabulary)
+        return cls(step, features, y, parts.vocabulary, statements)
 
     @property
     def n_documents(self) -> int:
@@ -128,18 +134,31 @@ class Refitter:
     def fit(self, rows: np.ndarray, seed: int, n_topics: int | None = None) -> ModelParts:
         """Return a clone of the step, fitted on the rows at these positions."""
         step = configure(self.step, seed, n_topics)
-        y = None if self.y is None else _safe_indexing(self.y, rows)
+        X, y = self._training_rows(rows)
         with warnings.catch_warnings():
             # Repeated topics show in the scores that the refits are made for.
             warnings.simplefilter("ignore", RepeatedTopicsWarning)
             # A part of the documents may well lack a seed word.
             warnings.simplefilter("ignore", UnknownSeedWordsWarning)
             try:
-                fit_with_words(step, self.take_rows(rows), y, self.vocabulary)
+                fit_with_words(step, X, y, self.vocabulary)
             except Exception as error:
                 error.add_note(f"This happened in a refit on {len(set(rows))} of the documents.")
                 raise
         return ModelParts(step, (), None)
+
+    def _training_rows(self, rows: np.ndarray) -> tuple[Any, Any]:
+        """Return the input and the labels of a fit on these rows.
+
+        A sentence brings in the statement that it opens, if any, as in the model's own fit.
+        """
+        if self.statements is None:
+            X = self.take_rows(rows)
+        else:
+            openings = first_rows(self.statements)
+            rows = rows[np.isin(rows, openings)]
+            X = self.statements[np.searchsorted(openings, rows)] @ sparse.csr_array(self.X)
+        return X, None if self.y is None else _safe_indexing(self.y, rows)
 
 
 def _as_matrix(features: Any, topic_step: Any) -> Any:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from sklearn.utils import _safe_indexing  # Public despite its name: it is in the API reference.
 
 from sktopics._analysis.arguments import check_length
 from sktopics._analysis.corpus import ModelledCorpus
@@ -34,11 +33,10 @@ def with_refits(
     _N_REFITS.check(n_refits, "n_refits")
     if n_refits == 0:
         return corpus
-    if y is not None and corpus.sources is not None:
+    if y is not None and corpus.pieces is not None:
         check_length(len(y), corpus.n_texts, "y")
-        y = _safe_indexing(y, corpus.sources)
 
-    refitter = Refitter.of(corpus.parts, corpus.source, y)
+    refitter = Refitter.of(corpus.parts, corpus.source, y, corpus.pieces)
     is_edited = not corpus.placement.lineage.is_plain
     n_topics = corpus.placement.base.shape[1] if is_edited else None
     jobs = [(seed,) for seed in draw_seeds(random_state, n_refits)]

@@ -1,7 +1,8 @@
 """Estimate the topics' shares of some documents, with intervals.
 
-There are two methods. "mean" is the mean of the documents' proportions. "adjusted" estimates the
-share of the documents that are mainly about each topic, in two steps:
+There are three methods. "mentions" counts the texts that mention each topic. "mean" is the mean of
+the documents' proportions. "adjusted" estimates the share of the documents that are mainly about
+each topic, in two steps:
 
 1. A document's proportions, raised to a power and scaled to sum to 1, are its *chances* of being
    mainly about each topic. A short text's proportions mostly show the model's uncertainty, so its
@@ -26,7 +27,7 @@ from sktopics._base.checks import one_of
 from sktopics._topics.placement import Placement, as_shares
 from sktopics._topics.sharpening import SHARE_POWER
 
-METHOD = one_of("adjusted", "mean")
+METHOD = one_of("auto", "adjusted", "mean", "mentions")
 
 # A document's power is its number of distinct words over this, within the next two limits.
 _WORDS_PER_POWER = 15
@@ -172,6 +173,20 @@ class Group:
         chances *= ratios
         chances /= row_sums[:, None]
         return chances, presumed
+
+
+def estimate_mentions(mentions: np.ndarray, clusters: np.ndarray, confidence: float) -> Estimate:
+    """Return the share of these texts that mention each topic, with Wilson's interval.
+
+    `clusters` is as in `Group.estimate`.
+    """
+    shares = mentions.mean(axis=0)
+    if (clusters == clusters[0]).all():
+        unknown = np.full_like(shares, np.nan)
+        return Estimate(shares, unknown, unknown)
+    n_effective = len(mentions) / design_effects(mentions, clusters, confidence)
+    low, high = wilson_interval(shares, n_effective, confidence)
+    return Estimate(shares, low.clip(0, shares), high.clip(shares, 1))
 
 
 def _certainty(chances: np.ndarray, shares: np.ndarray, presumed: np.ndarray) -> np.ndarray:

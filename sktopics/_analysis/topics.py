@@ -24,7 +24,7 @@ def tabulate_topics(
         {
             "words": topic_words(parts, n_words),
             "share": corpus.shares(method),
-            "documents": np.bincount(corpus.topics[corpus.has_topic], minlength=parts.n_topics),
+            "documents": _count_documents(corpus, method),
             "coherence": _score_coherence(corpus),
         }
     )
@@ -33,7 +33,16 @@ def tabulate_topics(
     if stability is not None:
         scores = by_topic(stability, parts.n_topics, "stability")
         table["stability"] = np.array(scores, dtype=float)
+    table["share_of"] = corpus.describe_share(method)
     return table.rename_axis("topic")
+
+
+def _count_documents(corpus: ModelledCorpus, method: str) -> np.ndarray:
+    """Return how many texts mention each topic, or for other shares how many have it as theirs."""
+    if method == "mentions":
+        return corpus.mentions.sum(axis=0)
+    units = corpus.units(method)
+    return np.bincount(units.topics[units.has_topic], minlength=corpus.parts.n_topics)
 
 
 def _score_coherence(corpus: ModelledCorpus) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""`sktopics edit`: change a saved model's topics, and write the four results of `fit`."""
+"""`sktopics edit`: change a saved model's topics, and write the results of `fit`."""
 
 from argparse import Namespace
 from collections import Counter
@@ -12,6 +12,7 @@ from sktopics._cli.labels import classifier_in, labels_to_learn
 from sktopics._cli.names import names_table, with_typed_names
 from sktopics._cli.output import say
 from sktopics._cli.results import claim_results, write_results
+from sktopics._estimators.splitting import Splitter
 from sktopics._estimators.wrappers import split_model
 from sktopics._topics.edits import successors_of
 
@@ -22,8 +23,9 @@ def run(options: Namespace) -> None:
     """Run the command."""
     path = model_path(options)
     typed_names = names_table(options, path)
-    claim_results(options, [options.file, path, typed_names])
     model = load_text_model(path)
+    is_by_sentence = split_model(model).splitter == Splitter("sentences")
+    claim_results(options, [options.file, path, typed_names], is_by_sentence)
     n_topics = split_model(model).n_topics
     _check_numbers(options, n_topics)
     model = with_typed_names(model, typed_names, options)

@@ -13,7 +13,9 @@ from sktopics._cli.inputs import make_model, read_with_groups
 from sktopics._cli.labels import labels_to_learn
 from sktopics._cli.output import say
 from sktopics._cli.results import claim_results, write_results
+from sktopics._cli.subjects import seem_to_hold_several_subjects
 from sktopics._cli.words import describe_words, make_vectorizer, split_words
+from sktopics._estimators.classifier.labels import training_classes
 from sktopics._estimators.classifier.topics import topics_for
 from sktopics._fit.devices import resolve_device
 from sktopics.embeddings import WordVectors, encode_documents
@@ -26,7 +28,9 @@ _ENCODER_OPTIONS = ("encoder_cache", "max_encoded", "encoder_prompt", "trust_rem
 
 def run(options: Namespace) -> None:
     """Run the command."""
-    claim_results(options, [options.file, options.stop_words, options.keep_words])
+    claim_results(
+        options, [options.file, options.stop_words, options.keep_words], options.sentences
+    )
     _check_options(options)
     model = _make_text_model(options)
     documents = read_with_groups(options)
@@ -54,11 +58,19 @@ def run(options: Namespace) -> None:
 
     stability = None
     if options.stability:
-        stability = topic_stability(model.model_, prepared.counts, **_refit_options(options))
+        counts = prepared.for_fit().counts
+        stability = topic_stability(model.model_, counts, **_refit_options(options))
     corpus = read_corpus(model, prepared)
     if options.refit_intervals:
         corpus = with_refits(corpus, _N_REFITS, **_refit_options(options))
     write_results(options, model, corpus, documents, labels, settings, stability)
+    is_plain = model.split is None and labels is None
+    if is_plain and not options.quiet and seem_to_hold_several_subjects(corpus, documents.texts):
+        say(
+            options,
+            "These texts seem to be about several things each. Add --sentences to find those "
+            "subjects, and the share of the texts that mention each.",
+        )
 
 
 def _check_options(options: Namespace) -> None:
@@ -68,6 +80,11 @@ def _check_options(options: Namespace) -> None:
     if not options.encoder and any(getattr(options, name) for name in _ENCODER_OPTIONS):
         flags = ", ".join(f"--{name.replace('_', '-')}" for name in _ENCODER_OPTIONS)
         raise ValueError(f"The options {flags} need an --encoder.")
+    if options.sentences and (options.split or options.passage_words):
+        raise ValueError(
+            "--sentences cannot go with --split or --passage-words. Choose sentences for feedback, "
+            "and passages for long texts."
+        )
     resolve_device(options.device)
 
 
@@ -88,6 +105,8 @@ def _make_text_model(options: Namespace) -> TopicVectorizer:
             raise ValueError("Only NSTM uses word vectors. Add --model nstm, or drop --embeddings.")
         topics.set_params(embeddings=WordVectors.from_file(options.embeddings))
     model = TopicVectorizer(topics, make_vectorizer(options).set_params(verbose=verbose))
+    if options.sentences:
+        model.set_params(split="sentences")
     if options.split or options.passage_words:
         model.set_params(
             split="passages", passage_words=options.passage_words or model.passage_words
@@ -107,8 +126,8 @@ def _count_topics(options: Namespace, counts: Any, labels: np.ndarray | None) ->
     """Return `--topics` if it can work. Without it, a number that suits any classes, or "auto"."""
     n_seeded = len(options.seed_words or ())
     if options.topics is None and labels is not None:
-        n_classes = len(set(labels) - {None})
-        return max(topics_for(n_classes, counts.shape[0]), n_seeded + 1)
+        classes, _ = training_classes(labels, len(labels), unlabelled=())
+        return max(topics_for(len(classes), counts.shape[0]), n_seeded + 1)
     if options.topics in (None, "auto"):
         return "auto"
     if options.topics < n_seeded:

@@ -58,8 +58,13 @@ def add_quoting(command: ArgumentParser) -> None:
     )
 
 
-def add_passages(command: ArgumentParser) -> None:
-    """Add the cutting of long texts into passages."""
+def add_splitting(command: ArgumentParser) -> None:
+    """Add the cutting of texts into sentences or passages."""
+    command.add_argument(
+        "--sentences",
+        action="store_true",
+        help="fit on sentences, for reviews and other texts that are about several things",
+    )
     command.add_argument(
         "--split", action="store_true", help="fit on passages of long texts, such as books"
     )

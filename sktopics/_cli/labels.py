@@ -2,7 +2,6 @@
 
 import warnings
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,7 +48,9 @@ def labels_to_learn(documents: Documents, options: Namespace) -> np.ndarray | No
         raise ValueError(
             f"Cannot learn from the column {options.label_column!r}. {error}"
         ) from None
-    say(options, f"{np.sum(numbers >= 0):,} of them have a label, of {len(classes)} classes.")
+    n_labelled = np.sum(numbers.reshape(len(labels), -1)[:, 0] >= 0)
+    several = " A document may have several." if numbers.ndim == 2 else ""
+    say(options, f"{n_labelled:,} of them have a label, of {len(classes)} classes.{several}")
     return labels
 
 
@@ -59,16 +60,27 @@ def classifier_in(model: Any) -> TopicClassifier | None:
 
 
 def classifier_input(corpus: ModelledCorpus, texts: list[str]) -> Any:
-    """Return the texts' counts, to save finding their words again, unless the model weighs them."""
-    return texts if isinstance(corpus.parts.vectorizer, TfidfVectorizer) else corpus.counts
+    """Return the texts' counts, to save finding their words again, if those will do.
+
+    They will not if the model weighs them, or may read each sentence apart.
+    """
+    if corpus.is_by_sentence or isinstance(corpus.parts.vectorizer, TfidfVectorizer):
+        return texts
+    return corpus.by_text().counts
 
 
 def print_classes(classifier: TopicClassifier, labels: np.ndarray) -> None:
     """Print what stands for each class, and how far to trust the predictions."""
-    n_labels = Counter(labels)
-    sizes = np.array([n_labels[label] for label in classifier.classes_])
-    _print_class_table(classifier, sizes)
-    _print_accuracy(classifier)
+    _, numbers = training_classes(labels, len(labels), unlabelled=())
+    confusion = classifier.cv_confusion_
+    if classifier.multilabel_:
+        sizes = (numbers == 1).sum(axis=0)
+        _print_class_table(classifier, sizes, confusion[:, 1, 1], confusion[:, 1].sum(axis=1))
+        _print_precision_and_recall(classifier)
+    else:
+        sizes = np.bincount(numbers[numbers >= 0])
+        _print_class_table(classifier, sizes, confusion.diagonal(), confusion.sum(axis=1))
+        _print_accuracy(classifier)
     n_alone = np.count_nonzero(sizes == 1)
     if n_alone:
         warnings.warn(
@@ -78,15 +90,15 @@ def print_classes(classifier: TopicClassifier, labels: np.ndarray) -> None:
         )
 
 
-def _print_class_table(classifier: TopicClassifier, sizes: np.ndarray) -> None:
+def _print_class_table(
+    classifier: TopicClassifier, sizes: np.ndarray, n_right: np.ndarray, n_held_out: np.ndarray
+) -> None:
     """Print each of the largest classes with its labels, its held-out accuracy and its words."""
-    confusion = classifier.cv_confusion_
     evidence = classifier.explain_classes(n_words=_SHOWN_WORDS)
     words = evidence[evidence["kind"] == "word"].groupby("label")["words"].agg(", ".join)
     print("\nlabels  right  class")
     for number in np.argsort(-sizes, kind="stable")[:_SHOWN_CLASSES]:
-        n_held_out = confusion[number].sum()
-        right = f"{confusion[number, number] / n_held_out:.0%}" if n_held_out else "-"
+        right = f"{n_right[number] / n_held_out[number]:.0%}" if n_held_out[number] else "-"
         label = classifier.classes_[number]
         name = shorten(label, _SHOWN_CHARACTERS)
         print(f"{sizes[number]:>6,}  {right:>5}  {name}: {words.get(label, '')}")
@@ -105,4 +117,15 @@ def _print_accuracy(classifier: TopicClassifier) -> None:
         f"Cross-validated accuracy: {classifier.cv_accuracy_:.1%} of {n_held_out:,} held-out "
         f"labels (95% interval {low:.0%} to {high:.0%}). Always choosing the commonest class "
         f"gives {held_out.max() / n_held_out:.1%}."
+    )
+
+
+def _print_precision_and_recall(classifier: TopicClassifier) -> None:
+    (_, n_wrong), (n_missed, n_right) = classifier.cv_confusion_.sum(axis=0)
+    n_held_out = n_right + n_missed
+    if not n_held_out:
+        return
+    print(
+        f"Cross-validated: it found {n_right:,} of {n_held_out:,} held-out labels, and gave "
+        f"{n_wrong:,} wrong one(s). That is a micro F1 of {classifier.cv_f1_:.2f}."
     )

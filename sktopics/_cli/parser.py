@@ -77,7 +77,7 @@ def _define_fit(command: ArgumentParser) -> None:
     )
     flags.add_topics_and_refits(command)
     flags.add_report(command)
-    flags.add_passages(command)
+    flags.add_splitting(command)
     flags.add_model(command)
     flags.add_encoder(command)
     flags.add_words(command)

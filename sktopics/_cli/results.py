@@ -1,4 +1,4 @@
-"""The four files that `fit` and `edit` write."""
+"""The files that `fit` and `edit` write."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -9,11 +9,14 @@ import pandas as pd
 
 import sktopics
 from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.documents import tabulate_pieces
+from sktopics._analysis.names import label_rows
 from sktopics._base.files import atomic_paths
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.formats import check_folder_name
 from sktopics._cli.labels import classifier_in, classifier_input, print_classes
 from sktopics._cli.output import (
+    BYTE_ORDER_MARK,
     EXCERPT_LENGTH,
     open_csv,
     print_topics,
@@ -27,13 +30,15 @@ from sktopics.inspection import document_table, topic_table
 from sktopics.report import TopicReport
 
 _RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")
+_SENTENCES = "sentences.csv"  # a further result of a model of sentences
+_SENTENCES_HEADER = f"{BYTE_ORDER_MARK}id,start,end,sentence,topic,name,".encode()
 _WORDS_BESIDE_A_DOCUMENT = 3  # of its topic
 
 
-def claim_results(options: Namespace, inputs: list[Any]) -> None:
+def claim_results(options: Namespace, inputs: list[Any], is_by_sentence: bool) -> None:
     """Check, before any work, that the results can go to `--out` and harm none of `inputs`."""
     check_folder_name(options.out)
-    claim_outputs(_result_paths(options), options, inputs)
+    claim_outputs(_result_paths(options, is_by_sentence), options, inputs)
 
 
 def write_results(
@@ -45,44 +50,49 @@ def write_results(
     settings: dict[str, str],
     stability: Any = None,
 ) -> None:
-    """Learn any labels, write all four files or none, and print the topics.
+    """Learn any labels, write all the files or none, and print the topics.
 
     `corpus` is what the model makes of the `documents`. The report lists the `settings`.
     """
     if labels is not None:
         say(options, "Learning the classes.")
-        X = classifier_input(corpus.by_text(), documents.texts)
+        X = classifier_input(corpus, documents.texts)
         model = sktopics.TopicClassifier.from_topics(model, X, labels, unlabelled=())
     say(options, "Writing the results.")
     topics = topic_table(model, corpus, stability=stability)
-    if "name" in topics:  # It goes last, and is blank where there is none, as `edit` reads it back.
+    if "name" in topics:  # It follows the figures, and is blank where there is none.
         topics = topics.drop(columns="name").assign(name=corpus.parts.names)
+        topics["share_of"] = topics.pop("share_of")
     report = _make_report(options, model, corpus, documents, settings, stability)
 
-    paths = _result_paths(options)
-    with atomic_paths(paths) as (model_file, topics_file, documents_file, report_file):
+    paths = _result_paths(options, corpus.is_by_sentence)
+    with atomic_paths(paths) as (model_file, topics_file, documents_file, report_file, *others):
         sktopics.save(model, model_file)
         with open_csv(topics_file) as file:
             write_csv(topics.reset_index(), file)
         with open_csv(documents_file) as file:
             write_csv(tabulate_rows(model, corpus, documents, labels), file)
         report.write_html(report_file)
+        for sentences_file in others:
+            with open_csv(sentences_file) as file:
+                write_csv(_tabulate_sentences(corpus, documents), file)
+    if not corpus.is_by_sentence:
+        _remove_earlier_sentences(options)
 
     print_topics(topics)
-    n_without_topic = np.count_nonzero(~corpus.has_topic)
-    if n_without_topic:
-        say(options, f"The shares leave out {n_without_topic:,} document(s) that fit no topic.")
+    _describe_shares(options, corpus)
     if labels is not None:
         print_classes(model, labels)
-    say(options, f"Wrote {', '.join(_RESULTS)}. Open {paths[-1]} in a browser.")
+    names = ", ".join(path.name for path in paths)
+    say(options, f"Wrote {names}. Open {options.out / 'report.html'} in a browser.")
 
 
 def tabulate_rows(
     model: Any, corpus: ModelledCorpus, documents: Documents, labels: np.ndarray | None = None
 ) -> pd.DataFrame:
     """Return the table of documents.csv, which has a row for each row of the user's file."""
-    corpus = corpus.by_text()
-    placed = document_table(model, corpus).reset_index(drop=True)
+    by_text = corpus.by_text()
+    placed = document_table(model, by_text).reset_index(drop=True)
     headings = dict(enumerate(topic_words(corpus.parts, _WORDS_BESIDE_A_DOCUMENT)))
 
     table = pd.DataFrame({"id": documents.ids})
@@ -92,20 +102,54 @@ def tabulate_rows(
         table["date"] = documents.dates
     table = table.join(placed[["topic", "proportion"]])
     table["words"] = placed["topic"].map(headings)
-    table["n_words"] = corpus.lengths.astype(int)
+    table["n_words"] = by_text.lengths.astype(int)
     table["excerpt"] = [" ".join(text[:EXCERPT_LENGTH].split()) for text in documents.texts]
-    proportions = pd.DataFrame(corpus.proportions).add_prefix("topic_")
+    proportions = pd.DataFrame(by_text.proportions).add_prefix("topic_")
     table = table.join([proportions, placed[["name", "fit"]]])
     if labels is not None:
         table = table.assign(label=labels)
     classifier = classifier_in(model)
     if classifier is not None:
         table = table.join(classifier.prediction_table(classifier_input(corpus, documents.texts)))
+    names = label_rows(corpus.parts, None, np.arange(corpus.parts.n_topics))
+    mentioned = [np.flatnonzero(row) for row in corpus.mentions]
+    table["subjects"] = ["; ".join(names[topics]) for topics in mentioned]
+    table["subject_numbers"] = ["; ".join(map(str, topics)) for topics in mentioned]
     return table
 
 
-def _result_paths(options: Namespace) -> list[Path]:
-    return [options.out / name for name in _RESULTS]
+def _tabulate_sentences(corpus: ModelledCorpus, documents: Documents) -> pd.DataFrame:
+    """Return the table of sentences.csv, which leaves out the empty piece of an empty text."""
+    table = tabulate_pieces(corpus, list(documents.ids), None)
+    return table[table["text"] != ""].rename(columns={"document": "id", "text": "sentence"})
+
+
+def _remove_earlier_sentences(options: Namespace) -> None:
+    """Remove the table of sentences of the results that were just overwritten, if they had one."""
+    path = options.out / _SENTENCES
+    if not (options.overwrite and path.is_file()) or path.samefile(options.file):
+        return
+    with path.open("rb") as file:
+        is_ours = file.readline().startswith(_SENTENCES_HEADER)
+    if is_ours:
+        path.unlink()
+
+
+def _describe_shares(options: Namespace, corpus: ModelledCorpus) -> None:
+    """Say what the printed shares are of."""
+    method = corpus.choose_method("auto")
+    message = f"A share is of the {corpus.describe_share(method)}."
+    n_without_topic = np.count_nonzero(~corpus.has_topic)
+    if method == "mentions":
+        message += " A text may mention several, so the shares need not add up to 100%."
+    elif n_without_topic:
+        message += f" The shares leave out {n_without_topic:,} document(s) that fit no topic."
+    say(options, message)
+
+
+def _result_paths(options: Namespace, is_by_sentence: bool) -> list[Path]:
+    names = [*_RESULTS, _SENTENCES] if is_by_sentence else _RESULTS
+    return [options.out / name for name in names]
 
 
 def _make_report(

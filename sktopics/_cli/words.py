@@ -60,7 +60,11 @@ def describe_words(options: Namespace, prepared: Any) -> None:
         frames = "Left out time stamps, mail headers or ticket markup"
         say(options, f"{frames} in {vectorizer.n_framed_documents_:,} document(s).")
     n_rows, n_terms = prepared.counts.shape
-    if prepared.passages is not None:
+    row = "document"
+    if prepared.passages is not None and prepared.passages.are_sentences:
+        row = "sentence"
+        say(options, f"Cut the texts into {n_rows:,} sentences and clauses.")
+    elif prepared.passages is not None:
         say(options, f"Cut the texts into {n_rows:,} passages, which count as the documents.")
 
     left_out = list_left_out(vectorizer, _SHOWN_WORDS)
@@ -73,9 +77,9 @@ def describe_words(options: Namespace, prepared: Any) -> None:
     n_phrases = len(vectorizer.phrases_)
     phrases = f", with {n_phrases:,} phrase(s) among them" if n_phrases else ""
     n_empty = vectorizer.n_empty_documents_
-    empty = f"{n_empty:,} document(s) have none of them, and get no topic"
+    empty = f"{n_empty:,} {row}(s) have none of them, and get no topic"
     say(
         options,
         f"Kept {n_terms:,} distinct words{phrases}. "
-        f"{empty if n_empty else 'Every document has some'}.",
+        f"{empty if n_empty else f'Every {row} has some'}.",
     )

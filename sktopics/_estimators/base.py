@@ -448,6 +448,15 @@ class BaseTopicModel(_Transformer):
         """Return words x topics: the summed log-tf-idf of each topic's documents."""
         return topic_centroids(self._state)
 
+    def _narrowed(self, X: csr_array) -> csr_array:
+        """Return counts with a column for each row of `_centroids`."""
+        return self._state.columns.narrowed(X)
+
+    def _mean_distinct_words(self) -> float:
+        """Return how many distinct words a training document had, on average."""
+        statistics = self._state.statistics
+        return float(statistics.documents.sum() / statistics.n_documents[0])
+
     def _can_add_words(self) -> bool:
         """Return whether this is a stream that may yet place new topics, with no fixed words."""
         if self.distributed:  # each rank would meet other words

@@ -1,26 +1,34 @@
-"""The first half of a text model: from texts, through any passages, to counts."""
+"""The first half of a text model: from texts, through any passages or sentences, to counts."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing  # Public despite its name: it is in the API reference.
 
-from sktopics._base.checks import COUNT, WORD_LISTS, one_of
+from sktopics._base.checks import WORD_LISTS
+from sktopics._estimators.splitting import Pieces, Splitter
 from sktopics._estimators.unknown_words import count_words, fit_and_count_words
-from sktopics.text import Passages, TextVectorizer, split_passages
+from sktopics.text import TextVectorizer
 
-PASSAGE_WORDS = 200  # the default of `passage_words`
-_SPLITS = one_of(None, "passages")
+
+class TrainingRows(NamedTuple):
+    """What a topic model is fitted on. Each field has the same rows, or is None."""
+
+    counts: Any
+    n_unknown: np.ndarray | None
+    y: Any
+    vectors: Any
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CountedTexts:
-    """Texts, and the counts of the rows that topics describe: the texts, or their passages.
+    """Texts, and the counts of the rows that topics describe: the texts, or their pieces.
 
     Iterating over it gives the texts, so whatever cannot use the counts still takes it.
     """
@@ -29,12 +37,12 @@ class CountedTexts:
     """The fitted vectorizer that counted them."""
     texts: Any
     """The texts as they were given."""
-    passage_words: int | None
-    """The most words in a passage, if the texts were split."""
-    passages: Passages | None
-    """The passages, if the texts were split."""
+    splitter: Splitter | None
+    """How the texts were split, if they were."""
+    passages: Pieces | None
+    """The passages or sentences, if the texts were split."""
     counts: Any
-    """The vectorizer's output, with a row for each text or passage."""
+    """The vectorizer's output, with a row for each text or piece."""
     n_unknown: np.ndarray | None
     """Each row's number of distinct words that have no column, if the vectorizer can tell."""
     index: pd.Index | None = None
@@ -52,23 +60,40 @@ class CountedTexts:
 
     @property
     def rows(self) -> Any:
-        """The text or the passage of each row of `counts`."""
+        """The text or the piece of each row of `counts`."""
         return self.texts if self.passages is None else self.passages.texts
 
-    def by_row(self, values: Any, name: str) -> Any:
-        """Given a value for each text, or None, return one for each row."""
+    def for_fit(self, y: Any = None, vectors: Any = None) -> TrainingRows:
+        """Return the rows to fit topics on, given any labels and embeddings of the texts.
+
+        `vectors` may also have one for each piece.
+        """
+        if self.passages is None:
+            return TrainingRows(self.counts, self.n_unknown, y, vectors)
+        y = self._by_piece(y, "y")
+        if vectors is not None and len(vectors) != len(self.passages.sources):
+            vectors = self._by_piece(vectors, "document_embeddings")
+            if self.passages.are_sentences:
+                vectors = _only_for_lone_sentences(vectors, self.passages.sources)
+        statements = self.passages.find_statements(self.counts)
+        if statements is None:
+            return TrainingRows(self.counts, self.n_unknown, y, vectors)
+        openings = first_rows(statements)
+        return TrainingRows(
+            counts=statements @ csr_array(self.counts),
+            n_unknown=None if self.n_unknown is None else (statements @ self.n_unknown).astype(int),
+            y=None if y is None else _safe_indexing(y, openings),
+            vectors=None if vectors is None else _safe_indexing(vectors, openings),
+        )
+
+    def _by_piece(self, values: Any, name: str) -> Any:
+        """Given a value for each text, or None, return one for each piece."""
         if values is None or self.passages is None:
             return values
-        n_texts = self.passages.sources[-1] + 1
+        n_texts = len(self.passages.clean_texts)
         if len(values) != n_texts:
             raise ValueError(f"{name} has {len(values):,} rows for {n_texts:,} texts.")
         return _safe_indexing(values, self.passages.sources)
-
-    def embeddings_by_row(self, vectors: Any) -> Any:
-        """Given an embedding for each text, or for each row, return one for each row."""
-        if self.passages is None or len(vectors) == len(self.passages.sources):
-            return vectors
-        return self.by_row(vectors, "document_embeddings")
 
     def readable_rows(self) -> list[Any]:
         """Give the rows without the markup and boilerplate that the vectorizer drops."""
@@ -81,11 +106,19 @@ class CountedTexts:
         return _cleaned(rows, analyzer_of(self.vectorizer))
 
 
-def passage_words_of(estimator: Any) -> int | None:
-    """Return the most words in a passage of a text model, or None if it does not split texts."""
-    if _SPLITS.check_parameter(estimator, "split") is None:
-        return None
-    return int(COUNT.check_parameter(estimator, "passage_words"))
+def first_rows(statements: csr_array) -> np.ndarray:
+    """Return the first sentence of each statement, given a matrix of statements x sentences."""
+    return np.minimum.reduceat(statements.indices, statements.indptr[:-1])
+
+
+def _only_for_lone_sentences(vectors: Any, sources: np.ndarray) -> np.ndarray:
+    """Mark the sentences of longer texts as not encoded, since they got their whole text's vector.
+
+    That would teach the fit that a text's sentences are all about the same.
+    """
+    vectors = np.array(vectors, dtype=np.float32)
+    vectors[np.bincount(sources)[sources] > 1] = np.nan
+    return vectors
 
 
 def with_default_parts(
@@ -109,37 +142,40 @@ def fit_vectorizer(
 
     `estimator` is a `TopicVectorizer` or a `TopicClassifier`, and does not change.
     """
-    passage_words = passage_words_of(estimator)
+    splitter = Splitter.of(estimator)
     vectorizer = estimator.vectorizer
     vectorizer = TextVectorizer() if vectorizer is None else clone(vectorizer)
     if not isinstance(vectorizer, TextVectorizer):
         texts = _readable_again(texts, vectorizer)
-        passages = _passages_or_none(texts, vectorizer, passage_words)
-        rows = texts if passages is None else passages.texts
+        pieces = pieces_of(texts, vectorizer, splitter)
+        rows = texts if pieces is None else pieces.texts
         vectorizer, words = fit_and_count_words(vectorizer, rows)
-        return CountedTexts(vectorizer, texts, passage_words, passages, *words)
+        return CountedTexts(vectorizer, texts, splitter, pieces, *words)
 
     # Boilerplate is found in whole texts, and the limits on words suit the number of rows.
     texts = list(texts)
     analyzer = vectorizer.learn_analyzer(texts)
-    passages = None
-    if passage_words is not None:
-        passages = split_passages(_cleaned(texts, analyzer), passage_words)
-    rows = texts if passages is None else passages.texts
+    pieces = None
+    if splitter is not None:
+        results = [analyzer._clean(text) for text in texts]
+        pieces = splitter.cut(texts, [clean_text for clean_text, _ in results], analyzer)
+    rows = texts if pieces is None else pieces.texts
     seed_words = _all_seed_words(estimator.model)
     if is_stream:
         words = vectorizer.partial_fit(rows, analyzer=analyzer, seed_words=seed_words).count(rows)
     else:
         words = vectorizer.fit_count(rows, analyzer=analyzer, seed_words=seed_words)
-    return CountedTexts(vectorizer, texts, passage_words, passages, *words)
+    if splitter is not None:  # The vectorizer saw only pieces, which had lost their frames.
+        vectorizer.n_framed_documents_ = sum(had_frames for _, had_frames in results)
+    return CountedTexts(vectorizer, texts, splitter, pieces, *words)
 
 
-def count_texts(vectorizer: Any, texts: Iterable[Any], passage_words: int | None) -> CountedTexts:
-    """Count the texts, or their passages, with a fitted vectorizer."""
+def count_texts(vectorizer: Any, texts: Iterable[Any], splitter: Splitter | None) -> CountedTexts:
+    """Count the texts, or their pieces, with a fitted vectorizer."""
     texts = _readable_again(texts, vectorizer)
-    passages = _passages_or_none(texts, vectorizer, passage_words)
-    rows = texts if passages is None else passages.texts
-    return CountedTexts(vectorizer, texts, passage_words, passages, *count_words(vectorizer, rows))
+    pieces = pieces_of(texts, vectorizer, splitter)
+    rows = texts if pieces is None else pieces.texts
+    return CountedTexts(vectorizer, texts, splitter, pieces, *count_words(vectorizer, rows))
 
 
 def _readable_again(texts: Iterable[Any], vectorizer: Any) -> Iterable[Any]:
@@ -152,21 +188,21 @@ def index_of(X: Any) -> pd.Index | None:
     return X.index if isinstance(X, pd.Series | pd.DataFrame | CountedTexts) else None
 
 
-def _passages_or_none(texts: Any, vectorizer: Any, passage_words: int | None) -> Passages | None:
-    return None if passage_words is None else passages_of(texts, vectorizer, passage_words)
+def pieces_of(texts: Iterable[Any], vectorizer: Any, splitter: Splitter | None) -> Pieces | None:
+    """Return the texts' passages or sentences, or None if there is no splitter.
 
-
-def passages_of(texts: Iterable[Any], vectorizer: Any, passage_words: int) -> Passages:
-    """Cut the texts into passages of up to so many words.
-
-    They are cleaned first. A cut could fall inside a script, or turn a footer into a passage.
+    They are cleaned first. A cut could fall inside a script, or turn a footer into a piece.
     """
+    if splitter is None:
+        return None
     if getattr(vectorizer, "input", "content") != "content":
         raise ValueError(
             f"split needs the texts themselves, but the vectorizer has input={vectorizer.input!r}. "
             "Read the files first, as with sktopics.datasets.read_documents."
         )
-    return split_passages(_cleaned(texts, analyzer_of(vectorizer)), passage_words)
+    analyzer = analyzer_of(vectorizer)
+    texts = list(texts)
+    return splitter.cut(texts, _cleaned(texts, analyzer), analyzer)
 
 
 def analyzer_of(vectorizer: Any) -> Any:

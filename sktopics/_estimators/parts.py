@@ -13,9 +13,10 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, T
 from sktopics._base.checks import COUNT
 from sktopics._base.texts import as_text_column, refuse_one_string
 from sktopics._counts.matrix import is_matrix
-from sktopics._estimators.counting import CountedTexts, passages_of
+from sktopics._estimators.counting import CountedTexts, pieces_of
 from sktopics._estimators.headings import HeadingRules
 from sktopics._estimators.pooling import PlacedDocuments
+from sktopics._estimators.splitting import Pieces, Splitter
 from sktopics._estimators.unknown_words import count_words
 from sktopics._topics.placement import Placement
 from sktopics.text import WordCounts
@@ -30,7 +31,7 @@ class ModelParts:
 
     Every `X` below is what the whole estimator takes: texts if it starts with a vectorizer, and
     otherwise a document-word matrix. A model of texts also takes its vectorizer's output. Only
-    `passages` cuts texts: the other methods give one row for each row of `X`.
+    `cut` cuts texts: the other methods give one row for each row of `X`.
     """
 
     topic_step: Any
@@ -39,8 +40,8 @@ class ModelParts:
     """The fitted transformers that run before it, in order."""
     vocabulary: NDArray[np.object_] | None
     """The word of each column of `components_`, if the model or the caller knows them."""
-    passage_words: int | None = None
-    """The most words in a passage, if the topics were fitted on passages."""
+    splitter: Splitter | None = None
+    """How texts are cut, if the topics were fitted on passages or sentences."""
 
     @property
     def n_topics(self) -> int:
@@ -106,25 +107,26 @@ class ModelParts:
                 "that holds the vectorizer, or pass vectorizer.transform(texts)."
             )
 
-    def passages(self, X: Any) -> tuple[Self, Any, np.ndarray | None]:
-        """Return the parts that take the passages of `X`, those passages, and each one's text.
+    def cut(self, X: Any) -> tuple[Self, Any, Pieces | None]:
+        """Return the parts that take the pieces of `X`, what those count of each, and the pieces.
 
         If the model does not split its texts, or `X` holds counts, that is itself, `X` and None.
         """
-        if self.passage_words is None or is_matrix(X):
+        if self.splitter is None or is_matrix(X):
             return self, X, None
         refuse_one_string(X)
-        parts = self.for_passages()
+        parts = self.for_pieces()
         for step in self.steps[: len(self.steps) - len(parts.steps)]:
             X = step.transform(X)
         texts = as_text_column(X, "A model that splits texts")
-        passages = passages_of(texts, self.vectorizer, self.passage_words)
-        return parts, passages.texts, passages.sources
+        pieces = pieces_of(texts, self.vectorizer, self.splitter)
+        assert pieces is not None
+        return parts, pieces.texts, pieces
 
-    def for_passages(self) -> Self:
-        """Return the parts that take passages: those from the vectorizer on, with no splitting."""
+    def for_pieces(self) -> Self:
+        """Return the parts that take pieces: those from the vectorizer on, with no splitting."""
         first = 0 if self.vectorizer is None else self.steps.index(self.vectorizer)
-        return replace(self, steps=self.steps[first:], passage_words=None)
+        return replace(self, steps=self.steps[first:], splitter=None)
 
     def vectorize(self, X: Any) -> WordCounts:
         """Return the vectorizer's output for texts, and their numbers of unknown words.
@@ -140,7 +142,7 @@ class ModelParts:
 
     def words_in(self, counted: CountedTexts) -> WordCounts | None:
         """Return what `vectorize` would for these rows, if this model's vectorizer counted them."""
-        if counted.vectorizer is self.vectorizer and counted.passage_words == self.passage_words:
+        if counted.vectorizer is self.vectorizer and counted.splitter == self.splitter:
             return WordCounts(counted.counts, counted.n_unknown)
         return None
 

@@ -1,4 +1,4 @@
-"""What a model makes of some documents, and how a text's result follows from its passages'."""
+"""What a model makes of some documents, and how a text's result follows from its pieces'."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from sktopics._counts.matrix import membership_matrix
+from sktopics._estimators.splitting import Pieces
 from sktopics._topics.placement import Placement
 
-_EMPTY_PASSAGE_LENGTH = 1e-9  # so that a text with no known word still has a mean
+_EMPTY_PIECE_LENGTH = 1e-9  # so that a text with no known word still has a mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +37,22 @@ class PlacedDocuments:
         """Return each document's topic, or -1 if it fits none."""
         return np.where(self.earns_topic, self.placement.topics(), -1)
 
-    def pool(self, sources: np.ndarray) -> Self:
-        """Return a row for each text, where these rows are passages and `sources` their texts.
+    def pool(self, pieces: Pieces) -> Self:
+        """Return a row for each text, where these rows are its `pieces`.
 
-        A text earns a topic if passages with half of its words do. Its proportions are then the
-        mean of those passages', by length, and otherwise the mean of all its passages'.
+        A text earns a topic if any sentence does, or if passages with half of its words do. Its
+        proportions are then the mean of those pieces', by length, and otherwise of all its pieces'.
         """
+        sources = pieces.sources
         members = membership_matrix(sources)
         lengths = np.asarray(self.counts.sum(axis=1), dtype=np.float64).ravel()
-        lengths = np.maximum(lengths, _EMPTY_PASSAGE_LENGTH)
+        lengths = np.maximum(lengths, _EMPTY_PIECE_LENGTH)
         text_lengths = members @ lengths
-        earns_topic = members @ (lengths * self.earns_topic) >= text_lengths / 2
+        earning_lengths = members @ (lengths * self.earns_topic)
+        if pieces.are_sentences:
+            earns_topic = earning_lengths > 0
+        else:
+            earns_topic = earning_lengths >= text_lengths / 2
         is_averaged = self.earns_topic | ~earns_topic[sources]
         weights = np.where(is_averaged, lengths, 0)
         weights /= (members @ weights)[sources]
@@ -59,5 +65,5 @@ class PlacedDocuments:
 
 
 def sum_by_text(counts: Any, sources: np.ndarray) -> sparse.csr_array:
-    """Add up the counts of each text's passages."""
+    """Add up the counts of each text's pieces."""
     return membership_matrix(sources) @ sparse.csr_array(counts)

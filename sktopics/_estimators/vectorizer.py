@@ -1,7 +1,7 @@
 """A topic model that starts from text, and so always knows its words."""
 
 from copy import copy, deepcopy
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,20 +17,20 @@ from sktopics._base.fingerprint import fingerprint
 from sktopics._base.texts import as_text_column
 from sktopics._estimators.base import BaseTopicModel
 from sktopics._estimators.counting import (
-    PASSAGE_WORDS,
     CountedTexts,
     count_texts,
     fit_vectorizer,
     index_of,
     new_model_for,
-    passage_words_of,
-    passages_of,
+    pieces_of,
     seed_words_for,
     with_default_parts,
     words_of,
 )
+from sktopics._estimators.mentions import find_mentions
 from sktopics._estimators.new_words import can_grow, with_words_of
 from sktopics._estimators.pooling import PlacedDocuments
+from sktopics._estimators.splitting import PASSAGE_WORDS, Splitter
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit.spec import changed_midway
 from sktopics.embeddings import encode_documents
@@ -65,12 +65,13 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         sentence-transformers model, or anything with an `encode` method. Clones share it. Each
         fit encodes up to 20,000 texts, so for a search, or for another limit, call
         :func:`~sktopics.embeddings.encode_documents` once and pass `document_embeddings`.
-    split : "passages" or None, default=None
-        "passages" fits the topics on passages of the texts, which suits long texts on many
-        subjects. Each method still gives one row for each text: the mean of its passages by their
-        lengths, without any that fit no topic.
+    split : {"sentences", "passages"} or None, default=None
+        Fit the topics on pieces of the texts. "sentences" suits reviews and other feedback on
+        several subjects at once: see :meth:`mentions`. "passages" suits long texts. Each method
+        still gives one row for each text: the mean of its pieces by their lengths, without any
+        that fit no topic.
     passage_words : int, default=200
-        With `split`, the most words in a passage.
+        With ``split="passages"``, the most words in a passage.
 
     Attributes
     ----------
@@ -80,7 +81,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         The fitted vectorizer.
     document_embeddings_ : ndarray of shape (n_documents, n_dimensions)
         What `encoder` gave in the last call, to pass to another fit. With `split` it has a row for
-        each passage. It is not saved.
+        each piece. It is not saved.
 
     Examples
     --------
@@ -126,8 +127,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
                 "new TopicVectorizer or TopicClassifier instead."
             )
         text_model = cls(clone(parts.topic_step), clone(parts.vectorizer))
-        if parts.passage_words is not None:
-            text_model.set_params(split="passages", passage_words=parts.passage_words)
+        if parts.splitter is not None:
+            text_model.set_params(**asdict(parts.splitter))
         # Our models never change a fitted state in place, so a shallow copy is enough for them.
         duplicate = copy if isinstance(parts.topic_step, BaseTopicModel) else deepcopy
         return text_model._adopt(parts.vectorizer, duplicate(parts.topic_step))
@@ -146,8 +147,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         Returns
         -------
         object
-            It has the fitted `vectorizer`, the `texts`, any `passages`, and the `counts` of the
-            texts or passages.
+            It has the fitted `vectorizer`, the `texts`, any `passages` or sentences, and the
+            `counts` of the texts or of those pieces.
         """
         return replace(fit_vectorizer(self, list(_column(X))), index=index_of(X))
 
@@ -155,7 +156,8 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         """Learn the vocabulary and the topics from an iterable of texts.
 
         `y` goes to the model. So do `document_embeddings`, in place of the encoder's. With
-        `split`, each passage gets its text's, unless there is an embedding for each passage.
+        `split`, give an embedding for each piece. Otherwise a passage gets its text's, and a
+        sentence only if it is its whole text.
         """
         self._learn("fit", X, y, document_embeddings)
         return self
@@ -204,6 +206,42 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
         """Fit, and give what :meth:`predict` would. The texts are read once."""
         return self._place(self._learn("fit", X, y, document_embeddings)).predictions()
 
+    def mentions(self, X: Any) -> np.ndarray:
+        """Say which topics each text brings up: none, one or several.
+
+        With ``split="sentences"``, those are the topics of its sentences, each judged alone.
+        Otherwise they are its own topic, and each other for which its words give a fixed amount of
+        evidence, however much else it says. A text such as "Thanks." mentions none.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        ndarray of bool of shape (n_documents, n_topics)
+            The mean of a column is the share of the texts that mention its topic.
+
+        Examples
+        --------
+        >>> from sktopics import S2WTMTransformer, TopicVectorizer
+        >>> texts = ["Cats chase mice. Ships sail seas.", "Seas sink ships. Mice fear cats."]
+        >>> topics = S2WTMTransformer(2, seed_words=[["ships"]], random_state=0)
+        >>> model = TopicVectorizer(topics, split="sentences").fit(texts)
+        >>> model.mentions(["Cats chase mice, but ships sail", "Mice fear cats.", "Thanks."])
+        array([[ True,  True],
+               [False,  True],
+               [False, False]])
+        """
+        counted = self._count(list(_column(X)))
+        placed = self._place_rows(counted)
+        are_texts = getattr(self.vectorizer_, "input", "content") == "content"
+        texts = counted.rows if are_texts else None
+        return find_mentions(
+            split_model(self), placed.counts, placed.predictions(), texts, counted.passages
+        )
+
     @_model_has("_judge")
     def score_samples(self, X: Any) -> np.ndarray:
         """Give the model's measure of how well each text fits, lowered by its unknown words."""
@@ -217,7 +255,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     @_model_has("score")
     def score(self, X: Any, y: Any = None) -> float:
-        """Give the model's own score on the texts, or on their passages."""
+        """Give the model's own score on the texts, or on their pieces."""
         counts = self._count(X).counts
         return self.model_.score(counts)
 
@@ -285,19 +323,22 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     def _count(self, X: Any) -> CountedTexts:
         check_is_fitted(self)
-        return count_texts(self.vectorizer_, _column(X), passage_words_of(self))
+        return count_texts(self.vectorizer_, _column(X), Splitter.of(self))
 
     def _place(self, counted: CountedTexts) -> PlacedDocuments:
         """Return the model's results, with one row for each text."""
+        placed = self._place_rows(counted)
+        return placed if counted.passages is None else placed.pool(counted.passages)
+
+    def _place_rows(self, counted: CountedTexts) -> PlacedDocuments:
+        """Return the model's results, with one row for each text or piece."""
         parts = split_model(self)
-        if counted.passages is not None:
-            placed = parts.for_passages().place(counted.rows, parts.words_in(counted))
-            return placed.pool(counted.passages.sources)
-        if isinstance(self.vectorizer_, Pipeline):  # Its unknown words are yet to be counted.
-            return parts.place(counted.rows)
-        counts = counted.counts
-        fits, earns_topic = self.model_._judge(counts, counted.n_unknown, parts.vectorizer)
-        return PlacedDocuments(counts, self.model_._place(counts), fits, earns_topic)
+        is_plain = counted.passages is None and not isinstance(self.vectorizer_, Pipeline)
+        if is_plain and hasattr(self.model_, "_judge"):  # The texts may be read only once.
+            counts = counted.counts
+            fits, earns_topic = self.model_._judge(counts, counted.n_unknown, parts.vectorizer)
+            return PlacedDocuments(counts, self.model_._place(counts), fits, earns_topic)
+        return parts.for_pieces().place(counted.rows, parts.words_in(counted))
 
     def _proportions(self, counted: CountedTexts) -> Any:
         if counted.passages is None:
@@ -335,14 +376,15 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             if has_fit_parameter(model, "vocabulary"):
                 options["vocabulary"] = words_of(counted.vectorizer)
 
-        if has_fit_parameter(model, "n_unknown"):
-            options["n_unknown"] = counted.n_unknown
         if encodes:
             device = getattr(model, "device", "auto")
             vectors = encode_documents(counted.readable_rows(), self.encoder, device=device)
+        rows = counted.for_fit(y, vectors)
+        if has_fit_parameter(model, "n_unknown"):
+            options["n_unknown"] = rows.n_unknown
         if vectors is not None:
-            options["document_embeddings"] = counted.embeddings_by_row(vectors)
-        getattr(model, method)(counted.counts, counted.by_row(y, "y"), **options)
+            options["document_embeddings"] = rows.vectors
+        getattr(model, method)(rows.counts, rows.y, **options)
 
         self.__dict__.pop("document_embeddings_", None)
         if encodes:
@@ -352,7 +394,7 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
 
     def _is_prepared(self, X: Any) -> bool:
         """Return whether `X` is what `prepare` gives, with the present settings."""
-        if not isinstance(X, CountedTexts) or X.passage_words != passage_words_of(self):
+        if not isinstance(X, CountedTexts) or X.splitter != Splitter.of(self):
             return False
         return _are_alike(X.vectorizer, self._parameters()["vectorizer"])
 
@@ -365,14 +407,13 @@ class TopicVectorizer(TransformerMixin, BaseEstimator):
             changes["seed_words"] = seed_words_for(vectorizer, changes["seed_words"])
         if changes:
             model = copy(model).set_params(**changes)
-        passage_words = passage_words_of(self)
+        splitter = Splitter.of(self)
         if is_stream and can_grow(vectorizer, model):
             texts = list(texts)
-            rows = texts
-            if passage_words is not None:
-                rows = passages_of(texts, vectorizer, passage_words).texts
+            pieces = pieces_of(texts, vectorizer, splitter)
+            rows = texts if pieces is None else pieces.texts
             vectorizer, model = with_words_of(rows, vectorizer, model)
-        return model, count_texts(vectorizer, texts, passage_words)
+        return model, count_texts(vectorizer, texts, splitter)
 
     def _check_takes_embeddings(self) -> None:
         if not has_fit_parameter(self.model, "document_embeddings"):

@@ -14,8 +14,8 @@ from sklearn.utils import _safe_indexing  # Public despite its name: it is in th
 from sklearn.utils.validation import check_is_fitted
 
 from sktopics._counts.word_lists import list_words
-from sktopics._estimators.counting import passage_words_of
 from sktopics._estimators.parts import ModelParts
+from sktopics._estimators.splitting import Splitter
 
 
 def split_model(model: Any, vocabulary: Any = None) -> ModelParts:
@@ -43,7 +43,7 @@ def split_model(model: Any, vocabulary: Any = None) -> ModelParts:
     if isinstance(model, ModelParts):
         topic_step = model.topic_step
         steps = list(model.steps)
-        passage_words = model.passage_words
+        splitter = model.splitter
         if vocabulary is None:
             vocabulary = model.vocabulary
     else:
@@ -51,12 +51,12 @@ def split_model(model: Any, vocabulary: Any = None) -> ModelParts:
         if not path:
             raise _no_topic_model(model)
         *steps, topic_step = path
-        passage_words = _passage_words(model, topic_step)
+        splitter = _splitter(model, topic_step)
     if vocabulary is None:
         vocabulary = _own_vocabulary(topic_step, steps)
     if vocabulary is not None:
         vocabulary = in_column_order(vocabulary, topic_step.components_.shape[1])
-    return ModelParts(topic_step, tuple(steps), vocabulary, passage_words)
+    return ModelParts(topic_step, tuple(steps), vocabulary, splitter)
 
 
 def walk(model: Any) -> Iterator[Any]:
@@ -134,11 +134,11 @@ def _path_to_topics(model: Any) -> list[Any]:
     return []
 
 
-def _passage_words(model: Any, topic_step: Any) -> int | None:
-    """Return the length of the passages that the topic step was fitted on, if it was."""
+def _splitter(model: Any, topic_step: Any) -> Splitter | None:
+    """Return how the texts were cut that the topic step was fitted on, if they were."""
     for wrapper in filter(_is_text_model, walk(model)):
         if hasattr(wrapper, "split") and any(step is topic_step for step in walk(wrapper)):
-            return passage_words_of(wrapper)
+            return Splitter.of(wrapper)
     return None
 
 

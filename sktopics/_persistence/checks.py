@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sktopics._base.checks import COUNT, FLAG, NONE, SHARE, WHOLE, Rule, one_of
-from sktopics._estimators.counting import passage_words_of
+from sktopics._estimators.splitting import Splitter
 from sktopics._persistence import classes
 from sktopics._words.languages import language_codes
 
@@ -80,7 +80,7 @@ def check_parameters(estimator: Any, name: str) -> None:
     Unlike the parameters of training, these are read again by each `transform`.
     """
     if name in classes.TEXT_MODELS:
-        passage_words_of(estimator)  # This checks `split` and `passage_words`.
+        Splitter.of(estimator)  # This checks `split` and `passage_words`.
     elif name == "TextVectorizer":
         estimator._check_parameters()
         language_codes(estimator.language)

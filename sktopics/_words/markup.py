@@ -64,6 +64,7 @@ _FORUM_TAG = re.compile(
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;)?#?\w{1,32};")
+ENTITY_FILLER = "\0"
 
 # Printable ASCII, except the quotation mark and the angle brackets that may enclose a link.
 _LINK_CHARACTER = "[!#-;=?-~]"
@@ -126,6 +127,26 @@ def strip_markup(text: str) -> str:
     if "\n" in text:
         text = _ATTACHMENT.sub("\n", f"\n{text}\n").strip()
     return text
+
+
+def blank_markup(text: str) -> str:
+    """Return a text of the same length, with spaces for its tags and links, and entities decoded.
+
+    `ENTITY_FILLER` follows an entity's character, to make up its length.
+    """
+
+    def spaces(match: re.Match[str]) -> str:
+        return " " * len(match[0])
+
+    def blank_tag(tag: re.Match[str]) -> str:
+        return tag[0] if _replace_tag(tag) == tag[0] else spaces(tag)
+
+    def decode(entity: re.Match[str]) -> str:
+        return _unescape(entity).ljust(len(entity[0]), ENTITY_FILLER)
+
+    text = _TAG.sub(blank_tag, _HIDDEN.sub(spaces, text))
+    text = _FORUM_TAG.sub(spaces, _ENTITY.sub(decode, text))
+    return _LINK_AFTER_SCHEME.sub(spaces, text)
 
 
 def _unescape(entity: re.Match[str]) -> str:

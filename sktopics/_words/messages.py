@@ -23,7 +23,7 @@ _MOST_FORMULA_WORDS = 6
 _MOST_INTRODUCTION_WORDS = 12
 
 # In both patterns, Chinese and Japanese come last, since they have no word boundaries.
-_GREETING = (
+GREETING = (
     r"\b(?:hi|hiya|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day)|to whom it may"
     r"|hallo|guten|liebe[rs]?|geehrte[rs]?|bonjour|bonsoir|salut|ch[eè]re?s?|hola|buen[ao]s"
     r"|estimad[ao]s?|ciao|buongiorno|buonasera|gentile|olá|bom dia|boa tarde|prezad[ao]s?|geachte"
@@ -37,14 +37,14 @@ _SIGN_OFF = (
 )
 _CLOSING_COMMA = r",\s*$"  # as in "Ann,"
 
-_HAS_GREETING = re.compile(rf"{_GREETING}|\bhop(?:e|ing)\b|{_CLOSING_COMMA}", re.IGNORECASE)
+_HAS_GREETING = re.compile(rf"{GREETING}|\bhop(?:e|ing)\b|{_CLOSING_COMMA}", re.IGNORECASE)
 _HAS_SIGN_OFF = re.compile(_SIGN_OFF, re.IGNORECASE)
-_FORMULA = re.compile(f"{_GREETING}|{_SIGN_OFF}", re.IGNORECASE)
-_FORMULA_OR_CLOSING_COMMA = re.compile(f"{_GREETING}|{_SIGN_OFF}|{_CLOSING_COMMA}", re.IGNORECASE)
+FORMULA = re.compile(f"{GREETING}|{_SIGN_OFF}", re.IGNORECASE)
+_FORMULA_OR_CLOSING_COMMA = re.compile(f"{GREETING}|{_SIGN_OFF}|{_CLOSING_COMMA}", re.IGNORECASE)
 
 # A formula with the few words that belong to it, as in "hi ann," and "thanks a lot".
 _FORMULA_WITH_ITS_WORDS = re.compile(
-    rf"(?:{_GREETING}|{_SIGN_OFF})(?: \w+){{0,3}} ?(?:[,.!:]|$)", re.IGNORECASE
+    rf"(?:{GREETING}|{_SIGN_OFF})(?: \w+){{0,3}} ?(?:[,.!:]|$)", re.IGNORECASE
 )
 
 # A name of one or two words that ends a line, as in "opened by ann lee" and "From: ann".
@@ -54,11 +54,11 @@ _BYLINE = re.compile(
 
 # The words before a writer's own name, as in "Hi there, this is Ann".
 _INTRODUCTION = re.compile(
-    rf"(?:(?:{_GREETING})[^.]{{0,20}}(?:this is|it is|it's)|my name is)\b", re.IGNORECASE
+    rf"(?:(?:{GREETING})[^.]{{0,20}}(?:this is|it is|it's)|my name is)\b", re.IGNORECASE
 )
 
 # The words of a letter's polite phrases, such as "I look forward to hearing from you soon".
-_COURTESIES = (
+COURTESIES = (
     "advance afternoon appreciate appreciated asap assistance attention best bother care cheers "
     "concern contact contacting customer day dear doing email evening faithfully fax finds folks "
     "forward good great greetings guys having hear hearing hello help hey hope hoping kind kindly "
@@ -68,14 +68,14 @@ _COURTESIES = (
 )
 
 # What answers or negates, with the part of each contraction before its apostrophe.
-_REPLIES = (
+REPLIES = (
     "ah aren cannot cant couldn didn didnt doesn doesnt don dont hadn hasn haven isn neither never "
     "no nobody none nor not nothing oh ok shouldn wasn weren without wouldn"
 )
-_NO_SUBJECT_WORDS = function_words("en").union(f"{LIGHT_WORDS} {_COURTESIES} {_REPLIES}".split())
+_NO_SUBJECT_WORDS = function_words("en").union(f"{LIGHT_WORDS} {COURTESIES} {REPLIES}".split())
 
 # The words that a bare formula may have with it, as in "Hi all" and "Dear Sir or Madam".
-_BARE_FORMULA_WORDS = frozenset(f"{_COURTESIES} all everyone in many or there".split())
+_BARE_FORMULA_WORDS = frozenset(f"{COURTESIES} all everyone in many or there".split())
 
 _NUMBER_OR_ADDRESS = re.compile(r"[\d@]|\w[./]\w")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -144,7 +144,7 @@ def is_sign_off(line: str) -> bool:
 
 def is_bare_formula(line: str) -> bool:
     """Return whether a line is a greeting or a sign-off and no more, not even a name."""
-    rest, n_formulas = _FORMULA.subn(" ", line[:_READ_CHARACTERS])
+    rest, n_formulas = FORMULA.subn(" ", line[:_READ_CHARACTERS])
     return n_formulas > 0 and _BARE_FORMULA_WORDS.issuperset(_LETTERS.findall(rest.lower()))
 
 

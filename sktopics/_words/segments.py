@@ -29,7 +29,7 @@ _SENTENCE_LOCALE = "en@ss=standard"
 
 
 class Passages(NamedTuple):
-    """What :func:`split_passages` returns."""
+    """What :func:`split_passages` and :func:`split_sentences` return."""
 
     texts: list[str]
     """The passages, in order."""

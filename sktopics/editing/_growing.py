@@ -170,14 +170,14 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
 def _count_words(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
     """Return the matrix that the topic step receives for `X`, and each row's unknown words.
 
-    The second is None unless `X` holds texts. If the model was fitted on passages of its texts,
-    there is a row for each passage.
+    The second is None unless `X` holds texts. If the model was fitted on pieces of its texts,
+    there is a row for each piece.
     """
     parts = split_model(model)
     if not hasattr(X, "shape") and not isinstance(X, str):
         X = list(X)  # an iterator could be read only once
     parts.check_takes(X)
-    parts, X, _ = parts.passages(X)
+    parts, X, _ = parts.cut(X)
     vectorized, n_unknown = parts.vectorize(X)
     counts = check_counts(parts.topic_step, parts.features(vectorized), reset=False)
     return counts, n_unknown

@@ -89,9 +89,9 @@ class CorpusFit:
 
         With `embed`, a step that has the method gives ``embed(X, normalize=False)`` instead.
         """
-        parts, X, sources = self.parts.passages(self._take_rows(rows))
-        if sources is not None:  # As from the model's own `transform`.
-            return parts.place(X).pool(sources).placement.proportions().astype(np.float64)
+        parts, X, pieces = self.parts.cut(self._take_rows(rows))
+        if pieces is not None:  # As from the model's own `transform`.
+            return parts.place(X).pool(pieces).placement.proportions().astype(np.float64)
         step = parts.topic_step
         X = parts.features(X)
         if embed and hasattr(step, "embed"):

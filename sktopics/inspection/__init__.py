@@ -3,12 +3,15 @@
 from sktopics.inspection._documents import document_table, top_documents
 from sktopics.inspection._explanation import explain_document
 from sktopics.inspection._group_words import words_by_group
+from sktopics.inspection._pieces import pair_table, passage_table
 from sktopics.inspection._prevalence import prevalence
 from sktopics.inspection._topics import relevant_words, topic_table
 
 __all__ = [
     "document_table",
     "explain_document",
+    "pair_table",
+    "passage_table",
     "prevalence",
     "relevant_words",
     "top_documents",

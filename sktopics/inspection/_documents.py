@@ -24,7 +24,7 @@ def document_table(
 ) -> pd.DataFrame:
     """Give each document its topic, or none.
 
-    There is one row for each document of `X`, also if the model splits texts into passages.
+    There is one row for each document of `X`, also if the model splits texts into pieces.
 
     Parameters
     ----------
@@ -69,7 +69,7 @@ def top_documents(
     """List the documents in which each topic has its largest proportion.
 
     Copies of a listed document are left out, and so are documents that have no topic. If the
-    model splits texts, this lists passages, with ids such as "7, passage 2".
+    model splits texts, this lists their pieces, with ids such as "7, sentence 2".
 
     Parameters
     ----------

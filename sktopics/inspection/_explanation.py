@@ -23,7 +23,7 @@ def explain_document(
 ) -> pd.DataFrame:
     """Show which words drew one document to its largest topics.
 
-    If the model splits texts into passages, this explains the whole text, as `transform` sees it.
+    If the model splits texts into pieces, this explains the whole text, as `transform` sees it.
 
     Parameters
     ----------
@@ -91,7 +91,7 @@ def explain_document(
 def _proportions_without(corpus: ModelledCorpus, features: Any, column: int) -> np.ndarray:
     """Return the proportions of the corpus's one text, if it lacked the word in `column`.
 
-    `features` is the topic step's input. If the rows are passages, the word is taken out of each,
+    `features` is the topic step's input. If the rows are pieces, the word is taken out of each,
     and they are pooled again as the text's own proportions were.
     """
     topic_step = ModelParts(corpus.parts.topic_step, (), None)

@@ -12,6 +12,7 @@ from sktopics._analysis.corpus import read_corpus
 from sktopics._analysis.groups import read_groups
 from sktopics._analysis.names import add_name_column
 from sktopics._base.checks import COUNT, SHARE
+from sktopics._counts.matrix import membership_matrix
 from sktopics._counts.redundancy import discounts_in_group
 from sktopics._estimators.parts import ModelParts
 
@@ -45,8 +46,9 @@ def words_by_group(
     """List each topic's words in each group or period, with how their use differs elsewhere.
 
     A word ranks high if many of the topic's documents in the group use it, if other topics'
-    documents seldom do, and if the topic's documents in the other groups use it less. If the model
-    splits texts, the documents that are counted are passages.
+    documents seldom do, and if the topic's documents in the other groups use it less. For a model
+    of passages, each of those is a document. For one of sentences, a topic's documents are the
+    texts that mention it, each with only the sentences that do.
 
     Parameters
     ----------
@@ -93,6 +95,13 @@ def words_by_group(
     codes, labels = pd.factorize(groups[is_used], sort=True)
     counts = corpus.tidy_counts[is_used]
     main_topics = corpus.nearest_topics[is_used]
+    if corpus.is_by_sentence:
+        assert corpus.sources is not None
+        keys = corpus.sources[is_used] * corpus.parts.n_topics + main_topics
+        _, first_rows, mentions = np.unique(keys, return_index=True, return_inverse=True)
+        counts = membership_matrix(mentions) @ counts
+        main_topics = main_topics[first_rows]
+        codes = codes[first_rows]
 
     is_present = (counts > 0).astype(float)
     idf = np.log((len(codes) + 1) / np.maximum(is_present.sum(axis=0), 1))

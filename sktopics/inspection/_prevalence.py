@@ -22,7 +22,7 @@ def prevalence(
     *,
     freq: str = "auto",
     confidence: float = 0.95,
-    method: str = "adjusted",
+    method: str = "auto",
     n_refits: int = 0,
     y: Any = None,
     n_jobs: int | None = None,
@@ -31,11 +31,13 @@ def prevalence(
 ) -> pd.DataFrame:
     """Estimate each topic's share of the corpus, or of each group or period, with an interval.
 
-    Documents that have no topic are left out, so a group's shares sum to 1. Copies of a text
-    count towards the shares, but do not narrow the intervals.
+    For a model with ``split="sentences"``, it is the share of all texts that mention the topic, so
+    shares need not sum to 1. For others, it is the share of the documents that are mainly about it.
+    Documents that have no topic are then left out, so a group's shares sum to 1, and with
+    ``split="passages"`` each passage counts as a document.
 
-    If the model splits texts, the shares and counts are of passages, and the intervals count each
-    text once. `by`, `y` and `cluster` still take one value for each text.
+    The intervals count each text once, and copies of a text do not narrow them. `by`, `y` and
+    `cluster` always take one value for each text.
 
     Parameters
     ----------
@@ -51,10 +53,12 @@ def prevalence(
         several years if none does.
     confidence : float, default=0.95
         The intervals' confidence level.
-    method : {"adjusted", "mean"}, default="adjusted"
+    method : {"auto", "adjusted", "mean", "mentions"}, default="auto"
         "adjusted" estimates the share of the documents that are mainly about the topic, so a
         topic that a group lacks is near 0 there. "mean" is the mean proportion. It also counts
-        a document's lesser topics, but every topic gets some of every group.
+        a document's lesser topics, but every topic gets some of every group. "mentions" is the
+        share of the texts that mention it, as :meth:`~sktopics.TopicVectorizer.mentions` says.
+        "auto" is "mentions" for a model of sentences, and otherwise "adjusted".
     n_refits : int, default=0
         At 0 the intervals cover the sampling of documents, for these topics. From 2
         up they also cover how the shares vary when the topic step is fitted again that many
@@ -71,8 +75,9 @@ def prevalence(
         One row for each group and topic: `group` (for dates, the start of the period), `topic`,
         `share`, `low`, `high`, the `documents` that have a topic, the `method`, what the
         `interval` covers ("sampling" or "sampling and refits"), and `no_topic`, the number of the
-        group's other documents. A group of one document or cluster has no interval (NaN), and one
-        in which no document has a topic has no shares.
+        group's other documents. `share_of` says in words what the share is. A group of one document
+        or cluster has no interval (NaN). One in which no document has a topic has no shares, unless
+        they are of mentions.
 
     Examples
     --------
@@ -92,14 +97,12 @@ def prevalence(
     if by is None and freq != "auto":
         raise ValueError("freq needs dates. Pass them as `by`, or drop freq.")
     corpus = read_corpus(model, X)
-    if by is None:
-        groups = one_group(corpus)
-    else:
-        groups = corpus.for_each_row(read_groups(by, corpus.n_texts, freq))
+    method = corpus.choose_method(method)
+    groups = one_group(corpus) if by is None else read_groups(by, corpus.n_texts, freq)
     if groups.isna().all():
         raise ValueError("`by` is missing for every document.")
 
     corpus = corpus.clustered_by(cluster)
     corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
     table = tabulate_prevalence(corpus, groups, confidence, method)
-    return add_name_column(table, corpus.parts)
+    return add_name_column(table, corpus.parts).assign(share_of=corpus.describe_share(method))

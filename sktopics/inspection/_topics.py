@@ -25,7 +25,7 @@ def topic_table(
     n_words: int = 10,
     names: Any = None,
     stability: Any = None,
-    method: str = "adjusted",
+    method: str = "auto",
     vocabulary: Any = None,
 ) -> pd.DataFrame:
     """Summarise each topic in one row.
@@ -36,8 +36,8 @@ def topic_table(
         A topic model with `components_` and `transform`: bare, in a `Pipeline` or
         `TopicVectorizer`, or as the best estimator of a search.
     X : sequence of str, or matrix of shape (n_documents, n_words)
-        The documents, as `model` takes them. If it splits texts, as a `TopicVectorizer` with
-        `split` does, then the figures are of their passages: each of those counts as a document.
+        The documents, as `model` takes them. With ``split="passages"``, each passage counts as a
+        document. With ``split="sentences"``, shares and counts are of whole texts.
     n_words : int, default=10
         The number of top words to list.
     names : sequence of str, mapping or Series, default=None
@@ -45,9 +45,8 @@ def topic_table(
         without one goes by the name that the model keeps for it, or else by its top words.
     stability : array-like of shape (n_topics,), mapping or Series, default=None
         Stability scores to show, placed likewise.
-    method : {"adjusted", "mean"}, default="adjusted"
-        What a share is, as in :func:`prevalence`: the estimated share of the documents that are
-        mainly about the topic, or its mean proportion.
+    method : {"auto", "adjusted", "mean", "mentions"}, default="auto"
+        What a share is, as in :func:`prevalence`.
     vocabulary : sequence of str or mapping of str to int, default=None
         The words of the columns, for a model that does not know them.
 
@@ -55,9 +54,9 @@ def topic_table(
     -------
     DataFrame
         Indexed by topic number, with the columns `words`; `share`;
-        `documents`, the number that `predict` gives to the topic; and `coherence`, the NPMI of its
-        top ten words with each document of `X` as one window. `name` and `stability` are there
-        if there are any. Documents that have no topic count toward neither `share` nor `documents`.
+        `documents`, the number that `predict` gives to the topic, or that mention it; and
+        `coherence`, the NPMI of its top ten words with each document or piece as one window. `name`
+        and `stability` are there if there are any. `share_of` says in words what the share is.
 
     Examples
     --------
@@ -75,6 +74,7 @@ def topic_table(
     """
     METHOD.check(method, "method")
     corpus = read_corpus(model, X, vocabulary)
+    method = corpus.choose_method(method)
     return tabulate_topics(corpus, n_words=n_words, names=names, stability=stability, method=method)
 
 

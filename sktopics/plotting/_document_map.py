@@ -90,7 +90,7 @@ class DocumentMapDisplay:
     ) -> Self:
         """Map documents as a fitted model sees them. Those without a known word are left out.
 
-        If the model splits texts, each point is a passage.
+        If the model splits texts, each point is a passage or a sentence.
 
         Parameters
         ----------

@@ -29,7 +29,11 @@ from sktopics.plotting._figures import (
 _KIND = one_of("auto", "intervals", "heatmap")
 
 # What the caption says for each value of the table's `method` and `interval`.
-_MEASURES = {"adjusted": "Share of documents mainly about the topic", "mean": "Mean proportion"}
+_MEASURES = {
+    "adjusted": "Share of documents mainly about the topic",
+    "mean": "Mean proportion",
+    "mentions": "Share of texts that mention the topic",
+}
 _COVERAGE = {
     "sampling": "the sampling of documents, not refits",
     "sampling and refits": "the sampling of documents and refits",
@@ -94,7 +98,7 @@ class PrevalenceDisplay:
         *,
         freq: str = "auto",
         confidence: float = 0.95,
-        method: str = "adjusted",
+        method: str = "auto",
         n_refits: int = 0,
         y: Any = None,
         topics: Any = None,

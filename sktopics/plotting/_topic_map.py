@@ -48,6 +48,8 @@ class TopicMapDisplay:
         Each topic's label, in which ", " starts a new line.
     shares : array-like of shape (n_topics,), default=None
         The topics' shares, for the markers' areas.
+    share_of : str, default=None
+        What they are shares of, for a caption.
 
     Attributes
     ----------
@@ -62,11 +64,17 @@ class TopicMapDisplay:
     """
 
     def __init__(
-        self, embedding: ArrayLike, labels: Sequence[str], *, shares: ArrayLike | None = None
+        self,
+        embedding: ArrayLike,
+        labels: Sequence[str],
+        *,
+        shares: ArrayLike | None = None,
+        share_of: str | None = None,
     ) -> None:
         self.embedding = np.asarray(embedding, dtype=float)
         self.labels = labels
         self.shares = shares
+        self.share_of = share_of
 
     @classmethod
     def from_estimator(
@@ -86,8 +94,13 @@ class TopicMapDisplay:
         parts = split_model(model, vocabulary)
         n_words = _MAX_LINES if parts.n_topics <= _MANY_TOPICS else _MAX_LINES - 1
         labels = topic_labels(parts, names, n_words)
-        shares = None if X is None else read_corpus(model, X, vocabulary).shares()
-        return cls(embed(topic_distances(parts)), labels, shares=shares).plot(ax)
+        display = cls(embed(topic_distances(parts)), labels)
+        if X is not None:
+            corpus = read_corpus(model, X, vocabulary)
+            method = corpus.choose_method("auto")
+            display.shares = corpus.shares(method)
+            display.share_of = corpus.describe_share(method)
+        return display.plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on `ax`, or on a new figure."""
@@ -108,6 +121,8 @@ class TopicMapDisplay:
         # Labels hang below their markers, so the view is shifted down by a quarter of a cell.
         panel.set(xlim=(0, 1), ylim=(-cell_height / 4, 1 - cell_height / 4))
         panel.set_axis_off()
+        if self.share_of is not None:
+            panel.set_title(f"Area: share of {self.share_of}", loc="left", size=LABEL_SIZE)
         self.ax_ = panel
         self.figure_ = panel.figure
         return self

@@ -12,6 +12,7 @@ from sktopics._analysis.documents import best_rows, count_distinct_words
 from sktopics.report._excerpts import Excerpt, cut_excerpt
 from sktopics.report._marks import Marker
 from sktopics.report._masks import Masks
+from sktopics.report._sentences import Context, find_context
 from sktopics.report._signatures import remove_signatures
 from sktopics.report._vectorizers import clean_text, make_form_finder
 
@@ -40,6 +41,7 @@ class _Candidate:
 
     row: int
     excerpt: Excerpt
+    context: Context | None = None  # if it is a sentence
 
     @property
     def n_marks(self) -> int:
@@ -123,6 +125,8 @@ class ExampleChooser:
         """Return these rows with an excerpt each, in which the topic's terms are marked."""
         if self._texts is None:
             return [_Candidate(row, []) for row in rows]
+        if self._corpus.is_by_sentence:
+            return self._read_sentences(rows, marker)
         texts = [clean_text(self._corpus.parts.vectorizer, self._texts[row]) for row in rows]
         texts = remove_signatures(texts)
         return [
@@ -130,12 +134,27 @@ class ExampleChooser:
             for row, text in zip(rows, texts, strict=True)
         ]
 
+    def _read_sentences(self, rows: list[int], marker: Marker) -> list[_Candidate]:
+        """Return those of the sentences that are safe to quote, each with its context."""
+        pieces = self._corpus.pieces
+        assert pieces is not None
+        candidates = []
+        for row in rows:
+            context = find_context(pieces, row, self._masks)
+            if context is not None:
+                excerpt = cut_excerpt(pieces.written[row], marker, self._masks)
+                candidates.append(_Candidate(row, excerpt, context))
+        return candidates
+
     def _read_opening(self, row: int) -> _Candidate:
         """Return a row with the start of its text as its excerpt."""
         if self._texts is None:
             return _Candidate(row, [])
+        marker = Marker([], self._find_forms)
+        if self._corpus.is_by_sentence:
+            return next(iter(self._read_sentences([row], marker)), _Candidate(row, [""]))
         text = clean_text(self._corpus.parts.vectorizer, self._texts[row])
-        return _Candidate(row, cut_excerpt(text, Marker([], self._find_forms), self._masks))
+        return _Candidate(row, cut_excerpt(text, marker, self._masks))
 
     def _describe(self, chosen: list[_Candidate], proportions: np.ndarray) -> list[dict[str, Any]]:
         """Return what the page shows of one topic's examples, the largest proportion first."""
@@ -144,6 +163,7 @@ class ExampleChooser:
                 "id": self._ids[candidate.row],
                 "proportion": round(float(proportions[candidate.row]), 3),
                 "pieces": candidate.excerpt,
+                "context": candidate.context,
             }
             for candidate in sorted(chosen, key=lambda candidate: -proportions[candidate.row])
         ]

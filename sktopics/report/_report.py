@@ -18,6 +18,7 @@ from sktopics._base.files import atomic_path
 from sktopics.report._examples import ExampleChooser
 from sktopics.report._left_out import describe_boilerplate, describe_left_out_words
 from sktopics.report._masks import Masks
+from sktopics.report._sentences import describe_pairs
 from sktopics.report._settings import describe_settings
 from sktopics.report._shares import describe_groups, describe_periods
 from sktopics.report._themes import describe_themes
@@ -34,8 +35,10 @@ class TopicReport:
     The page holds its own styles, scripts and data, and makes no request. In a notebook it shows
     as the cell's output. Its size follows the number of topics, not the number of documents.
 
-    If the model splits texts, the page counts and quotes their passages, and says so. `ids`,
-    `groups`, `dates`, `y` and `cluster` still take one value for each text.
+    For a model of sentences, the page gives the share of the texts that mention each topic, quotes
+    sentences within their texts, and lists the topics that come up together. For a model of
+    passages, it counts and quotes those. `ids`, `groups`, `dates`, `y` and `cluster` always take
+    one value for each text.
 
     Parameters
     ----------
@@ -90,7 +93,7 @@ class TopicReport:
         dates: Any = None,
         names: Any = None,
         stability: Any = None,
-        method: str = "adjusted",
+        method: str = "auto",
         n_documents: int = 6,
         n_refits: int = 0,
         y: Any = None,
@@ -104,6 +107,7 @@ class TopicReport:
         METHOD.check(method, "method")
         corpus = read_corpus(model, X, vocabulary)
         texts = _texts_to_quote(corpus, texts)
+        method = corpus.choose_method(method)
         ids = corpus.row_ids(text_ids(X, ids, corpus.n_texts))
         corpus = with_refits(corpus.clustered_by(cluster), n_refits, y)
         parts = corpus.parts
@@ -119,17 +123,19 @@ class TopicReport:
 
         self._context: dict[str, Any] = {
             "title": title,
-            "notes": _gather_notes(corpus, note),
+            "notes": _gather_notes(corpus, note, method),
             "mask": mask,
             "left_out": describe_left_out_words(corpus, masks),
             "boilerplate": describe_boilerplate(parts, texts, masks, may_quote=n_documents > 0),
             "topics": topics,
-            "themes": describe_themes(parts, corpus.shares(method), masks),
+            "themes": describe_themes(corpus, method, masks),
             "spellings": find_other_spellings(parts.vectorizer, texts or [], topics),
             "method": method,
             "n_refits": len(corpus.refits),
             "unplaced": unplaced,
-            "quality": describe_quality(corpus, topics),
+            "quality": describe_quality(corpus, topics, method),
+            "row": "sentence" if corpus.is_by_sentence else "document",
+            "pairs": describe_pairs(corpus) if method == "mentions" else None,
             "groups": None if groups is None else describe_groups(corpus, groups, method, masks),
             "periods": None if dates is None else describe_periods(corpus, dates, method),
             "settings": describe_settings(parts, settings, masks),
@@ -166,7 +172,7 @@ class TopicReport:
 
 
 def _texts_to_quote(corpus: ModelledCorpus, texts: Any) -> Sequence[Any] | None:
-    """Return the text of each row: the caller's, unless there are none or the rows are passages."""
+    """Return the text of each row: the caller's, unless there are none or the rows are pieces."""
     if texts is None:
         return corpus.texts
     texts = as_list(texts, corpus.n_texts, "texts")
@@ -180,10 +186,10 @@ def _mask_and_shorten_ids(examples: list[dict[str, Any]], masks: Masks) -> None:
         example["id"] = shown
 
 
-def _gather_notes(corpus: ModelledCorpus, note: str | None) -> list[str]:
+def _gather_notes(corpus: ModelledCorpus, note: str | None, method: str) -> list[str]:
     """Return the paragraphs below the heading: the caller's note, then any about passages."""
     notes = [note] if note else []
-    if corpus.sources is not None:
+    if corpus.units(method).pieces is not None:
         notes.append(
             f'Each "document" here is a passage of one of {corpus.n_texts:,} text(s), so a '
             "long text weighs more than a short one. The intervals allow for the likeness of one "

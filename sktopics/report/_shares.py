@@ -40,13 +40,13 @@ def describe_groups(
 
     `groups` has a value for each text. If all are missing, this returns None.
     """
-    row_groups = corpus.for_each_row(as_series(groups, corpus.n_texts, "groups"))
-    if row_groups.isna().all():
+    groups = as_series(groups, corpus.n_texts, "groups")
+    if groups.isna().all():
         return None
-    sizes = row_groups.value_counts()
+    sizes = corpus.units(method).for_each_row(groups).value_counts()
     sizes = sizes[sizes > 0]  # A categorical also lists the categories that it does not use.
-    is_shown = row_groups.isin(sizes.index[:_MAX_GROUPS])
-    shares = _describe_shares(corpus, row_groups.where(is_shown), method)
+    is_shown = groups.isin(sizes.index[:_MAX_GROUPS])
+    shares = _describe_shares(corpus, groups.where(is_shown), method)
 
     # Missing values make pandas turn whole numbers into floats. This writes 2024.0 as 2024.
     labels = [f"{label:.12g}" if isinstance(label, float) else label for label in shares["labels"]]
@@ -61,15 +61,15 @@ def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[st
     `dates` has a value for each text. If all are missing, this returns None. A period with no
     documents has None for its shares.
     """
-    row_dates = corpus.for_each_row(as_series(dates, corpus.n_texts, "dates"))
-    if row_dates.isna().all():
+    dates = as_series(dates, corpus.n_texts, "dates")
+    if dates.isna().all():
         return None
-    row_dates = as_dates(row_dates, "dates must hold dates")
-    known_dates = row_dates.dropna()
+    dates = as_dates(dates, "dates must hold dates")
+    known_dates = dates.dropna()
     if known_dates.empty:  # All were blank text.
         return None
-    row_periods, freq = to_periods(row_dates)
-    shares = _describe_shares(corpus, row_periods, method)
+    text_periods, freq = to_periods(dates)
+    shares = _describe_shares(corpus, text_periods, method)
 
     unit = freq[-1]  # `freq` is a unit, such as "M", or a number of years, such as "10Y".
     n_units = int(freq[:-1] or 1)
@@ -90,7 +90,7 @@ def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[st
 
 
 def _describe_shares(corpus: ModelledCorpus, groups: pd.Series, method: str) -> dict[str, Any]:
-    """Return the table of prevalence as lists. `groups` has a value for each row of `corpus`."""
+    """Return the table of prevalence as lists. `groups` has a value for each text."""
     table = tabulate_prevalence(corpus, groups, CONFIDENCE, method)
     each_group = table[table["topic"] == 0]
     shares = {"labels": list(each_group["group"])}

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
 from sktopics._analysis.abbreviations import shorten
+from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.hierarchy import count_themes, cut_tree, topic_hierarchy
 from sktopics._estimators.parts import ModelParts
 from sktopics.report._masks import Masks
@@ -20,13 +21,15 @@ _BRANCHES_PER_THEME = 3
 _MIN_SHARE = 1e-9
 
 
-def describe_themes(parts: ModelParts, shares: np.ndarray, masks: Masks) -> list[dict[str, Any]]:
+def describe_themes(corpus: ModelledCorpus, method: str, masks: Masks) -> list[dict[str, Any]]:
     """Return each theme's `words`, `share` and `topics`, with the largest theme first.
 
     A theme's topics are in the order of the dendrogram, so that alike ones stand together.
     """
+    parts = corpus.parts
     if parts.n_topics < _MIN_TOPICS:
         return []
+    shares = corpus.shares(method)
     tree = topic_hierarchy(parts)
     order = leaves_list(tree)
     n_themes = count_themes(parts.n_topics)
@@ -36,18 +39,21 @@ def describe_themes(parts: ModelParts, shares: np.ndarray, masks: Masks) -> list
     branch_words = _top_words_of_branches(parts, branch_of_topic, shares)
 
     themes = []
-    for theme in np.argsort(-np.bincount(theme_of_topic, weights=shares), kind="stable"):
+    for theme in np.unique(theme_of_topic):
         is_member = theme_of_topic == theme
         branches = np.unique(branch_of_topic[is_member])
         words = _choose_heading_words([branch_words[n] for n in branches], branch_shares[branches])
+        share = shares[is_member].sum()
+        if method == "mentions":  # A text counts once, however many of the topics it mentions.
+            share = corpus.mentions[:, is_member].any(axis=1).mean()
         themes.append(
             {
                 "words": ", ".join(shorten(masks.mask_word(word), WORD_LENGTH) for word in words),
-                "share": float(shares[is_member].sum()),
+                "share": float(share),
                 "topics": order[is_member[order]].tolist(),
             }
         )
-    return themes
+    return sorted(themes, key=lambda theme: -theme["share"])
 
 
 def _top_words_of_branches(

@@ -91,13 +91,23 @@ def _describe_places(parts: ModelParts) -> list[dict[str, Any]]:
     return places
 
 
-def describe_quality(corpus: ModelledCorpus, topics: list[dict[str, Any]]) -> dict[str, Any]:
-    """Return the corpus's size, and the figures for the model as a whole."""
+def describe_quality(
+    corpus: ModelledCorpus, topics: list[dict[str, Any]], method: str
+) -> dict[str, Any]:
+    """Return the corpus's size, and the figures for the model as a whole.
+
+    `documents` and `no_topic` count what the shares are of. The figures for `rows` count the
+    documents, passages or sentences that the model read.
+    """
+    units = corpus.units(method)
+    has_topic = corpus.mentions.any(axis=1) if method == "mentions" else units.has_topic
     largest_proportions = corpus.proportions.max(axis=1)[corpus.illustrating]
     return {
-        "documents": len(corpus.lengths),
-        "empty": int((~corpus.has_words).sum()),
-        "no_topic": int((~corpus.has_topic).sum()),
+        "documents": len(units.lengths),
+        "no_topic": int((~has_topic).sum()),
+        "rows": len(corpus.lengths),
+        "empty_rows": int((~corpus.has_words).sum()),
+        "rows_without_topic": int((~corpus.has_topic).sum()),
         "words": len(corpus.parts.words),
         "coherence": _mean_score(topics, "coherence"),
         "stability": _mean_score(topics, "stability"),

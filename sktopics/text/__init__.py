@@ -1,5 +1,6 @@
-"""From real text to counts: any script, no markup or boilerplate, and long texts as passages."""
+"""From real text to counts: any script, no markup or boilerplate, and texts cut into pieces."""
 
+from sktopics._words.pieces import split_sentences
 from sktopics._words.segments import Passages, split_passages
 from sktopics._words.unknown import WordCounts
 from sktopics.text._analyzer import TextAnalyzer
@@ -13,4 +14,5 @@ __all__ = [
     "WordCounts",
     "find_boilerplate",
     "split_passages",
+    "split_sentences",
 ]

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils import get_tags
@@ -16,32 +16,34 @@ from sklearn.utils.validation import check_is_fitted
 from sktopics._base.checks import NONE, SEED
 from sktopics._base.labels import UNLABELLED
 from sktopics._base.texts import as_collection, as_text_column
-from sktopics._counts.matrix import column_sums, is_matrix, sample_rows
-from sktopics._estimators.classifier import experts
+from sktopics._counts.matrix import is_matrix
+from sktopics._estimators.classifier import experts, multilabel
 from sktopics._estimators.classifier.explanations import Evidence
-from sktopics._estimators.classifier.labels import labels_of_documents, training_classes
+from sktopics._estimators.classifier.label_sets import read_label_sets
+from sktopics._estimators.classifier.labels import (
+    check_length,
+    labels_of_documents,
+    training_classes,
+)
+from sktopics._estimators.classifier.learning import learn_classes
 from sktopics._estimators.classifier.topics import default_model, fit_topics
 from sktopics._estimators.counting import (
-    PASSAGE_WORDS,
     CountedTexts,
     fit_vectorizer,
     index_of,
-    passage_words_of,
-    passages_of,
+    pieces_of,
     with_default_parts,
     words_of,
 )
 from sktopics._estimators.inputs import check_counts, is_text
 from sktopics._estimators.pooling import sum_by_text
+from sktopics._estimators.splitting import PASSAGE_WORDS, Pieces, Splitter
 from sktopics._estimators.vectorizer import TopicVectorizer
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit.fit import draw_seed
 from sktopics.text import TextVectorizer
 
-# The classes are learned with a sample of the unlabelled documents. The topics learn from all.
-_MOST_UNLABELLED_ROWS = 100_000
-_MOST_UNLABELLED_ENTRIES = 4_000_000
-
+_LEAST_PROBABILITY = 0.5  # A document gets each of several labels above this.
 _SEED_LIMIT = 2**31  # scikit-learn's classifiers take no larger seed
 
 
@@ -49,7 +51,8 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
     """Classify texts or counts by their topics and their words, from few labels or many.
 
     It finds topics in all the documents, labelled or not. Held-out labels then decide how far
-    to trust the topics against the words, and calibrate the probabilities.
+    to trust the topics against the words, and calibrate the probabilities. A document may have one
+    label or several.
 
     Parameters
     ----------
@@ -64,20 +67,26 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
     random_state : int, RandomState, Generator or None, default=None
         Seeds the folds, and the model unless that has a seed of its own.
     split, passage_words : default=None and 200
-        As in :class:`TopicVectorizer`. The topics are then fitted on passages, and the classes on
-        the summed counts of each text's passages.
+        As in :class:`TopicVectorizer`. The topics are then fitted on the pieces, and the classes on
+        each text's summed counts. But with "sentences" and several labels for a text, it learns
+        which sentence shows each label, and a text gets the labels of all its sentences.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The labels that `fit` saw.
+        The labels that `fit` saw. An indicator matrix gives its columns' names or numbers.
+    multilabel_ : bool
+        Whether a document may have several labels.
     model_, vectorizer_ : estimator
         The fitted topic model, and the vectorizer or None.
     cv_accuracy_ : float
         The accuracy on labels that were held out, a fifth at a time. A class's only example is
-        never held out, so this is NaN if no class has two.
+        never held out, so this is NaN if no class has two. With several labels, all must be right.
+    cv_f1_ : float
+        With several labels, the micro F1 of those that were held out.
     cv_confusion_ : ndarray of shape (n_classes, n_classes)
-        How many held-out documents of each class (row) got each class (column).
+        How many held-out documents of each class (row) got each class (column). With several labels
+        it is (n_classes, 2, 2), as from :func:`~sklearn.metrics.multilabel_confusion_matrix`.
     coef_ : ndarray of shape (n_classes, n_words)
         What multiplies a document's unit row of ``log1p(counts) * word_weights_``.
     topic_coef_ : ndarray of shape (n_classes, n_topics)
@@ -85,6 +94,9 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
     intercept_ : ndarray of shape (n_classes,)
         The probabilities are the softmax of this plus those two products, if the document has a
         known word.
+    competition_, class_shares_ : float, ndarray of shape (n_classes,)
+        With several labels, a label's logit is that sum, minus `competition_` times the largest
+        label's. A document with no known word gets `class_shares_`, those of the labelled ones.
     word_weights_, topic_means_ : ndarray of shape (n_words,), ndarray of shape (n_topics,)
         As above.
     word_evidence_, topic_evidence_ : ndarray
@@ -99,7 +111,26 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
     >>> classifier = TopicClassifier(random_state=0).fit(texts, ["pets", None, "boats", None])
     >>> classifier.predict(["a storm", "some cheese"]).tolist()
     ['boats', 'pets']
+    >>> texts += ["cats sail ships", "mice chase cats", "seas sink ships"]
+    >>> cells = ["pets", "pets", "boats", "boats", "pets; boats", None, None]
+    >>> classifier = TopicClassifier(random_state=0).fit(texts, cells)
+    >>> classifier.classes_.tolist(), classifier.predict(["mice", "seas"]).tolist()
+    (['boats', 'pets'], [[0, 1], [1, 0]])
     """
+
+    classes_: np.ndarray
+    class_shares_: np.ndarray
+    coef_: np.ndarray
+    competition_: float
+    cv_accuracy_: float
+    cv_confusion_: np.ndarray
+    cv_f1_: float
+    intercept_: np.ndarray
+    topic_coef_: np.ndarray
+    topic_evidence_: np.ndarray
+    topic_means_: np.ndarray
+    word_evidence_: np.ndarray
+    word_weights_: np.ndarray
 
     def __init__(
         self,
@@ -130,9 +161,11 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         ----------
         X : iterable of str, or {sparse matrix, array-like} of shape (n_documents, n_words)
             Texts or word counts. Include the unlabelled documents, for they improve the result.
-        y : array-like of shape (n_documents,)
+        y : array-like of shape (n_documents,) or (n_documents, n_classes)
             Labels of 2 to 1,000 classes. -1, None, NaN, "nan" or blank text marks an unlabelled
             document. Labels that differ only in letter case, spacing or a full stop are one class.
+            For several labels, pass cells such as "billing; delivery", lists, or an indicator
+            matrix in which a row of -1 or NaN is unlabelled.
         vocabulary : sequence of str or mapping of str to int, default=None
             The word of each column of counts, for explanations.
         document_embeddings : array-like of shape (n_documents, n_dimensions), default=None
@@ -172,7 +205,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
             not change.
         X : iterable of str, or sparse matrix of shape (n_documents, n_words)
             Texts, or that vectorizer's output for them.
-        y : array-like of shape (n_documents,)
+        y : array-like
             As in :meth:`fit`.
         unlabelled : collection of str, default=("-1",)
             The labels that mark an unlabelled document, beside missing and blank ones.
@@ -192,44 +225,74 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         classifier._check_parameters()
         classifier.vectorizer_ = topics.vectorizer_
         classifier.model_ = topics.model_
-        counts = classifier._counts(X, may_be_counted=True)
-        classifier.classes_, numbers = training_classes(y, counts.shape[0], unlabelled)
-        classifier._fit_classes(counts, numbers, draw_seed(random_state) % _SEED_LIMIT)
+        counts, pieces = classifier._count(X, may_be_counted=True)
+        n_texts = counts.shape[0] if pieces is None else len(pieces.clean_texts)
+        classifier.classes_, numbers = training_classes(y, n_texts, unlabelled)
+        classifier._fit_classes(counts, pieces, numbers, draw_seed(random_state) % _SEED_LIMIT)
         return classifier
 
+    @property
+    def multilabel_(self) -> bool:
+        """Whether a document may have several labels."""
+        check_is_fitted(self)
+        return hasattr(self, "competition_")
+
     def predict(self, X: Any) -> np.ndarray:
-        """Give each document's likeliest class. `X` is texts or counts, as it was for `fit`."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        """Give each document's likeliest class. `X` is texts or counts, as it was for `fit`.
+
+        With several labels, give an indicator matrix with a column for each of `classes_`, which
+        has a 1 wherever the probability is over a half.
+        """
+        probabilities = self.predict_proba(X)
+        if self.multilabel_:
+            return (probabilities > _LEAST_PROBABILITY).astype(int)
+        return self.classes_[probabilities.argmax(axis=1)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Give each document's probability of each of `classes_`.
 
-        A document with no known word gets the classes' shares of the labels.
+        With several labels, a row need not sum to 1. A document with no known word gets the
+        classes' shares of the labels.
         """
-        return softmax(self._scores(self._counts(X)), axis=1)
+        return self._probabilities(*self._rows(X))
 
     def prediction_table(self, X: Any) -> pd.DataFrame:
         """Give each document's `predicted_label` and its `probability`, as the commands do.
 
-        Both are missing for a document with no known word, of which the model can tell nothing.
-        `X` is as for :meth:`predict`, or is the output of `vectorizer_`.
+        Several labels are joined by "; ", and the probability is that of exactly those. Both are
+        missing for a document with no known word, of which the model can tell nothing. `X` is as
+        for :meth:`predict`, or is the output of `vectorizer_`.
         """
-        counts = self._counts(X, may_be_counted=True)
-        probabilities = softmax(self._scores(counts), axis=1)
-        best = pd.Series(self.classes_[probabilities.argmax(axis=1)], dtype=object)
-        has_known_word = self._has_known_word(counts)
+        counts, sources = self._rows(X, may_be_counted=True)
+        probabilities = self._probabilities(counts, sources)
+        if self.multilabel_:
+            chosen = probabilities > _LEAST_PROBABILITY
+            labels: Any = ["; ".join(map(str, self.classes_[row])) for row in chosen]
+            certainty = np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
+        else:
+            labels = self.classes_[probabilities.argmax(axis=1)]
+            certainty = probabilities.max(axis=1)
+        has_known_word = np.bincount(sources, self._has_known_word(counts)) > 0
         columns = {
-            "predicted_label": best.where(has_known_word),
-            "probability": np.where(has_known_word, probabilities.max(axis=1), np.nan),
+            "predicted_label": pd.Series(labels, dtype=object).where(has_known_word),
+            "probability": np.where(has_known_word, certainty, np.nan),
         }
         table = pd.DataFrame(columns)
         return table if index_of(X) is None else table.set_axis(index_of(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Give the accuracy on the documents that have a label."""
+        """Give the accuracy on the labelled documents. With several labels, all must be right."""
         predicted = self.predict(X)
-        is_labelled, labels = labels_of_documents(y, len(predicted), classes=self.classes_.tolist())
+        classes = self.classes_.tolist()
+        label_sets = read_label_sets(y, UNLABELLED, classes) if self.multilabel_ else None
+        if label_sets is None:
+            is_labelled, labels = labels_of_documents(y, len(predicted), classes=classes)
+        else:
+            check_length(label_sets.indicators, len(predicted))
+            is_labelled = label_sets.indicators[:, 0] >= 0
+            labels = label_sets.indicators[is_labelled]
+            # A label that the fit never saw is never predicted.
+            predicted = np.pad(predicted, ((0, 0), (0, labels.shape[1] - len(classes))))
         if not is_labelled.any():
             raise ValueError(
                 "None of these documents has a label, so there is nothing to score. In a search, "
@@ -280,7 +343,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         document : str, or one row of counts
             The document.
         label : one of `classes_`, default=None
-            The class to explain. By default the predicted one.
+            The class to explain. By default the likeliest.
         n_topics, n_words, vocabulary
             As in :meth:`explain_classes`.
 
@@ -289,24 +352,28 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         DataFrame
             The columns of :meth:`explain_classes`, and the label's `probability`. A last row, of
             the kind "rest", holds all other evidence, for and against. So `evidence` adds up to
-            the log of that probability, minus the mean of all classes' logs.
+            the log of that probability, minus the mean of all classes' logs. With several labels,
+            it adds up to the logit, and is that of the sentence which shows the label best.
         """
-        counts = self._counts(as_collection(document))
-        if counts.shape[0] != 1:
-            raise ValueError(f"Pass one document, not {counts.shape[0]}.")
+        counts, sources = self._rows(as_collection(document))
+        if sources[-1] > 0:
+            raise ValueError(f"Pass one document, not {sources[-1] + 1}.")
         classes = self.classes_.tolist()
         if label is not None and label not in classes:
             raise ValueError(f"There is no class {label!r}. Choose from {classes}.")
-        scores = self._scores(counts)[0]
-        chosen = scores.argmax() if label is None else classes.index(label)
+        probabilities = self._probabilities(counts, sources)[0]
+        chosen = probabilities.argmax() if label is None else classes.index(label)
+        logits = self._row_logits(counts, sources)
+        row = logits[:, chosen].argmax()
+        total = logits[row, chosen] - (0 if self.multilabel_ else logits[row].mean())
 
-        words, topics = self._features(counts)
+        words, topics = self._features(counts[[row]])
         by_word = words.toarray()[0] * self.coef_[chosen]
         # A topic counts only where the document has more of it than usual.
         by_topic = np.maximum(topics[0], 0) * self.topic_coef_[chosen]
         evidence = Evidence(split_model(self, vocabulary), n_topics, n_words)
-        table = evidence.table(by_topic, by_word, scores[chosen] - scores.mean())
-        table.insert(0, "probability", softmax(scores)[chosen])
+        table = evidence.table(by_topic, by_word, total)
+        table.insert(0, "probability", probabilities[chosen])
         table.insert(0, "label", classes[chosen])
         return table
 
@@ -314,6 +381,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.positive_only = True
+        tags.classifier_tags.multi_label = True
         tags.classifier_tags.poor_score = True  # on blobs of points, which are not counts
         return tags
 
@@ -325,7 +393,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
 
     def _check_parameters(self) -> None:
         (SEED | NONE).check_parameter(self, "random_state")
-        passage_words_of(self)
+        Splitter.of(self)
         model = self.model
         if model is None:
             return
@@ -346,19 +414,18 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         counted = fit_vectorizer(self, texts)
         self.vectorizer_ = counted.vectorizer
         counts = self._checked_output(counted.counts)
+        rows = counted.for_fit(vectors=vectors)
         self.model_ = fit_topics(
             self.model,
-            counts,
+            self._checked_output(rows.counts),
             len(self.classes_),
             seed,
             vectorizer=counted.vectorizer,
             vocabulary=words_of(counted.vectorizer),
-            n_unknown=counted.n_unknown,
-            vectors=None if vectors is None else counted.embeddings_by_row(vectors),
+            n_unknown=rows.n_unknown,
+            vectors=rows.vectors,
         )
-        if counted.passages is not None:
-            counts = self._checked_output(sum_by_text(counts, counted.passages.sources))
-        self._fit_classes(counts, numbers, seed)
+        self._fit_classes(counts, counted.passages, numbers, seed)
 
     def _fit_counts(self, X: Any, y: Any, vocabulary: Any, vectors: Any, seed: int) -> None:
         if self.split is not None:
@@ -373,38 +440,30 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         self.model_ = fit_topics(
             self.model, counts, len(self.classes_), seed, vocabulary=vocabulary, vectors=vectors
         )
-        self._fit_classes(counts, numbers, seed)
+        self._fit_classes(counts, None, numbers, seed)
 
-    def _fit_classes(self, X: csr_array, y: np.ndarray, seed: int) -> None:
-        """Learn the classes on top of `model_`. `y` holds class numbers, or -1."""
-        n_documents = column_sums(X, presence=True)
-        idf = 1 + np.log((1 + X.shape[0]) / (1 + n_documents))
-        idf[n_documents == 0] = 0
-        rows = _labelled_rows_and_a_sample(X, y, seed)
-        X = X[rows]
-        y = y[rows]
-        roots = np.sqrt(split_model(self.model_).proportions(X))
-        self.topic_means_ = roots.mean(axis=0)
-        topics = roots - self.topic_means_
-        topics[np.diff(X.indptr) == 0] = 0
+    def _fit_classes(self, X: csr_array, pieces: Pieces | None, y: np.ndarray, seed: int) -> None:
+        """Learn the classes on top of `model_`. `y` is from `training_classes`."""
+        X, sources = self._join_pieces(X, pieces, is_multilabel=y.ndim == 2)
+        self.__dict__.update(learn_classes(self.model_, X, sources, y, seed))
 
-        # Three linear classifiers, the experts, are each trusted as far as held-out labels say.
-        trust, self.cv_confusion_ = experts.cross_validate(X, idf, topics, y, seed)
-        n_held_out = self.cv_confusion_.sum()
-        self.cv_accuracy_ = float(self.cv_confusion_.trace() / n_held_out) if n_held_out else np.nan
+    def _rows(self, X: Any, *, may_be_counted: bool = False) -> tuple[csr_array, np.ndarray]:
+        """Return the counts of the rows that are scored, and the document of each."""
+        counts, pieces = self._count(X, may_be_counted=may_be_counted)
+        return self._join_pieces(counts, pieces, is_multilabel=self.multilabel_)
 
-        trained = experts.train(X, idf, topics, y, seed)
-        coef, self.topic_coef_, self.intercept_ = trained.joined(trust)
-        self.coef_ = coef.astype(np.float32, order="C")
-        self.word_weights_ = trained.word_weights
+    def _join_pieces(
+        self, counts: csr_array, pieces: Pieces | None, *, is_multilabel: bool
+    ) -> tuple[csr_array, np.ndarray]:
+        """Sum each text's pieces, unless each may have its own labels. Add each row's text."""
+        if pieces is not None:
+            if is_multilabel and pieces.are_sentences:
+                return counts, pieces.sources
+            counts = self._checked_output(sum_by_text(counts, pieces.sources))
+        return counts, np.arange(counts.shape[0])
 
-        class_means = (trained.members / trained.members.sum(axis=0)).T  # classes x documents
-        words = experts.word_features(X, self.word_weights_)
-        self.word_evidence_ = (self.coef_ * (class_means @ words)).astype(np.float32)
-        self.topic_evidence_ = self.topic_coef_ * np.maximum(class_means @ topics, 0)
-
-    def _counts(self, X: Any, *, may_be_counted: bool = False) -> csr_array:
-        """Return one row of counts for each document.
+    def _count(self, X: Any, *, may_be_counted: bool) -> tuple[csr_array, Pieces | None]:
+        """Return a row of counts for each document or piece, and any pieces.
 
         With `may_be_counted`, a classifier of texts also takes its vectorizer's output.
         """
@@ -415,16 +474,13 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
                     "This TopicClassifier was fitted on word counts, so it cannot read texts. "
                     "Count their words in the same way, or fit it on texts."
                 )
-            return check_counts(self, X, reset=False)
+            return check_counts(self, X, reset=False), None
         if may_be_counted and is_matrix(X):
-            return self._checked_output(X)
+            return self._checked_output(X), None
         texts = as_text_column(X, "A TopicClassifier that was fitted on texts")
-        passage_words = passage_words_of(self)
-        if passage_words is None:
-            return self._checked_output(self.vectorizer_.transform(texts))
-        passages = passages_of(texts, self.vectorizer_, passage_words)
-        counts = self.vectorizer_.transform(passages.texts)
-        return self._checked_output(sum_by_text(counts, passages.sources))
+        pieces = pieces_of(texts, self.vectorizer_, Splitter.of(self))
+        rows = texts if pieces is None else pieces.texts
+        return self._checked_output(self.vectorizer_.transform(rows)), pieces
 
     def _checked_output(self, counts: Any) -> csr_array:
         """Return the vectorizer's output as checked counts.
@@ -440,25 +496,30 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         topics[words.sum(axis=1) == 0] = 0
         return words, topics
 
-    def _scores(self, X: csr_array) -> np.ndarray:
-        """Return the log of each class's probability, apart from a constant for each document."""
+    def _probabilities(self, X: csr_array, sources: np.ndarray) -> np.ndarray:
+        """Return documents x classes, given the result of `_rows`."""
+        logits = self._row_logits(X, sources)
+        if self.multilabel_:
+            return expit(multilabel.max_by_text(logits, sources))
+        return softmax(logits, axis=1)
+
+    def _row_logits(self, X: csr_array, sources: np.ndarray) -> np.ndarray:
+        """Return each row's logits. For one class, they may all be off by a constant."""
         words, topics = self._features(X)
         scores = words @ self.coef_.T + topics @ self.topic_coef_.T + self.intercept_
-        # The intercepts were fitted to documents with words, and alone they can favour any class.
+        # The intercepts were fitted to rows with words, and alone they can favour any class.
+        is_empty = ~self._has_known_word(X)
+        if self.multilabel_:
+            scores = multilabel.row_logits(scores, self.competition_)
+            scores[is_empty] = -np.inf
+            is_text_empty = np.bincount(sources, ~is_empty) == 0
+            scores[is_text_empty[sources]] = logit(self.class_shares_)
+            return scores
         # The folds are stratified, so the held-out labels have the classes' shares. A class that
         # has none there has a single label.
-        class_sizes = np.maximum(self.cv_confusion_.sum(axis=1), 1)
-        scores[~self._has_known_word(X)] = np.log(class_sizes)
+        scores[is_empty] = np.log(np.maximum(self.cv_confusion_.sum(axis=1), 1))
         return scores
 
     def _has_known_word(self, X: csr_array) -> np.ndarray:
         """Return which documents have a word that the classes were learned with."""
         return X @ self.word_weights_ > 0
-
-
-def _labelled_rows_and_a_sample(X: csr_array, y: np.ndarray, seed: int) -> np.ndarray:
-    """Return the rows of all labelled documents and of a bounded sample of the others, in order."""
-    unlabelled = np.flatnonzero(y < 0)
-    rng = np.random.default_rng(seed)
-    sample = sample_rows(X[unlabelled], rng, _MOST_UNLABELLED_ROWS, _MOST_UNLABELLED_ENTRIES)
-    return np.union1d(np.flatnonzero(y >= 0), unlabelled[sample])

@@ -26,9 +26,9 @@ from sktopics._counts.rows import SparseRows
 from sktopics._fit.targets.leave_out import compiled_leave_out
 
 # Each expert's place in arrays of scores, intercepts and trust.
-_WORDS = 0
-_TOPICS = 1
-_PROFILES = 2
+WORDS = 0
+TOPICS = 1
+PROFILES = 2
 _N_EXPERTS = 3
 
 # The inverse strength of regularisation, scikit-learn's C, of the support vector machine.
@@ -93,19 +93,11 @@ class Experts:
     scores: np.ndarray  # experts x documents x classes
     members: np.ndarray  # documents x classes: the label, or guessed chances where there is none
 
-    def joined(self, trust: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the weighted sum's coefficients of words and of topics, and its intercepts.
-
-        Each is centred over the classes, which changes no probability.
-        """
-        word_coef = trust[_WORDS] * self.word_coef + trust[_PROFILES] * self.profile_coef
-        topic_coef = trust[_TOPICS] * self.topic_coef
-        intercepts = trust @ self.intercepts
-        return (
-            word_coef - word_coef.mean(axis=0),
-            topic_coef - topic_coef.mean(axis=0),
-            intercepts - intercepts.mean(axis=0),
-        )
+    def summed(self, trust: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the weighted sum's coefficients of words and of topics, and its intercepts."""
+        word_coef = trust[WORDS] * self.word_coef + trust[PROFILES] * self.profile_coef
+        topic_coef = trust[TOPICS] * self.topic_coef
+        return word_coef, topic_coef, trust @ self.intercepts
 
 
 def word_features(X: csr_array, weights: np.ndarray) -> csr_array:
@@ -129,8 +121,8 @@ def train(X: csr_array, idf: np.ndarray, topics: np.ndarray, y: np.ndarray, seed
     word_coef, word_intercept = _coefficients_by_class(svm, binary_share=1.0)
     topic_coef, topic_intercept = _coefficients_by_class(regression, binary_share=0.5)
     scores = np.zeros((_N_EXPERTS, len(y), n_classes), np.float32)
-    scores[_WORDS] = words @ word_coef.T + word_intercept
-    scores[_TOPICS] = topics @ topic_coef.T + topic_intercept
+    scores[WORDS] = words @ word_coef.T + word_intercept
+    scores[TOPICS] = topics @ topic_coef.T + topic_intercept
 
     # The first guess comes from those two experts alone, and later ones from all three.
     rows = SparseRows.from_csr(words)
@@ -138,7 +130,7 @@ def train(X: csr_array, idf: np.ndarray, topics: np.ndarray, y: np.ndarray, seed
     for _ in range(n_guesses):
         members = softmax(_combine(_GUESSING_TRUST, scores), axis=1).astype(np.float32)
         members[is_labelled] = one_hot_labels
-        profile_coef, scores[_PROFILES] = _fit_profiles(words, rows, members)
+        profile_coef, scores[PROFILES] = fit_profiles(words, rows, members)
 
     intercepts = np.array([word_intercept, topic_intercept, np.zeros_like(word_intercept)])
     return Experts(word_weights, word_coef, topic_coef, profile_coef, intercepts, scores, members)
@@ -153,7 +145,7 @@ def cross_validate(
     """
     n_classes = y.max() + 1
     confusion = np.zeros((n_classes, n_classes), int)
-    folds = _make_folds(y, seed)
+    folds = make_folds(y, seed)
     if not folds:
         return _TRUST_FOR_SUBJECTS, confusion
 
@@ -171,7 +163,7 @@ def cross_validate(
     return trust, confusion
 
 
-def _make_folds(y: np.ndarray, seed: int) -> list[np.ndarray]:
+def make_folds(y: np.ndarray, seed: int) -> list[np.ndarray]:
     """Return the rows to hold out in each fold. A class's only example is never held out.
 
     The rows are dealt out class by class, so that no fold takes all of a class.
@@ -263,7 +255,7 @@ def _purity(class_sums: np.ndarray, smoothing: float) -> np.ndarray:
     return np.square(shares).sum(axis=1)
 
 
-def _fit_profiles(
+def fit_profiles(
     words: csr_array, rows: SparseRows, members: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the profiles of classes x words, and the documents' scores, documents x classes.

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 
 from sktopics._base.labels import UNLABELLED, parse_labels, warn_if_minus_one_is_a_class
+from sktopics._estimators.classifier.label_sets import read_label_sets
 
 MAX_CLASSES = 1000
 
@@ -25,20 +26,34 @@ def labels_of_documents(
             "with -1 for each unlabelled document."
         )
     is_labelled, labels = parse_labels(y, classes=classes, unlabelled=unlabelled)
-    if len(is_labelled) != n_documents:
+    check_length(is_labelled, n_documents)
+    return is_labelled, labels
+
+
+def check_length(labels: np.ndarray, n_documents: int) -> None:
+    """Raise a `ValueError` unless there is an entry or a row of labels for each document."""
+    if len(labels) != n_documents:
         raise ValueError(
-            f"y has {len(is_labelled):,} labels for {n_documents:,} documents. Give one for each, "
+            f"y has {len(labels):,} labels for {n_documents:,} documents. Give one for each, "
             "with -1 for an unlabelled document."
         )
-    return is_labelled, labels
 
 
 def training_classes(
     y: Any, n_documents: int, unlabelled: Collection[str] = UNLABELLED
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the classes in the `y` of a fit, and each document's class number or -1."""
+    """Return the classes in the `y` of a fit, and each document's class number or -1.
+
+    If documents have several labels, each gets its row of an indicator matrix, or a row of -1.
+    """
     if isinstance(unlabelled, str):
         unlabelled = [unlabelled]
+    label_sets = read_label_sets(y, unlabelled)
+    if label_sets is not None:
+        classes, indicators = label_sets
+        check_length(indicators, n_documents)
+        _check_number_of(classes if (indicators == 1).any() else classes[:0])
+        return classes, indicators
     is_labelled, labels = labels_of_documents(y, n_documents, unlabelled=unlabelled)
     if labels.dtype.kind == "f" and len(labels):
         check_classification_targets(labels)

@@ -27,6 +27,10 @@ _NARROW_POWER = 0.18
 _BROAD_COHESION = 0.12
 _NARROW_COHESION = 0.22
 
+# Where subjects are broad, the merit is often level over a wide range, as from 20 to 80 topics for
+# the sentences of reviews. So take the fewest whose merit is within this share of the best.
+_BROAD_TOLERANCE = 0.025
+
 _FEWEST_TOPICS = 2
 
 # Each number that is tried is about this factor above the one before, and at least 1 above it.
@@ -70,21 +74,22 @@ def choose_number(
     n_clusters = math.ceil(_CLUSTERS_PER_TOPIC * most)
     numbers = _numbers_to_try(fewest, most)
     stages = dict(nested_clusters(spectrum, n_clusters, numbers, generator))
-    power = _choose_power(tfidf, stages[most].numpy(force=True))
+    breadth = _measure_breadth(tfidf, stages[most].numpy(force=True))
+    power = _NARROW_POWER + breadth * (_BROAD_POWER - _NARROW_POWER)
     merits = {}
     for number, assignments in stages.items():
         information = measure_information(presence, assignments, len(spectrum.words), number)
         merits[number] = max(information, 0) / number**power
-    return max(numbers, key=merits.__getitem__)  # of equals, the fewest
+    least_merit = (1 - breadth * _BROAD_TOLERANCE) * max(merits.values())
+    return next(number for number in numbers if merits[number] >= least_merit)
 
 
-def _choose_power(tfidf: csr_array, finest_clusters: np.ndarray) -> float:
-    """Return the power of the number of topics by which their information is divided."""
+def _measure_breadth(tfidf: csr_array, finest_clusters: np.ndarray) -> float:
+    """Return how broad the corpus's subjects are, from 0 for requests to 1 for news."""
     if not are_short(tfidf):
-        return _BROAD_POWER
+        return 1.0
     cohesions = [_BROAD_COHESION, _NARROW_COHESION]
-    powers = [_BROAD_POWER, _NARROW_POWER]
-    return float(np.interp(cohesion(tfidf, finest_clusters), cohesions, powers))
+    return float(np.interp(cohesion(tfidf, finest_clusters), cohesions, [1, 0]))
 
 
 def _numbers_to_try(fewest: int, most: int) -> list[int]:

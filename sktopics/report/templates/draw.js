@@ -1,7 +1,7 @@
 // Drawing: the map, and the words, examples and shares of the chosen topic.
 // The corpus's text reaches the page only as text nodes and attributes, never as markup.
 const byId = (id) => document.getElementById(id);
-const { topics, groups, periods, spellings } = JSON.parse(byId("data").textContent);
+const { topics, groups, periods, spellings, unit, byMention } = JSON.parse(byId("data").textContent);
 let current = null;  // the chosen topic
 let terms = [];  // for each term of the search, a function that tests a token
 
@@ -70,7 +70,7 @@ function describeShare(table, i) {
 
 function tooltip(table, i) {
   const size = table.documents[i] + table.no_topic[i];
-  return `${table.labels[i]}: ${describeShare(table, i)}, ${count(size, "document")}`;
+  return `${table.labels[i]}: ${describeShare(table, i)}, ${count(size, unit)}`;
 }
 
 function drawMap() {
@@ -122,7 +122,7 @@ function drawWords() {
   const full = Math.max(...rankings[step].flatMap((i) => [own[i], overall[i]]), MIN_FULL_BAR);
   byId("weight").value = (step / 10).toFixed(1);
   const rows = rankings[step].map((i) => {
-    const title = `${words[i]}: in ${percent(own[i])} of this topic's documents, and ${percent(overall[i])} of all`;
+    const title = `${words[i]}: in ${percent(own[i])} of this topic's, and ${percent(overall[i])} of all`;
     const value = percent(own[i], own[i] < 0.095 ? 1 : 0);  // two digits
     const bars = [bar("own", 0, own[i], full), bar("overall", 0, overall[i], full)];
     return barRow(highlight(words[i]), title, value, ...bars);
@@ -135,12 +135,18 @@ function drawExamples() {
   byId("examples").replaceChildren(...current.examples.map(makeExample));
 }
 
-// Return a quoted document. Every second one of its `pieces` is a word of the topic.
-function makeExample({ id, proportion, pieces }) {
-  const name = /^\d+$/.test(id) ? `Document ${id}` : id;
+// Return a quoted document or sentence. Every second one of its `pieces` is a word of the topic.
+function makeExample({ id, proportion, pieces, context }) {
+  const name = /^\d+(,|$)/.test(id) ? `${unit[0].toUpperCase()}${unit.slice(1)} ${id}` : id;
   const heading = [make("span", {}, ...highlight(name)), make("span", {}, `${percent(proportion, 0)} this topic`)];
   const body = pieces.flatMap((text, i) => (i % 2 === 1 ? make("mark", {}, ...highlight(text)) : highlight(text)));
-  return make("article", {}, make("p", { class: "note" }, ...heading), make("p", { dir: "auto" }, ...body));
+  const article = make("article", {}, make("p", { class: "note" }, ...heading), make("p", { dir: "auto" }, ...body));
+  if (context?.some(Boolean)) {
+    const [before, after] = context;
+    const sentence = make("mark", { class: "sentence" }, pieces.join(""));
+    article.append(make("blockquote", { dir: "auto" }, `${before} `, sentence, ` ${after}`));
+  }
+  return article;
 }
 
 function drawGroups() {

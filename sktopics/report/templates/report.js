@@ -38,8 +38,8 @@ function drawHeading() {
   byId("name").replaceChildren(badge(current), make("span", {}, ...highlight(current.name)));
   byId("top-words").replaceChildren(...highlight(current.words.slice(0, 10).join(", ")));
   byId("facts").textContent = [
-    `${percent(current.share)} of the collection${describeInterval(...current.interval)}`,
-    `main topic of ${count(current.documents, "document")}`,
+    `${percent(current.share)} of the ${byMention ? "texts mention it" : "collection"}${describeInterval(...current.interval)}`,
+    `${byMention ? "that is" : "main topic of"} ${count(current.documents, unit)}`,
     ...scores.map((key) => `${key} ${current[key].toFixed(2)}`),
   ].join(" · ");
 }
