@@ -16,7 +16,8 @@ _LEAST_SHARE_WITH_SENTENCES = 0.4
 _LEAST_TEXTS = 20
 
 # The most agreement between the sentences of a text at which they seem to be about several things.
-_MOST_AGREEMENT = 0.15
+# Reviews have about 0.15, newsgroup posts 0.4, and news 0.7.
+_MOST_AGREEMENT = 0.25
 
 
 def measure_agreement(corpus: ModelledCorpus, texts: list[str]) -> float | None:

@@ -157,6 +157,7 @@ def fit_vectorizer(
     analyzer = vectorizer.learn_analyzer(texts)
     pieces = None
     if splitter is not None:
+        splitter.spare_remarks(analyzer)
         results = [analyzer._clean(text) for text in texts]
         pieces = splitter.cut(texts, [clean_text for clean_text, _ in results], analyzer)
     rows = texts if pieces is None else pieces.texts

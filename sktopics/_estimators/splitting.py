@@ -10,8 +10,12 @@ from scipy.sparse import csr_array
 from sktopics._base.checks import COUNT, one_of
 from sktopics._counts.continuations import find_statements
 from sktopics._words.languages import language_codes
+from sktopics._words.lines import AttachedLine
+from sktopics._words.markup import check_texts
+from sktopics._words.messages import may_be_remark
+from sktopics._words.pieces import cut_into_clauses
 from sktopics._words.small_talk import says_nothing
-from sktopics.text import split_passages, split_sentences
+from sktopics.text import TextAnalyzer, split_passages
 
 PASSAGE_WORDS = 200  # the default of `passage_words`
 _SPLITS = one_of(None, "passages", "sentences")
@@ -34,7 +38,13 @@ class Pieces:
     """The whole texts, without their markup and boilerplate."""
     given_texts: list[str]
     """The whole texts as they were given."""
-    are_sentences: bool
+    opens_sentence: np.ndarray | None = None
+    """Whether each piece opens a sentence, and is no later clause of one. None for passages."""
+
+    @property
+    def are_sentences(self) -> bool:
+        """Whether the pieces are sentences and clauses."""
+        return self.opens_sentence is not None
 
     @property
     def noun(self) -> str:
@@ -46,7 +56,9 @@ class Pieces:
 
         None means that a fit takes the pieces as they are.
         """
-        return find_statements(csr_array(counts), self.sources) if self.are_sentences else None
+        if self.opens_sentence is None:
+            return None
+        return find_statements(csr_array(counts), self.sources, self.opens_sentence)
 
 
 @dataclass(frozen=True)
@@ -64,16 +76,30 @@ class Splitter:
             return cls(split, int(COUNT.check_parameter(estimator, "passage_words")))
         return None if split is None else cls(split)
 
+    def spare_remarks(self, analyzer: TextAnalyzer) -> None:
+        """For sentences, take the short lines that have a subject out of an analyzer's boilerplate.
+
+        Many people may end on the same complaint. A footer that is kept by mistake does little harm
+        here, since it is a piece of its own and draws no text into its topic.
+        """
+        if self.split == "sentences" and isinstance(analyzer.boilerplate, dict):
+            analyzer.boilerplate = {
+                line: n_documents
+                for line, n_documents in analyzer.boilerplate.items()
+                if not (isinstance(line, AttachedLine) and may_be_remark(line))
+            } or None
+
     def cut(self, texts: list[str], clean_texts: list[str], analyzer: Any) -> Pieces:
         """Cut the texts, as far as a vectorizer's `analyzer` has left them in `clean_texts`."""
         if self.split == "passages":
             written, sources = split_passages(clean_texts, self.passage_words)
-            return Pieces(written, sources, written, clean_texts, texts, are_sentences=False)
-        written, sources = split_sentences(clean_texts, _languages_of(analyzer))
+            return Pieces(written, sources, written, clean_texts, texts)
+        codes = _languages_of(analyzer)
+        written, sources, opens_sentence = cut_into_clauses(check_texts(clean_texts), codes)
         are_silent = find_small_talk(written, analyzer)
         pairs = zip(written, are_silent, strict=True)
         counted = ["" if is_silent else piece for piece, is_silent in pairs]
-        return Pieces(counted, sources, written, clean_texts, texts, are_sentences=True)
+        return Pieces(counted, sources, written, clean_texts, texts, opens_sentence)
 
 
 def find_small_talk(texts: Iterable[str], analyzer: Any) -> np.ndarray:

@@ -99,7 +99,13 @@ def _plausible_text_columns(
         return named_prose | rivals
 
     candidates = prose | {place for place in named if lengths[place] >= PROSE_WORDS}
-    return candidates or named
+    varying = {place for place in candidates if not _is_constant(sample, place)}
+    return varying or candidates or named
+
+
+def _is_constant(sample: Sequence[Row], place: int) -> bool:
+    """Return whether every row has the same cell, as where a column holds a note."""
+    return len({str(row.cells[place : place + 1]) for row in sample}) == 1
 
 
 def _list_columns(columns: Sequence[str], places: Sequence[int], source: Source) -> str:

@@ -58,9 +58,10 @@ _OTHER_JOINTS = (
 
 # A clause that has one of these words goes on about the clause before it,
 _POINTING_BACK = frozenset("it they them which whom whose es".split())
-# and so does one that has one of these among its first words.
+# and so does one that has one of these among its first words. "e" opens "e.g.".
 _CONTINUING = frozenset(
-    "this that who where he she so because including especially such dass weil qui que che".split()
+    "this that who where he she so because including especially such "
+    "e eg ie dass weil qui que che".split()
 )
 _N_OPENING_WORDS = 2
 

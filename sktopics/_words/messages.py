@@ -92,6 +92,13 @@ _SIGNATURE = re.compile(
     re.IGNORECASE,
 )
 
+# A remark has at most this many words, and none of those with which a footer describes its message.
+_MOST_REMARK_WORDS = 10
+_ABOUT_THE_MESSAGE = re.compile(
+    r"\b(?:e-?mail|message|confidential|posted|sent|unsubscribe|reserved)|[@\u00a9]|\d{4}",
+    re.IGNORECASE,
+)
+
 
 def subject_words(line: str) -> frozenset[str]:
     """Return a line's words in lower case, but no formula, name, address, courtesy or grammar.
@@ -151,3 +158,10 @@ def is_bare_formula(line: str) -> bool:
 def is_first_person(line: str) -> bool:
     """Return whether the writer speaks of themselves, other than as in "Sent from my phone"."""
     return bool(_FIRST_PERSON.search(line)) and not _SIGNATURE.search(line)
+
+
+def may_be_remark(line: str) -> bool:
+    """Return whether a line is short and has a subject, as "The wifi never worked" has."""
+    if _ABOUT_THE_MESSAGE.search(line) or line.rstrip().endswith((":", "?")):
+        return False
+    return count_words(line) <= _MOST_REMARK_WORDS and bool(subject_words(line))

@@ -39,14 +39,21 @@ def split_sentences(
     >>> split_sentences([review]).texts
     ['Dr. Lee was kind,', 'but the wifi never worked.', 'small but clean']
     """
-    codes = language_codes(language)
-    pieces = []
+    pieces, sources, _ = cut_into_clauses(check_texts(texts), language_codes(language))
+    return Passages(pieces, sources)
+
+
+def cut_into_clauses(
+    texts: list[str], codes: tuple[str, ...]
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Return the pieces, each one's text, and whether each opens a sentence."""
+    pieces: list[str] = []
     sources = []
-    for position, text in enumerate(check_texts(texts)):
-        clauses: list[str] = []
-        for sentence in find_sentences(text, codes):
-            clauses += find_clauses(sentence, codes)
-        for piece in clauses or [""]:
-            pieces.append(piece)
-            sources.append(position)
-    return Passages(pieces, np.array(sources, dtype=int))
+    opens_sentence = []
+    for position, text in enumerate(texts):
+        for sentence in list(find_sentences(text, codes)) or [""]:
+            for number, clause in enumerate(find_clauses(sentence, codes)):
+                pieces.append(clause)
+                sources.append(position)
+                opens_sentence.append(number == 0)
+    return pieces, np.array(sources, dtype=int), np.array(opens_sentence, dtype=bool)

@@ -50,6 +50,10 @@ _LEAST_FORM_SHARE = 0.9
 # A line is a message itself if it is all that is said in more than this share of its documents.
 _MOST_ALONE_SHARE = 0.2
 
+# A line is no footer if it opens more than this share of its documents, as one of many complaints
+# that people list in any order does.
+_MOST_OPENING_SHARE = 0.2
+
 # Variety is the number of different messages for each document. Among a line's documents it must be
 # this share of the whole corpus's. Stock phrases that go with one complaint vary less.
 _LEAST_RELATIVE_VARIETY = 0.25
@@ -117,6 +121,7 @@ class RepeatedLines:
         Up to `lines_after` other lines, such as a name, may come after them.
         """
         common = self._common_lines(least)
+        common -= self._find_openers(common)
         attachments = defaultdict[bytes, _Attachments](_Attachments)
         for document in self._documents_with(common):
             # The first line after the greetings is the message, and never a footer.
@@ -186,6 +191,19 @@ class RepeatedLines:
             key
             for key, n_documents in self._n_distinct_holding.items()
             if n_documents >= least and not self._is_data(key)
+        }
+
+    def _find_openers(self, keys: Set[bytes]) -> set[bytes]:
+        """Return those of the lines that have a subject, and often open a document of several."""
+        n_opened = Counter[bytes]()
+        for document in self._documents_with(keys):
+            first, *below = document[self._count_greetings(document) :] or document
+            if first in keys and below:
+                n_opened[first] += self.copies[document]
+        return {
+            key
+            for key, n_documents in n_opened.items()
+            if n_documents > _MOST_OPENING_SHARE * self.n_holding[key] and self._subject_words(key)
         }
 
     def _documents_with(self, keys: Set[bytes]) -> Iterator[Document]:

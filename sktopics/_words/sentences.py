@@ -65,7 +65,7 @@ _OTHER_END = re.compile(r"[;\u061b](?=\s)|[\uff1b\u2026]|(?<=\.)\.(?![./\\])")
 _MARKER_AT_LINE_START = re.compile(
     r"^[ \t>]*+(?:[-*+\u2013\u2014]|\(?\d{1,2}[.)]|\(?[a-z]\))[ \t]++", re.MULTILINE
 )
-_BULLET = re.compile("[\u2022\u2023\u25aa\u25cf\u25e6]")
+_BULLET = re.compile("[\u2022\u2023\u25aa\u25cf\u25e6] ?")
 # Within a line, numbers mark a list only if the text has a 1 and a 2 of this form.
 _NUMBER_IN_LINE = re.compile(r"(?<!\S)\(?(?P<number>\d)[.)](?= )")
 
@@ -115,7 +115,7 @@ def _blank_markers(text: str) -> str:
 
     if {"1", "2"} <= set(_NUMBER_IN_LINE.findall(text)) and _opens_a_list(text):
         text = _NUMBER_IN_LINE.sub(line_ends, text)
-    return _BULLET.sub("\n", _MARKER_AT_LINE_START.sub(line_ends, text))
+    return _BULLET.sub(line_ends, _MARKER_AT_LINE_START.sub(line_ends, text))
 
 
 def _opens_a_list(text: str) -> bool:

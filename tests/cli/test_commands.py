@@ -71,7 +71,7 @@ def test_transform_gives_an_unrelated_text_no_topic(run, fitted, tmp_path):
     printed = run("transform", fitted, tmp_path / "new.txt")
     table = pd.read_csv(io.StringIO(printed.out), dtype={"topic": "Int64"})
     expected = document_table(sktopics.load(fitted / "model.sktopics"), texts)
-    assert table.columns[-3:].tolist() == ["topic_2", "name", "fit"]
+    assert table.columns[-5:].tolist() == ["topic_2", "name", "fit", "subjects", "subject_numbers"]
     assert table["topic"].isna().tolist() == [False, True, False] and "1 have no" in printed.err
     pd.testing.assert_frame_equal(
         table[expected.columns], expected.reset_index(drop=True), atol=1e-5, check_dtype=False

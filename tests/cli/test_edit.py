@@ -71,7 +71,11 @@ def test_all_numbers_mean_the_topics_as_last_seen(edit, run, first, tmp_path):
     assert_allclose(after["topic"].clip(upper=3), expected)
     assert set(after["name"][expected == 0]) == {"'=a;b"}
     topics = pd.read_csv(new / "topics.csv")
-    assert topics.columns.tolist() == [*pd.read_csv(first / "topics.csv"), "name"]
+    assert topics.columns.tolist() == [
+        *pd.read_csv(first / "topics.csv").columns[:-1],
+        "name",
+        "share_of",
+    ]
     assert "Billing" in (new / "report.html").read_text(encoding="utf-8")
     assert ",Billing," in run("transform", new, first / "old.csv").out
     edit("--reduce", 4, model=new, out="third")  # its own table gives the names back unchanged
@@ -94,7 +98,7 @@ SAVED = {
         path, index=False, sep="\t", encoding="utf-16"
     ),
     "titled": lambda table, path: path.write_text(
-        "Our topics,,,,,\n\n" + table.to_csv(index=False) + ",,,,,\n,,1,,,\n", encoding="utf-8"
+        "Our topics,,,,,,\n\n" + table.to_csv(index=False) + ",,,,,,\n,,1,,,,\n", encoding="utf-8"
     ),
     "two columns": lambda table, path: table[["name", "topic"]].dropna().to_csv(path, index=False),
 }

@@ -92,7 +92,7 @@ def test_a_results_folder_of_release_0_2_0(run, kind, tmp_path):
         io.StringIO(run("transform", folder, file).out),
         tmp_path / "again/documents.csv",
     ):
-        again = pd.read_csv(again)
+        again = pd.read_csv(again).drop(columns=["subjects", "subject_numbers"])
         pd.testing.assert_frame_equal(again, written[again.columns], atol=1e-4)
 
     model = sktopics.load(folder / "model.sktopics")

@@ -69,7 +69,9 @@ def test_tables_count_passages_but_for_the_table_of_documents(model):
         np.array(list("ab") * 6)[SOURCES],
         cluster=SOURCES,
     )
-    pd.testing.assert_frame_equal(shares, by_hand)
+    pd.testing.assert_frame_equal(
+        shares, by_hand.assign(share_of="passages mainly about the topic")
+    )
     assert "passage of one of 12" in TopicReport(model, BOOKS).html()
     explained = inspection.explain_document(model, BOOKS[3])
     assert_allclose(explained["proportion"].iloc[0], model.transform(BOOKS[3:4]).max(), atol=1e-6)

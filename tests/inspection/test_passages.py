@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from sktopics._analysis.corpus import read_corpus
+from sktopics._estimators.splitting import Pieces
 from sktopics.inspection import (
     document_table,
     explain_document,
@@ -31,7 +32,9 @@ WRITERS = np.arange(12) // 2
 
 
 def as_passages(model, passages, sources):
-    return replace(read_corpus(model, passages), sources=sources, origins=sources)
+    texts = pd.Series(passages).groupby(sources).agg(" ".join).tolist()
+    pieces = Pieces(passages, sources, passages, texts, texts)
+    return replace(read_corpus(model, passages), pieces=pieces, origins=sources)
 
 
 CORPUS = as_passages(MODEL, PASSAGES, SOURCES)
@@ -43,7 +46,9 @@ def test_shares_are_of_passages_and_intervals_count_each_text_or_writer_once(by)
     for cluster, expected in [(None, SOURCES), (WRITERS, WRITERS[SOURCES])]:
         assert_frame_equal(
             prevalence(MODEL, CORPUS, by, cluster=cluster),
-            prevalence(MODEL, PASSAGES, spread, cluster=expected),
+            prevalence(MODEL, PASSAGES, spread, cluster=expected).assign(
+                share_of="passages mainly about the topic"
+            ),
         )
 
 

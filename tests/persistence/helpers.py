@@ -40,7 +40,7 @@ def outputs(pipeline, texts):
         found |= {"names": list(map(str, model.topic_names_)), "topics": model.predict(counts)}
     if hasattr(vectorizer, "vocabulary_"):
         found["words"] = split_model(pipeline).words  # a ranking would hang on near ties
-    if getattr(pipeline[0], "split", None):
+    if getattr(pipeline[0], "split", None) and not is_classifier(pipeline):
         found["pooled"] = pipeline.transform(texts)
     if is_classifier(pipeline):
         margins = getattr(pipeline, "decision_function", None) or pipeline.predict_proba

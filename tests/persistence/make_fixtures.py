@@ -73,6 +73,12 @@ def models():
         "s2wtm_classifier": make_pipeline(TopicClassifier(S2WTMTransformer(**s2wtm), None, 0)),
         "s2wtm_edited": make_pipeline(CountVectorizer(), S2WTMTransformer(**s2wtm)),
         "nstm_edited": make_pipeline(TopicVectorizer(NSTMTransformer(**nstm))),
+        "nstm_sentences": make_pipeline(
+            TopicVectorizer(NSTMTransformer(**nstm), split="sentences")
+        ),
+        "s2wtm_multilabel": make_pipeline(
+            TopicClassifier(S2WTMTransformer(**s2wtm), None, 0, split="sentences")
+        ),
         "s2wtm_passages": make_pipeline(
             TopicVectorizer(S2WTMTransformer(**s2wtm), split="passages", passage_words=4)
         ),
@@ -102,6 +108,11 @@ def main(folder=FOLDER / f"v{FORMAT_VERSION}"):
         elif name.endswith("_passages"):  # with boilerplate, and a text on two subjects
             model.fit([f"{text}\n{FOOTER}" for text in texts])
             new.insert(0, f"{new[1]}\n\n{new[2]}\n{FOOTER}")
+        elif name.endswith(("_sentences", "_multilabel")):  # with texts on two subjects
+            order = np.random.default_rng(0).permutation(len(texts)).reshape(-1, 2)
+            cells = [f"{labels[a]}; {labels[b]}" for a, b in order]
+            model.fit([f"{texts[a]}. {texts[b]}" for a, b in order], cells)
+            new.insert(0, f"{new[1]}, but {new[2]}. Thanks.")
         else:
             model.fit(texts, labels)
         sktopics.save(model, folder / f"{name}.sktopics")

@@ -14,6 +14,7 @@ from sktopics import S2WTMTransformer, TopicVectorizer
 from sktopics.datasets import LemmaAnalyzer
 from sktopics.report import TopicReport
 from tests.inspection.planted import SUBJECTS, Given, make_texts, planted_model, random_model
+from tests.reviews import make_reviews, text_model
 from tests.text.conversations import with_inserts
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -310,3 +311,16 @@ def test_topics_can_be_read_without_javascript(browser, report):
     page = browser.new_page(offline=True, java_script_enabled=False)
     page.set_content(report.html())
     assert sorted(listed(page)) == ["Food", "Pets", "Ships"]
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_a_sentence_is_marked_within_its_text(show, width):
+    texts, truth = make_reviews()
+    texts = [f"{text} So <i> 1 < 2 </script" for text in texts]
+    page = show(TopicReport(text_model().fit(texts), texts), width)
+    page.locator("#together button[data-topic='1']").first.click()
+    assert f"{truth[:, 1].mean():.1%} of the texts mention it" in page.inner_text("#facts")
+    example = page.locator("#examples article").first
+    assert example.locator("mark.sentence").inner_text() == example.locator("p").last.inner_text()
+    assert example.locator("blockquote").inner_text().endswith("1 < 2 </script")
+    assert page.evaluate(CUT_OFF, "html, #together") == []

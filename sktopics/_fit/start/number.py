@@ -6,6 +6,7 @@ measures how much a document's cluster tells about its words, and takes the K wi
     merit = information / K ** power
 
 So twice as many topics must tell 13% to 23% more. Cutting one subject in two tells next to nothing.
+If subjects are broad, fewer topics with nearly the same merit are preferred.
 """
 
 import math
@@ -27,9 +28,10 @@ _NARROW_POWER = 0.18
 _BROAD_COHESION = 0.12
 _NARROW_COHESION = 0.22
 
-# Where subjects are broad, the merit is often level over a wide range, as from 20 to 80 topics for
-# the sentences of reviews. So take the fewest whose merit is within this share of the best.
-_BROAD_TOLERANCE = 0.025
+# Where subjects are broad, the merit is often level over a wide range, as from 13 to 90 topics for
+# the sentences of reviews. More topics than a reader takes in at once must then gain this share.
+_BROAD_TOLERANCE = 0.05
+_READABLE_TOPICS = 20
 
 _FEWEST_TOPICS = 2
 
@@ -80,8 +82,10 @@ def choose_number(
     for number, assignments in stages.items():
         information = measure_information(presence, assignments, len(spectrum.words), number)
         merits[number] = max(information, 0) / number**power
-    least_merit = (1 - breadth * _BROAD_TOLERANCE) * max(merits.values())
-    return next(number for number in numbers if merits[number] >= least_merit)
+    best = max(numbers, key=merits.__getitem__)  # of equals, the fewest
+    least_merit = (1 - breadth * _BROAD_TOLERANCE) * merits[best]
+    candidates = [number for number in numbers if number >= min(best, _READABLE_TOPICS)]
+    return next(number for number in candidates if merits[number] >= least_merit)
 
 
 def _measure_breadth(tfidf: csr_array, finest_clusters: np.ndarray) -> float:
