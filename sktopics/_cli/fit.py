@@ -1,4 +1,4 @@
-"""`sktopics fit`: from a file of documents to a model, two tables and a report."""
+"""`sktopics fit`: from a file of documents to a model, tables and a report."""
 
 from argparse import Namespace
 from typing import Any

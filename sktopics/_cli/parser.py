@@ -47,7 +47,7 @@ def build_parser() -> ArgumentParser:
         ("demo", "fit both models on SciPy's docstrings, with no download", _define_demo),
         (
             "fit",
-            "find the topics of a file, and write a model, two tables and a report",
+            "find the topics of a file, and write a model, tables and a report",
             _define_fit,
         ),
         ("edit", "name, merge, drop, split or add a saved model's topics", _define_edit),

@@ -5,34 +5,29 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 import sktopics
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._analysis.documents import tabulate_pieces
-from sktopics._analysis.names import label_rows
 from sktopics._base.files import atomic_paths
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.formats import check_folder_name
-from sktopics._cli.labels import classifier_in, classifier_input, print_classes
+from sktopics._cli.labels import classifier_input, print_classes
 from sktopics._cli.output import (
     BYTE_ORDER_MARK,
-    EXCERPT_LENGTH,
     open_csv,
     print_topics,
     report_options,
     say,
     write_csv,
 )
-from sktopics._estimators.parts import topic_words
+from sktopics._cli.tables import tabulate_rows, tabulate_sentences
 from sktopics.datasets import Documents
-from sktopics.inspection import document_table, topic_table
+from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
 
 _RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")
 _SENTENCES = "sentences.csv"  # a further result of a model of sentences
 _SENTENCES_HEADER = f"{BYTE_ORDER_MARK}id,start,end,sentence,topic,name,".encode()
-_WORDS_BESIDE_A_DOCUMENT = 3  # of its topic
 
 
 def claim_results(options: Namespace, inputs: list[Any], is_by_sentence: bool) -> None:
@@ -75,7 +70,7 @@ def write_results(
         report.write_html(report_file)
         for sentences_file in others:
             with open_csv(sentences_file) as file:
-                write_csv(_tabulate_sentences(corpus, documents), file)
+                write_csv(tabulate_sentences(corpus, documents), file)
     if not corpus.is_by_sentence:
         _remove_earlier_sentences(options)
 
@@ -85,43 +80,6 @@ def write_results(
         print_classes(model, labels)
     names = ", ".join(path.name for path in paths)
     say(options, f"Wrote {names}. Open {options.out / 'report.html'} in a browser.")
-
-
-def tabulate_rows(
-    model: Any, corpus: ModelledCorpus, documents: Documents, labels: np.ndarray | None = None
-) -> pd.DataFrame:
-    """Return the table of documents.csv, which has a row for each row of the user's file."""
-    by_text = corpus.by_text()
-    placed = document_table(model, by_text).reset_index(drop=True)
-    headings = dict(enumerate(topic_words(corpus.parts, _WORDS_BESIDE_A_DOCUMENT)))
-
-    table = pd.DataFrame({"id": documents.ids})
-    if documents.groups is not None:
-        table["group"] = documents.groups
-    if documents.dates is not None:
-        table["date"] = documents.dates
-    table = table.join(placed[["topic", "proportion"]])
-    table["words"] = placed["topic"].map(headings)
-    table["n_words"] = by_text.lengths.astype(int)
-    table["excerpt"] = [" ".join(text[:EXCERPT_LENGTH].split()) for text in documents.texts]
-    proportions = pd.DataFrame(by_text.proportions).add_prefix("topic_")
-    table = table.join([proportions, placed[["name", "fit"]]])
-    if labels is not None:
-        table = table.assign(label=labels)
-    classifier = classifier_in(model)
-    if classifier is not None:
-        table = table.join(classifier.prediction_table(classifier_input(corpus, documents.texts)))
-    names = label_rows(corpus.parts, None, np.arange(corpus.parts.n_topics))
-    mentioned = [np.flatnonzero(row) for row in corpus.mentions]
-    table["subjects"] = ["; ".join(names[topics]) for topics in mentioned]
-    table["subject_numbers"] = ["; ".join(map(str, topics)) for topics in mentioned]
-    return table
-
-
-def _tabulate_sentences(corpus: ModelledCorpus, documents: Documents) -> pd.DataFrame:
-    """Return the table of sentences.csv, which leaves out the empty piece of an empty text."""
-    table = tabulate_pieces(corpus, list(documents.ids), None)
-    return table[table["text"] != ""].rename(columns={"document": "id", "text": "sentence"})
 
 
 def _remove_earlier_sentences(options: Namespace) -> None:

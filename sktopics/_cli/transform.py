@@ -22,7 +22,7 @@ from sktopics._cli.inputs import (
 )
 from sktopics._cli.names import names_table, with_typed_names
 from sktopics._cli.output import say
-from sktopics._cli.results import tabulate_rows
+from sktopics._cli.tables import tabulate_rows
 from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import Documents, iter_documents
 

@@ -102,13 +102,17 @@ class Splitter:
         return Pieces(counted, sources, written, clean_texts, texts, opens_sentence)
 
 
-def find_small_talk(texts: Iterable[str], analyzer: Any) -> np.ndarray:
+def find_small_talk(texts: Iterable[Any], analyzer: Any) -> np.ndarray:
     """Return which texts say nothing, as "Thanks." does, in the languages of `analyzer`."""
     codes = _languages_of(analyzer)
     keep_words = getattr(analyzer, "keep_words", None)
     kept = set() if keep_words is None else set(" ".join(keep_words).lower().split())
-    flags = (len(text) <= _LONGEST_SMALL_TALK and says_nothing(text, codes, kept) for text in texts)
-    return np.fromiter(flags, bool)
+
+    def is_small_talk(text: Any) -> bool:
+        is_short = isinstance(text, str) and len(text) <= _LONGEST_SMALL_TALK
+        return is_short and says_nothing(text, codes, kept)
+
+    return np.fromiter(map(is_small_talk, texts), bool)
 
 
 def _languages_of(analyzer: Any) -> tuple[str, ...]:

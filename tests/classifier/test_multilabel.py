@@ -38,6 +38,7 @@ def by_sentence():
     [
         ["a; b", "b", "", "c;A", "a;"],
         pd.Series(["a ; b", "b", None, "a; c", "a"]),
+        pd.DataFrame({"tags": ["a; b", "b", None, "a; c", "a"]}),
         [["a", "b"], ("b",), None, {"a", "c"}, "a"],
         pd.Series([["a", "b"], ["b"], np.nan, ["a", "c"], ["a"]]),
         np.array([["a", "b"], ["b", ""], ["", ""], ["a", "c"], ["a", ""]]),

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import expit, logit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils import get_tags
@@ -17,7 +16,7 @@ from sktopics._base.checks import NONE, SEED
 from sktopics._base.labels import UNLABELLED
 from sktopics._base.texts import as_collection, as_text_column
 from sktopics._counts.matrix import is_matrix
-from sktopics._estimators.classifier import experts, multilabel
+from sktopics._estimators.classifier import scoring
 from sktopics._estimators.classifier.explanations import Evidence
 from sktopics._estimators.classifier.label_sets import read_label_sets
 from sktopics._estimators.classifier.labels import (
@@ -254,7 +253,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         With several labels, a row need not sum to 1. A document with no known word gets the
         classes' shares of the labels.
         """
-        return self._probabilities(*self._rows(X))
+        return scoring.class_probabilities(self, *self._rows(X))
 
     def prediction_table(self, X: Any) -> pd.DataFrame:
         """Give each document's `predicted_label` and its `probability`, as the commands do.
@@ -264,7 +263,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         for :meth:`predict`, or is the output of `vectorizer_`.
         """
         counts, sources = self._rows(X, may_be_counted=True)
-        probabilities = self._probabilities(counts, sources)
+        probabilities = scoring.class_probabilities(self, counts, sources)
         if self.multilabel_:
             chosen = probabilities > _LEAST_PROBABILITY
             labels: Any = ["; ".join(map(str, self.classes_[row])) for row in chosen]
@@ -272,7 +271,7 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         else:
             labels = self.classes_[probabilities.argmax(axis=1)]
             certainty = probabilities.max(axis=1)
-        has_known_word = np.bincount(sources, self._has_known_word(counts)) > 0
+        has_known_word = scoring.has_known_word(self, counts, sources)
         columns = {
             "predicted_label": pd.Series(labels, dtype=object).where(has_known_word),
             "probability": np.where(has_known_word, certainty, np.nan),
@@ -361,13 +360,13 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         classes = self.classes_.tolist()
         if label is not None and label not in classes:
             raise ValueError(f"There is no class {label!r}. Choose from {classes}.")
-        probabilities = self._probabilities(counts, sources)[0]
+        probabilities = scoring.class_probabilities(self, counts, sources)[0]
         chosen = probabilities.argmax() if label is None else classes.index(label)
-        logits = self._row_logits(counts, sources)
+        logits = scoring.row_logits(self, counts, sources)
         row = logits[:, chosen].argmax()
         total = logits[row, chosen] - (0 if self.multilabel_ else logits[row].mean())
 
-        words, topics = self._features(counts[[row]])
+        words, topics = scoring.row_features(self, counts[[row]])
         by_word = words.toarray()[0] * self.coef_[chosen]
         # A topic counts only where the document has more of it than usual.
         by_topic = np.maximum(topics[0], 0) * self.topic_coef_[chosen]
@@ -488,38 +487,3 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
         The check runs on a copy, since it sets `n_features_in_`, which means nothing for texts.
         """
         return check_counts(self._unfitted(), counts, reset=True)
-
-    def _features(self, X: csr_array) -> tuple[csr_array, np.ndarray]:
-        """Return the features of words and of topics. A document with no known word has zeros."""
-        words = experts.word_features(X, self.word_weights_)
-        topics = np.sqrt(split_model(self.model_).proportions(X)) - self.topic_means_
-        topics[words.sum(axis=1) == 0] = 0
-        return words, topics
-
-    def _probabilities(self, X: csr_array, sources: np.ndarray) -> np.ndarray:
-        """Return documents x classes, given the result of `_rows`."""
-        logits = self._row_logits(X, sources)
-        if self.multilabel_:
-            return expit(multilabel.max_by_text(logits, sources))
-        return softmax(logits, axis=1)
-
-    def _row_logits(self, X: csr_array, sources: np.ndarray) -> np.ndarray:
-        """Return each row's logits. For one class, they may all be off by a constant."""
-        words, topics = self._features(X)
-        scores = words @ self.coef_.T + topics @ self.topic_coef_.T + self.intercept_
-        # The intercepts were fitted to rows with words, and alone they can favour any class.
-        is_empty = ~self._has_known_word(X)
-        if self.multilabel_:
-            scores = multilabel.row_logits(scores, self.competition_)
-            scores[is_empty] = -np.inf
-            is_text_empty = np.bincount(sources, ~is_empty) == 0
-            scores[is_text_empty[sources]] = logit(self.class_shares_)
-            return scores
-        # The folds are stratified, so the held-out labels have the classes' shares. A class that
-        # has none there has a single label.
-        scores[is_empty] = np.log(np.maximum(self.cv_confusion_.sum(axis=1), 1))
-        return scores
-
-    def _has_known_word(self, X: csr_array) -> np.ndarray:
-        """Return which documents have a word that the classes were learned with."""
-        return X @ self.word_weights_ > 0

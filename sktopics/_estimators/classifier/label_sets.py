@@ -45,13 +45,18 @@ def read_label_sets(
     if table is not None:
         return _read_indicators(table, y.columns if isinstance(y, pd.DataFrame) else None, known)
 
-    cells = list(y.to_numpy(object) if isinstance(y, pd.DataFrame) else y)
+    cells = list(map(_unwrapped, y.to_numpy(object) if isinstance(y, pd.DataFrame) else y))
     lists = _split_cells(cells, known)
     has_several = any(labels is not None and len(labels) > 1 for labels in lists)
-    has_lists = any(isinstance(cell, _COLLECTIONS) and len(cell) != 1 for cell in cells)
+    has_lists = any(isinstance(cell, _COLLECTIONS) for cell in cells)
     if known is None and not (has_several or has_lists):
         return None
     return _read_lists(lists, unlabelled, known or [])
+
+
+def _unwrapped(cell: Any) -> Any:
+    """Return the item of a collection of one, such as a row of a table of one column."""
+    return next(iter(cell)) if isinstance(cell, _COLLECTIONS) and len(cell) == 1 else cell
 
 
 def _as_numbers(y: Any) -> np.ndarray | None:

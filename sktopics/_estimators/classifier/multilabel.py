@@ -55,7 +55,7 @@ class Calibration(NamedTuple):
     competition: float
 
 
-def row_logits(scores: np.ndarray, competition: float) -> np.ndarray:
+def apply_competition(scores: np.ndarray, competition: float) -> np.ndarray:
     """Return what each row alone says of each label."""
     return scores - competition * scores.max(axis=1, keepdims=True)
 
@@ -148,7 +148,7 @@ def cross_validate(
     log_sizes = np.log(np.maximum(n_examples, 1))
     calibration = _calibrate(scores, held_sources, Y[texts], log_sizes - log_sizes.mean())
     summed = np.tensordot(calibration.trust, scores, 1) + calibration.offsets
-    logits = max_by_text(row_logits(summed, calibration.competition), held_sources)
+    logits = max_by_text(apply_competition(summed, calibration.competition), held_sources)
     return calibration, Y[texts], logits > 0
 
 
