@@ -26,8 +26,11 @@ _PRIOR_TOGETHER = 1
 # Neighbours must outscore random pairs at this level of significance, or none are joined.
 _SIGNIFICANCE = 1e-3
 
-# At most this share of the neighbours are joined. In reviews, more would blur the aspects.
+# The share of the neighbours that outscore random pairs understates the share that belong together,
+# since their scores overlap. So this multiple of it is joined.
 _JOINED_PER_EXCESS = 1.4
+
+# At most this share are joined. In reviews, more would blur the aspects.
 _MOST_JOINED_SHARE = 0.15
 
 # For each joined pair, the fit leaves out this many of the next best, which may be one statement or
@@ -107,9 +110,8 @@ def _judge_neighbours(
     table = _log_ratios(observed, expected, _PRIOR_FOLLOWING)
     random_scores = _score_pairs(words, random_pairs[0], random_pairs[1], table)
 
-    n_joined = int(
-        min(_JOINED_PER_EXCESS * _excess(scores, random_scores), _MOST_JOINED_SHARE) * len(scores)
-    )
+    joined_share = min(_JOINED_PER_EXCESS * _excess(scores, random_scores), _MOST_JOINED_SHARE)
+    n_joined = int(joined_share * len(scores))
     n_doubtful = int(_DOUBTFUL_PER_JOINED * n_joined)
     ranked = np.argsort(-scores, kind="stable")
     return ranked[:n_joined], ranked[n_joined : n_joined + n_doubtful]

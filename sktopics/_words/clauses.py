@@ -17,9 +17,9 @@ from sktopics._words.small_talk import content_words, list_words, says_nothing
 # Each side of a cut has at least this many words that are no function words.
 _LEAST_CONTENT_WORDS = 2
 
-# A clause of more words than the first number lacks its punctuation, as a transcript may. It is cut
-# into even parts of at most the second.
+# A clause of more words than this lacks its punctuation, as a transcript may.
 _LONGEST_CLAUSE = 60
+# It is cut into even parts of about this many.
 _WORDS_IN_A_PART = 20
 
 # "But" and its like. None of these is a common word of another language.
@@ -56,10 +56,9 @@ _OTHER_JOINTS = (
     r"(?:was|were|is|are|has|had|did|does|never)(?:n['\u2019]?t)?\b)",
 )
 
-# A clause that has one of these words goes on about the clause before it,
-_POINTING_BACK = frozenset("it they them which whom whose es".split())
-# and so does one that has one of these among its first words. "e" opens "e.g.".
-_CONTINUING = frozenset(
+# A clause goes on about the one before it if it opens with one of these. "e" opens "e.g."
+_PRONOUNS = frozenset("it they them which whom whose es".split())
+_CONTINUING = _PRONOUNS.union(
     "this that who where he she so because including especially such "
     "e eg ie dass weil qui que che".split()
 )
@@ -74,7 +73,7 @@ _LEADING_UP = frozenset(
 
 def find_clauses(sentence: str, codes: tuple[str, ...]) -> Iterator[str]:
     """Yield the clauses of a sentence in the languages `codes`. Only spaces are lost."""
-    places = [joint.start() for joint in _joint_pattern(codes).finditer(sentence)]
+    places = _find_joints(sentence, codes)
     start = 0
     for end in _choose_cuts(sentence, places, codes):
         yield from _in_parts(sentence[start:end])
@@ -95,6 +94,20 @@ def _joint_pattern(codes: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join([contrast, *_OTHER_JOINTS]), re.IGNORECASE)
 
 
+def _find_joints(sentence: str, codes: tuple[str, ...]) -> list[int]:
+    """Return the places at which a clause may begin."""
+    places = []
+    previous = 0
+    for joint in _joint_pattern(codes).finditer(sentence):
+        place = joint.start()
+        # In "but the wifi and the showers were bad", "and" joins two subjects of one verb.
+        n_words = len(content_words(list_words(sentence[previous:place]), codes))
+        if n_words >= _LEAST_CONTENT_WORDS or not sentence.startswith("and ", place):
+            places.append(place)
+        previous = place
+    return places
+
+
 def _choose_cuts(sentence: str, places: list[int], codes: tuple[str, ...]) -> Iterator[int]:
     """Yield those of the `places` at which a clause with a subject of its own begins."""
     if not places:
@@ -110,17 +123,14 @@ def _choose_cuts(sentence: str, places: list[int], codes: tuple[str, ...]) -> It
         has_subjects = min(n_before, n_own) >= _LEAST_CONTENT_WORDS
         is_contrast = not _contrast_words(codes).isdisjoint(words[:1])
         may_cut = is_contrast or not (is_one_matter or leads_up)
-        if has_subjects and may_cut and not _points_back(words):
+        goes_on = not _CONTINUING.isdisjoint(words[:_N_OPENING_WORDS])
+        # In a story, a later pronoun points back too: "I sent money, but my friend never got it".
+        points_back = is_one_matter and not _PRONOUNS.isdisjoint(words)
+        if has_subjects and may_cut and not (goes_on or points_back):
             yield start
             n_before = 0
         n_before += n_own
         leads_up = part.rstrip().endswith(",") and not _LEADING_UP.isdisjoint(words[:1])
-
-
-def _points_back(words: list[str]) -> bool:
-    """Return whether a clause of these lower-case words goes on about the clause before it."""
-    opening = words[:_N_OPENING_WORDS]
-    return not (_POINTING_BACK.isdisjoint(words) and _CONTINUING.isdisjoint(opening))
 
 
 def _in_parts(clause: str) -> Iterator[str]:

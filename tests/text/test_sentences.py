@@ -13,6 +13,9 @@ from sktopics.text import TextAnalyzer, split_sentences
     [
         "The food was great,| but the wifi never worked| and the staff were rude",
         "I loved the food| but I hated the wifi",
+        "Great food| but the staff were rude when we asked them",
+        "Great food| but the wifi and the showers were bad",
+        "I sent money but my friend never got it",
         "Great food,| slow wifi,| rude staff",
         "wifi;| food;| staff",
         "The room was small but clean",
