@@ -28,9 +28,11 @@ from sktopics._estimators.classifier import experts
 from sktopics._estimators.classifier.experts import PROFILES, TOPICS, WORDS, Experts
 
 # The inverse strength of regularisation of the support vector machines, and their tolerance.
-_WORDS_C = 1.0
-_TOPICS_C = 1.0
+_C = 1.0
 _TOLERANCE = 1e-2
+
+# The topics' features are dense, and so slow. Each label is set against a sample of so many others.
+_MOST_OTHER_ROWS = 1000
 
 # The trust in each expert before any labels are held out. Guesses use it too.
 _PRIOR_TRUST = np.array([3.0, 1.0, 0.3])
@@ -94,8 +96,10 @@ def train(X: csr_array, idf: np.ndarray, topics: np.ndarray, Y: np.ndarray, seed
     words = experts.word_features(X, idf)
     words.indices = words.indices.astype(np.int32, copy=False)  # liblinear takes no other type
     words.indptr = words.indptr.astype(np.int32, copy=False)
-    word_coef, word_intercept = _fit_each_label(words[is_labelled], labels, _WORDS_C, seed)
-    topic_coef, topic_intercept = _fit_each_label(topics[is_labelled], labels, _TOPICS_C, seed)
+    word_coef, word_intercept = _fit_each_label(words[is_labelled], labels, len(labels), seed)
+    topic_coef, topic_intercept = _fit_each_label(
+        topics[is_labelled], labels, _MOST_OTHER_ROWS, seed
+    )
     scores = np.zeros((len(_PRIOR_TRUST), *Y.shape), np.float32)
     scores[WORDS] = words @ word_coef.T + word_intercept
     scores[TOPICS] = topics @ topic_coef.T + topic_intercept
@@ -192,21 +196,25 @@ def _calibrate(
 
 
 def _fit_each_label(
-    features: csr_array | np.ndarray, labels: np.ndarray, C: float, seed: int
+    features: csr_array | np.ndarray, labels: np.ndarray, most_others: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the coefficients and intercepts of a support vector machine for each label.
 
-    A label's few examples weigh as much as all the others. One that every row has, or none, gets
-    only an intercept.
+    A label's few examples weigh as much as all the other rows, of which at most `most_others` are
+    used. A label that every row has, or none, gets only an intercept.
     """
     coef = np.zeros((labels.shape[1], features.shape[1]))
     intercepts = np.where(labels.any(axis=0), 1.0, -1.0)
-    svm = LinearSVC(C=C, tol=_TOLERANCE, class_weight="balanced", random_state=seed)
+    svm = LinearSVC(C=_C, tol=_TOLERANCE, class_weight="balanced", random_state=seed)
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
     with warnings.catch_warnings():
         # Held-out labels judge the result, whether or not the solver has converged.
         warnings.simplefilter("ignore", ConvergenceWarning)
         for label in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
-            svm.fit(features, labels[:, label])
+            has_label = labels[:, label] == 1
+            others = shuffled[~has_label[shuffled]][:most_others]
+            rows = np.concatenate([np.flatnonzero(has_label), others])
+            svm.fit(features[rows], has_label[rows])
             coef[label] = svm.coef_[0]
             intercepts[label] = svm.intercept_[0]
     return coef, intercepts
