@@ -14,6 +14,7 @@ from sktopics import TopicClassifier, TopicVectorizer, editing, evaluation, insp
 from sktopics._counts.rows import SparseRows
 from sktopics._fit import automatic
 from sktopics._fit.information import measure_information
+from sktopics._fit.start.number import _choose_by_merit
 from tests.conftest import only_nstm, only_s2wtm
 from tests.planted import blocks, nmi, spread_out, texts, words
 
@@ -121,3 +122,15 @@ def test_information_equals_predicting_each_document_from_the_others(seed):
     expected = max(np.mean([gain(d, w) for d in range(30)]) for w in (0.3, 0.5, 0.7, 0.85, 0.95))
     rows = SparseRows.from_csr(sparse.csr_array(present))
     assert measure_information(rows, torch.tensor(labels), 24, 3) == pytest.approx(expected, 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("merits", "expected"),
+    [
+        ({10: 0.99, 20: 0.96, 30: 0.98, 50: 1, 70: 0.97}, 20),
+        ({10: 0.99, 20: 0.96, 30: 0.98, 50: 1, 70: 0.9}, 50),
+        ({5: 0.99, 10: 1, 20: 0.99, 30: 0.99}, 10),
+    ],
+)
+def test_a_level_merit_gives_a_readable_number_and_a_peak_its_own(merits, expected):
+    assert _choose_by_merit(merits, tolerance=0.05) == expected

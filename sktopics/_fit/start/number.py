@@ -33,6 +33,10 @@ _NARROW_COHESION = 0.22
 _BROAD_TOLERANCE = 0.05
 _READABLE_TOPICS = 20
 
+# The merit is level if it stays within that share up to this multiple of the best number. Past a
+# true number of subjects, it falls sooner.
+_LEVEL_RANGE = 1.3
+
 _FEWEST_TOPICS = 2
 
 # Each number that is tried is about this factor above the one before, and at least 1 above it.
@@ -82,10 +86,17 @@ def choose_number(
     for number, assignments in stages.items():
         information = measure_information(presence, assignments, len(spectrum.words), number)
         merits[number] = max(information, 0) / number**power
+    return _choose_by_merit(merits, tolerance=breadth * _BROAD_TOLERANCE)
+
+
+def _choose_by_merit(merits: dict[int, float], tolerance: float) -> int:
+    """Return the number with the best merit or, if that is no peak, fewer that are as good."""
+    numbers = sorted(merits)
     best = max(numbers, key=merits.__getitem__)  # of equals, the fewest
-    least_merit = (1 - breadth * _BROAD_TOLERANCE) * merits[best]
-    candidates = [number for number in numbers if number >= min(best, _READABLE_TOPICS)]
-    return next(number for number in candidates if merits[number] >= least_merit)
+    level = [number for number in numbers if merits[number] >= (1 - tolerance) * merits[best]]
+    if level[-1] < _LEVEL_RANGE * best:
+        return best
+    return next(number for number in level if number >= min(best, _READABLE_TOPICS))
 
 
 def _measure_breadth(tfidf: csr_array, finest_clusters: np.ndarray) -> float:
