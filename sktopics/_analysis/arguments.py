@@ -25,6 +25,8 @@ def as_list(values: Any, expected: int, name: str, of: str = "documents") -> lis
 
 def as_series(values: Any, n_documents: int, name: str) -> pd.Series:
     """Return one value a document, indexed by position. A categorical keeps its order."""
+    if getattr(values, "ndim", 1) != 1:
+        raise ValueError(f"{name} must be one column of values, but has the shape {values.shape}.")
     series = pd.Series(values).reset_index(drop=True)
     check_length(len(series), n_documents, name)
     return series

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from sktopics._analysis.arguments import as_series
+from sktopics._analysis.variables import name_of
 from sktopics._counts.copies import copy_numbers
 from sktopics._counts.matrix import membership_matrix
 
@@ -17,7 +18,8 @@ _MIN_WORDS_OF_A_COPY = 3
 
 def number_origins(cluster: Any, n_documents: int) -> np.ndarray:
     """Number the values of `cluster` from 0. Each missing value gets a number of its own."""
-    codes, labels = pd.factorize(as_series(cluster, n_documents, "cluster"))
+    values = as_series(cluster, n_documents, name_of(cluster, "cluster"))
+    codes, labels = pd.factorize(values)
     is_missing = codes < 0
     codes[is_missing] = len(labels) + np.arange(is_missing.sum())
     return codes

@@ -13,7 +13,9 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing, gen_batches
 
 from sktopics._analysis.clusters import number_clusters, number_origins
+from sktopics._analysis.intervals import weighted_mean
 from sktopics._analysis.shares import Group, chance_powers, main_topic_chances
+from sktopics._analysis.variables import name_of, read_weights
 from sktopics._base.texts import refuse_one_string
 from sktopics._estimators.counting import CountedTexts
 from sktopics._estimators.mentions import find_mentions
@@ -43,6 +45,8 @@ class ModelledCorpus:
     refits: tuple["ModelledCorpus", ...] = ()
     origins: NDArray[np.intp] | None = None  # the text or writer of each row, numbered from 0
     pieces: Pieces | None = None  # if the rows are passages or sentences
+    cluster_name: str | None = None  # what messages call the origins, if the user gave them
+    text_weights: pd.Series | None = None  # as from `read_weights`, if the user gave any
 
     @property
     def sources(self) -> NDArray[np.intp] | None:
@@ -95,6 +99,8 @@ class ModelledCorpus:
             source=pooled.counts,
             texts=None,
             origins=self.origins[first_rows],
+            cluster_name=self.cluster_name,
+            text_weights=self.text_weights,
         )
 
     @cached_property
@@ -162,8 +168,11 @@ class ModelledCorpus:
         """The base topics' shares of the model's training documents, or else of this corpus."""
         if self.trained_prior is not None:
             return self.trained_prior
-        chances = main_topic_chances(self.placement.base[self.counted], self.powers[self.counted])
-        return np.maximum(chances.mean(axis=0), _LEAST_PRIOR)
+        sums = np.zeros(self.placement.base.shape[1])
+        weights = self.weights * self.counted
+        for rows in gen_batches(len(weights), _CHUNK):
+            sums += weights[rows] @ main_topic_chances(self.placement.base[rows], self.powers[rows])
+        return np.maximum(sums / max(weights.sum(), 1), _LEAST_PRIOR)
 
     @cached_property
     def powers(self) -> NDArray[np.float64]:
@@ -175,16 +184,28 @@ class ModelledCorpus:
         """A number for each row, which it shares with the rows that it is not independent of."""
         return number_clusters(self.tidy_counts, self.origins)
 
-    def clustered_by(self, cluster: Any) -> Self:
-        """Return the corpus with each text's origin, such as its writer, if `cluster` is given."""
-        if cluster is None:
-            return self
-        origins = number_origins(cluster, self.n_texts)
-        return replace(self, origins=origins if self.sources is None else origins[self.sources])
+    @cached_property
+    def weights(self) -> NDArray[np.float64]:
+        """How many documents each row stands for. It is 0 where the text's weight is missing."""
+        if self.text_weights is None:
+            return np.ones(len(self.lengths))
+        return self.for_each_row(self.text_weights).fillna(0).to_numpy()
+
+    def sampled_with(self, cluster: Any, weights: Any) -> Self:
+        """Return the corpus with each text's cluster, such as its writer, and weight, if given."""
+        corpus = self
+        if cluster is not None:
+            origins = number_origins(cluster, self.n_texts)
+            origins = origins if self.sources is None else origins[self.sources]
+            corpus = replace(corpus, origins=origins, cluster_name=name_of(cluster, "cluster"))
+        if weights is not None:
+            corpus = replace(corpus, text_weights=read_weights(weights, self.n_texts))
+        return corpus
 
     def group(self, rows: np.ndarray) -> Group:
         """Return what the shares of these rows follow from. They must be among those counted."""
-        return Group(self.placement.select_rows(rows), self.powers[rows], self.prior)
+        placement = self.placement.select_rows(rows)
+        return Group(placement, self.powers[rows], self.prior, self.weights[rows])
 
     def choose_method(self, method: str) -> str:
         """Return the kind of share that a caller asks for, with one in place of "auto"."""
@@ -205,14 +226,29 @@ class ModelledCorpus:
             return f"{rows}' proportions, on average"
         return f"{rows} mainly about the topic"
 
-    def shares(self, method: str) -> NDArray[np.float64]:
-        """Return each topic's share of the corpus."""
-        if method == "mentions":
-            return self.mentions.mean(axis=0)
+    def describe_interval(self) -> str:
+        """Return what the intervals of shares cover, in words for a table's column."""
+        return "sampling and refits" if self.refits else "sampling"
+
+    def is_in_shares(self, method: str) -> NDArray[np.bool_]:
+        """Return which rows of `units` this kind of share counts.
+
+        A text that mentions nothing is still one of the texts. Other shares leave it out.
+        """
         units = self.units(method)
-        if not units.counted.any():
+        has_weight = units.weights > 0
+        return has_weight if method == "mentions" else has_weight & units.counted
+
+    def shares(self, method: str, rows: np.ndarray | None = None) -> NDArray[np.float64]:
+        """Return each topic's share of these rows of `units`, by default of all that count."""
+        if rows is None:
+            rows = np.flatnonzero(self.is_in_shares(method))
+        if len(rows) == 0:
             return np.zeros(self.parts.n_topics)
-        return units.group(np.flatnonzero(units.counted)).shares(method)
+        units = self.units(method)
+        if method == "mentions":
+            return weighted_mean(self.mentions[rows], units.weights[rows])
+        return units.group(rows).shares(method)
 
 
 def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> ModelledCorpus:

@@ -54,10 +54,15 @@ def as_dates(values: pd.Series, requirement: str) -> pd.Series:
     return dates
 
 
+def as_timestamps(dates: pd.Series) -> pd.Series:
+    """Return dates of any kind as `datetime64` with no time zone."""
+    # Python objects may mix time zones, which pandas converts only to UTC.
+    return pd.to_datetime(dates, utc=dates.dtype == object).dt.tz_localize(None)
+
+
 def to_periods(dates: pd.Series, freq: str = "auto") -> tuple[pd.Series, str]:
     """Return the start of each date's period, and the period's pandas name, such as "M"."""
-    # Python objects may mix time zones, which pandas converts only to UTC.
-    dates = pd.to_datetime(dates, utc=dates.dtype == object).dt.tz_localize(None)
+    dates = as_timestamps(dates)
     known = dates.dropna()
     if known.empty:
         return dates, freq

@@ -1,9 +1,14 @@
-"""Confidence intervals for shares, and how clusters of documents widen them."""
+"""Confidence intervals for shares, and how weights and clusters of documents widen them."""
+
+from typing import Any
 
 import numpy as np
 from scipy import special, stats
 
+from sktopics._base.checks import Rule, is_number
 from sktopics._counts.matrix import membership_matrix
+
+CONFIDENCE = Rule("between 0 and 1", lambda value: is_number(value) and 0 < value < 1)
 
 # Keeps the logit of a share of 0 or 1 finite.
 _LOGIT_MARGIN = 1e-12
@@ -11,7 +16,7 @@ _LOGIT_MARGIN = 1e-12
 _ZERO_VARIANCE = 1e-24
 
 
-def student_quantile(confidence: float, degrees_of_freedom: int) -> float:
+def student_quantile(confidence: float, degrees_of_freedom: Any) -> Any:
     """Return the half-width of a two-sided Student interval, in standard errors."""
     return stats.t.ppf((1 + confidence) / 2, degrees_of_freedom)
 
@@ -52,31 +57,45 @@ def widen_interval(
     return shares - np.hypot(shares - low, below), shares + np.hypot(high - shares, above)
 
 
-def design_effects(values: np.ndarray, clusters: np.ndarray, confidence: float) -> np.ndarray:
-    """Return the factor, at least 1, by which clusters raise the variance of each column's mean.
+def weighted_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return the weighted mean of each column, without a copy of `values`."""
+    return np.einsum("d,dk->k", weights, values) / weights.sum()
 
-    `values` has a row for each document, and `clusters` must put those in two clusters or more.
+
+def effective_sizes(
+    values: np.ndarray, weights: np.ndarray, clusters: np.ndarray, confidence: float
+) -> np.ndarray:
+    """Return how many independent, equal documents would tell as much of each column's mean.
+
+    `values` has a row for each document. Unequal weights and clusters both lower that number. It is
+    at most Kish's, which follows from the weights alone.
+
     The variance is the jackknife's, which leaves out one cluster at a time and so holds for
     clusters of unequal sizes. With few clusters that variance is itself uncertain, which the ratio
     of Student's quantiles allows for (Korn and Graubard 1998).
     """
-    _, codes, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+    _, codes = np.unique(clusters, return_inverse=True)
+    cluster_weights = np.bincount(codes, weights)
     n_documents, n_columns = values.shape
-    n_clusters = len(sizes)
-    if n_clusters == n_documents:
-        return np.ones(n_columns)
+    n_clusters = len(cluster_weights)
+    if n_clusters == 1 or (n_clusters == n_documents and np.ptp(weights) == 0):
+        return np.full(n_columns, float(n_clusters))
 
-    residuals = values - values.mean(axis=0)
+    total = weights.sum()
+    residuals = values - weighted_mean(values, weights)
     # How far the mean moves when each cluster is left out.
-    shifts = membership_matrix(codes) @ residuals / (n_documents - sizes)[:, None]
-    clustered = np.square(shifts).sum(axis=0) * (n_clusters - 1) / n_clusters
-    independent = np.square(residuals).sum(axis=0) / (n_documents * (n_documents - 1))
+    shifts = (membership_matrix(codes) * weights) @ residuals
+    shifts /= (total - cluster_weights)[:, None]
+    of_the_mean = np.einsum("ck,ck->k", shifts, shifts) * (n_clusters - 1) / n_clusters
+    of_a_document = weighted_mean(np.square(residuals), weights) * n_documents / (n_documents - 1)
 
     # If all the documents agree, as on a topic that none has, the ratio is 0 / 0. Assume the worst
     # there: that a cluster's documents always agree, so that each cluster counts once.
-    ratios = np.full(n_columns, np.square(sizes).sum() / n_documents)
-    np.divide(clustered, independent, out=ratios, where=independent > _ZERO_VARIANCE)
+    sizes = np.full(n_columns, total**2 / np.square(cluster_weights).sum())
+    of_the_mean = np.maximum(of_the_mean, _ZERO_VARIANCE / n_documents)
+    np.divide(of_a_document, of_the_mean, out=sizes, where=of_a_document > _ZERO_VARIANCE)
+    kish_size = total**2 / np.square(weights).sum()
 
     for_clusters = student_quantile(confidence, n_clusters - 1)
     for_documents = student_quantile(confidence, n_documents - 1)
-    return np.maximum(ratios, 1) * (for_clusters / for_documents) ** 2
+    return np.minimum(sizes, kish_size) * (for_documents / for_clusters) ** 2

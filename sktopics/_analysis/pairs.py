@@ -9,9 +9,13 @@ _N_ROUNDS = 200
 _TINY = 1e-12
 
 
-def tabulate_pairs(mentions: np.ndarray) -> pd.DataFrame:
-    """Return the table of `inspection.pair_table`, given texts x topics."""
+def tabulate_pairs(mentions: np.ndarray, weights: np.ndarray) -> pd.DataFrame:
+    """Return the table of `inspection.pair_table`, given texts x topics.
+
+    The texts' `weights` count in the shares. The test for chance counts texts.
+    """
     matrix = sparse.csr_array(mentions).astype(float)
+    shares = ((matrix.T * weights) @ matrix).toarray() / weights.sum()
     together = (matrix.T @ matrix).toarray()
     np.fill_diagonal(together, 0)
     topics, others = np.triu_indices(len(together), k=1)
@@ -23,7 +27,7 @@ def tabulate_pairs(mentions: np.ndarray) -> pd.DataFrame:
             "topic": topics,
             "other": others,
             "documents": observed.astype(int),
-            "share": observed / len(mentions),
+            "share": shares[topics, others],
             "lift": observed / np.maximum(expected, _TINY),
             "q_value": stats.false_discovery_control(p_values),
         }

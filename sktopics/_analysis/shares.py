@@ -16,10 +16,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from sktopics._analysis.intervals import (
-    design_effects,
+    effective_sizes,
     student_interval,
+    weighted_mean,
     widen_interval,
     wilson_interval,
 )
@@ -47,6 +49,9 @@ _MAX_ROUNDS = 100
 # Floors that keep the effective number of documents defined and above 0.
 _MIN_VARIANCE = 1e-12
 _MIN_CERTAINTY = 1e-6
+
+# Chances are computed for so many documents at a time, which bounds the memory for copies.
+ROWS_PER_BLOCK = 16_384
 
 
 class Estimate(NamedTuple):
@@ -77,12 +82,22 @@ class Group:
     placement: Placement  # the documents' proportions of the base topics, and any edits
     powers: np.ndarray  # from `chance_powers`, one for each document
     prior: np.ndarray  # the base topics' shares that the model presumes
+    weights: np.ndarray  # how many documents each one stands for
 
     def shares(self, method: str) -> np.ndarray:
         """Return each topic's share of these documents."""
         if method == "mean":
-            return self.placement.proportions().mean(axis=0, dtype=float)
+            return weighted_mean(self.placement.proportions(), self.weights)
         return self._adjusted_shares(self.powers)
+
+    def presumed_shares(self) -> np.ndarray:
+        """Return the base topics' shares that replace the model's prior for these documents."""
+        _, presumed = self._adjusted_chances(self.powers)
+        return presumed
+
+    def chances(self, presumed: np.ndarray) -> np.ndarray:
+        """Return each document's chances of each base topic, if those have these shares."""
+        return as_shares(self._chances_under_prior(self.powers) * (presumed / self.prior))
 
     def estimate(self, method: str, clusters: np.ndarray, confidence: float) -> Estimate:
         """Return each topic's share of these documents, with its interval.
@@ -105,9 +120,10 @@ class Group:
         """Return the mean proportions, with Student's interval."""
         proportions = self.placement.proportions().astype(float)
         n_documents = len(proportions)
-        shares = proportions.mean(axis=0)
-        variances = proportions.var(axis=0, ddof=1) / n_documents
-        variances *= design_effects(proportions, clusters, confidence)
+        shares = weighted_mean(proportions, self.weights)
+        variances = weighted_mean(np.square(proportions - shares), self.weights)
+        variances *= n_documents / (n_documents - 1)
+        variances /= effective_sizes(proportions, self.weights, clusters, confidence)
         low, high = student_interval(shares, np.sqrt(variances), n_documents - 1, confidence)
         return Estimate(shares, low, high)
 
@@ -122,13 +138,14 @@ class Group:
         with_higher_powers = self._adjusted_shares(self.powers * _POWER_UNCERTAINTY)
         chances, presumed = self._adjusted_chances(self.powers)
         # From the base topics to the topics as they are after any edits.
-        presumed = self.placement.carry(np.broadcast_to(presumed, chances.shape)).mean(axis=0)
+        presumed = self.placement.carry(np.broadcast_to(presumed, chances.shape))
+        presumed = weighted_mean(presumed, self.weights)
         chances = self.placement.carry(chances)
         n_documents = len(chances)
-        shares = chances.mean(axis=0).clip(0, 1)
+        shares = weighted_mean(chances, self.weights).clip(0, 1)
 
-        n_certain = n_documents * _certainty(chances, shares, presumed)
-        n_effective = n_certain / design_effects(chances, clusters, confidence)
+        n_effective = effective_sizes(chances, self.weights, clusters, confidence)
+        n_effective *= _certainty(chances, self.weights, shares, presumed)
         low, high = wilson_interval(shares, n_effective, confidence)
 
         variants = [shares, with_lower_powers, with_higher_powers]
@@ -144,7 +161,18 @@ class Group:
     def _adjusted_shares(self, powers: np.ndarray) -> np.ndarray:
         """Return each topic's adjusted share, if the documents have these powers."""
         chances, _ = self._adjusted_chances(powers)
-        return self.placement.carry(chances).mean(axis=0)
+        return weighted_mean(self.placement.carry(chances), self.weights)
+
+    def _chances_under_prior(self, powers: np.ndarray) -> np.ndarray:
+        """Return each document's chances of each base topic, up to a factor of its own."""
+        chances = np.empty(self.placement.base.shape)
+        for rows in gen_batches(len(chances), ROWS_PER_BLOCK):
+            chances[rows] = main_topic_chances(self.placement.base[rows], powers[rows])
+            # The prior was counted with `SHARE_POWER`. A lower power weakens both what the words
+            # say and the prior that is in the proportions. Restore the prior, or small topics would
+            # grow: on short texts, the error of the shares would be about a third larger.
+            chances[rows] *= self.prior ** np.maximum(1 - powers[rows] / SHARE_POWER, 0)[:, None]
+        return chances
 
     def _adjusted_chances(self, powers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each document's chances of each base topic, and the shares that those presume.
@@ -152,13 +180,8 @@ class Group:
         This is expectation-maximisation. Each round multiplies the chances by the ratio of the
         presumed shares to the model's prior, and takes their mean as the next estimate.
         """
-        chances = main_topic_chances(self.placement.base, powers)
-        # The prior was counted with `SHARE_POWER`. A lower power weakens both what the words say
-        # and the prior that is in the proportions. Restore the prior, or small topics would grow:
-        # on short texts, the error of the shares would be about a third larger.
-        chances *= self.prior ** np.maximum(1 - powers / SHARE_POWER, 0)[:, None]
-
-        n_documents = len(chances)
+        chances = self._chances_under_prior(powers)
+        n_documents = self.weights.sum()
         shares = self.prior
         for _ in range(_MAX_ROUNDS):
             presumed = n_documents * shares + _PRIOR_DOCUMENTS * self.prior
@@ -167,7 +190,7 @@ class Group:
             # The mean of the reweighted, normalised chances, without forming that matrix.
             row_sums = chances @ ratios
             previous = shares
-            shares = ratios * ((1 / row_sums) @ chances) / n_documents
+            shares = ratios * ((self.weights / row_sums) @ chances) / n_documents
             if np.abs(shares - previous).max() < _TOLERANCE:
                 break
         chances *= ratios
@@ -175,28 +198,32 @@ class Group:
         return chances, presumed
 
 
-def estimate_mentions(mentions: np.ndarray, clusters: np.ndarray, confidence: float) -> Estimate:
+def estimate_mentions(
+    mentions: np.ndarray, weights: np.ndarray, clusters: np.ndarray, confidence: float
+) -> Estimate:
     """Return the share of these texts that mention each topic, with Wilson's interval.
 
     `clusters` is as in `Group.estimate`.
     """
-    shares = mentions.mean(axis=0)
+    shares = weighted_mean(mentions, weights).clip(0, 1)
     if (clusters == clusters[0]).all():
         unknown = np.full_like(shares, np.nan)
         return Estimate(shares, unknown, unknown)
-    n_effective = len(mentions) / design_effects(mentions, clusters, confidence)
+    n_effective = effective_sizes(mentions, weights, clusters, confidence)
     low, high = wilson_interval(shares, n_effective, confidence)
     return Estimate(shares, low.clip(0, shares), high.clip(shares, 1))
 
 
-def _certainty(chances: np.ndarray, shares: np.ndarray, presumed: np.ndarray) -> np.ndarray:
+def _certainty(
+    chances: np.ndarray, weights: np.ndarray, shares: np.ndarray, presumed: np.ndarray
+) -> np.ndarray:
     """Return, for each topic, how much a document tells compared with one whose topic is known.
 
     Before its words are read, whether a document has the topic has the variance ``p * (1 - p)``,
     for the presumed share p. Afterwards it has ``c * (1 - c)``, for its chance c. The certainty is
     the part of the variance that reading removes, on average.
     """
-    mean_square = np.einsum("dk,dk->k", chances, chances) / len(chances)
+    mean_square = np.einsum("d,dk,dk->k", weights, chances, chances) / weights.sum()
     variance_after = np.maximum(shares - mean_square, 0)
     variance_before = np.maximum(presumed * (1 - presumed), _MIN_VARIANCE)
     return np.maximum(1 - variance_after / variance_before, _MIN_CERTAINTY)

@@ -5,10 +5,13 @@ from sktopics.inspection._explanation import explain_document
 from sktopics.inspection._group_words import words_by_group
 from sktopics.inspection._pieces import pair_table, passage_table
 from sktopics.inspection._prevalence import prevalence
+from sktopics.inspection._regressions import drivers, effects, trends
 from sktopics.inspection._topics import relevant_words, topic_table
 
 __all__ = [
     "document_table",
+    "drivers",
+    "effects",
     "explain_document",
     "pair_table",
     "passage_table",
@@ -16,5 +19,6 @@ __all__ = [
     "relevant_words",
     "top_documents",
     "topic_table",
+    "trends",
     "words_by_group",
 ]

@@ -83,6 +83,6 @@ def pair_table(model: Any, X: Any, *, names: Any = None) -> pd.DataFrame:
     0      0      1          2    0.5
     """
     corpus = read_corpus(model, X)
-    table = tabulate_pairs(corpus.mentions)
+    table = tabulate_pairs(corpus.mentions, corpus.by_text().weights)
     labels = label_rows(corpus.parts, names, np.arange(corpus.parts.n_topics))
     return table.assign(name=labels[table["topic"]], other_name=labels[table["other"]])

@@ -4,15 +4,16 @@ from typing import Any
 
 import pandas as pd
 
+from sktopics._analysis.checked import read_answers
 from sktopics._analysis.corpus import read_corpus
+from sktopics._analysis.effects import find_missing
 from sktopics._analysis.groups import read_groups
+from sktopics._analysis.intervals import CONFIDENCE
 from sktopics._analysis.names import add_name_column
 from sktopics._analysis.prevalence import one_group, tabulate_prevalence
 from sktopics._analysis.refitted import with_refits
 from sktopics._analysis.shares import METHOD
-from sktopics._base.checks import Rule, is_number
-
-_CONFIDENCE = Rule("between 0 and 1", lambda value: is_number(value) and 0 < value < 1)
+from sktopics._analysis.variables import check_same_index
 
 
 def prevalence(
@@ -28,6 +29,8 @@ def prevalence(
     n_jobs: int | None = None,
     random_state: Any = 0,
     cluster: Any = None,
+    weights: Any = None,
+    checked: Any = None,
 ) -> pd.DataFrame:
     """Estimate each topic's share of the corpus, or of each group or period, with an interval.
 
@@ -36,8 +39,8 @@ def prevalence(
     Documents that have no topic are then left out, so a group's shares sum to 1, and with
     ``split="passages"`` each passage counts as a document.
 
-    The intervals count each text once, and copies of a text do not narrow them. `by`, `y` and
-    `cluster` always take one value for each text.
+    The intervals count each text once, and copies of a text do not narrow them. `by`, `y`,
+    `cluster` and `weights` always take one value for each text.
 
     Parameters
     ----------
@@ -68,6 +71,15 @@ def prevalence(
     cluster : sequence of length n_documents, default=None
         What each document comes from, such as the text that a passage was cut from, or its writer.
         The intervals then count each of those once. A document with a missing value stands alone.
+    weights : sequence of length n_documents, default=None
+        Survey weights: how many people each document stands for. Only their ratios matter. Whole
+        numbers give the shares of repeated rows, but not their narrower intervals. A document with
+        a weight of 0 is left out, and so, with a warning, is one whose weight is missing.
+    checked : mapping or Series, default=None
+        For a random sample of the texts, each one's position and the topic that a person gave it: a
+        number, a name, or -1 for none. For shares of mentions it may be a list of those. The shares
+        are then corrected to the person's, of all the texts, and the intervals hold however wrong
+        the model is, so no refits are made. A group with no checked text gets 0 to 1.
 
     Returns
     -------
@@ -77,7 +89,8 @@ def prevalence(
         `interval` covers ("sampling" or "sampling and refits"), and `no_topic`, the number of the
         group's other documents. `share_of` says in words what the share is. A group of one document
         or cluster has no interval (NaN). One in which no document has a topic has no shares, unless
-        they are of mentions.
+        they are of mentions. With `checked`, the interval covers "sampling and the model's
+        mistakes", and a column `checked` counts the group's checked texts.
 
     Examples
     --------
@@ -92,17 +105,25 @@ def prevalence(
     2  port      0    0.2  0.11  0.33         50
     3  port      1    0.8  0.67  0.89         50
     """
-    _CONFIDENCE.check(confidence, "confidence")
+    CONFIDENCE.check(confidence, "confidence")
     METHOD.check(method, "method")
     if by is None and freq != "auto":
         raise ValueError("freq needs dates. Pass them as `by`, or drop freq.")
-    corpus = read_corpus(model, X)
+    check_same_index(X=X, cluster=cluster, weights=weights)
+    corpus = read_corpus(model, X).sampled_with(cluster, weights)
     method = corpus.choose_method(method)
     groups = one_group(corpus) if by is None else read_groups(by, corpus.n_texts, freq)
     if groups.isna().all():
         raise ValueError("`by` is missing for every document.")
 
-    corpus = corpus.clustered_by(cluster)
-    corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
-    table = tabulate_prevalence(corpus, groups, confidence, method)
-    return add_name_column(table, corpus.parts).assign(share_of=corpus.describe_share(method))
+    find_missing(corpus, {})
+    if checked is None:
+        corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
+        answers = None
+        share_of = corpus.describe_share(method)
+    else:
+        answers = read_answers(checked, X, corpus, method)
+        relation = "mention" if method == "mentions" else "are mainly about"
+        share_of = f"all texts that {relation} the topic, as a person would judge"
+    table = tabulate_prevalence(corpus, groups, confidence, method, answers)
+    return add_name_column(table, corpus.parts).assign(share_of=share_of)

@@ -109,7 +109,7 @@ class TopicReport:
         texts = _texts_to_quote(corpus, texts)
         method = corpus.choose_method(method)
         ids = corpus.row_ids(text_ids(X, ids, corpus.n_texts))
-        corpus = with_refits(corpus.clustered_by(cluster), n_refits, y)
+        corpus = with_refits(corpus.sampled_with(cluster, None), n_refits, y)
         parts = corpus.parts
         masks = Masks(corpus, texts, is_on=mask)
 

@@ -56,7 +56,7 @@ def find_context(pieces: Pieces, row: int, masks: Masks) -> Context | None:
 
 def describe_pairs(corpus: ModelledCorpus) -> dict[str, list[Any]]:
     """Return the `commonest` pairs of topics, and the `linked` ones, which exceed chance."""
-    table = tabulate_pairs(corpus.mentions)
+    table = tabulate_pairs(corpus.mentions, corpus.by_text().weights)
     linked = table[table["q_value"] < _SIGNIFICANCE].sort_values("lift", ascending=False)
     return {
         "commonest": table.head(_N_PAIRS).to_dict("records"),

@@ -45,7 +45,8 @@ def describe_themes(corpus: ModelledCorpus, method: str, masks: Masks) -> list[d
         words = _choose_heading_words([branch_words[n] for n in branches], branch_shares[branches])
         share = shares[is_member].sum()
         if method == "mentions":  # A text counts once, however many of the topics it mentions.
-            share = corpus.mentions[:, is_member].any(axis=1).mean()
+            mentions_any = corpus.mentions[:, is_member].any(axis=1)
+            share = np.average(mentions_any, weights=corpus.by_text().weights)
         themes.append(
             {
                 "words": ", ".join(shorten(masks.mask_word(word), WORD_LENGTH) for word in words),

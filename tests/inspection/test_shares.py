@@ -8,7 +8,7 @@ from scipy import sparse, stats
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 
 from sktopics import NSTMTransformer, S2WTMTransformer
-from sktopics._analysis.intervals import design_effects
+from sktopics._analysis.intervals import effective_sizes
 from sktopics.datasets import make_topics
 from sktopics.editing import merge_topics
 from sktopics.inspection import prevalence, topic_table
@@ -199,9 +199,8 @@ def test_the_error_for_clusters_is_the_jackknifes():
     values = rng.normal(size=(12, 2))[clusters] + rng.normal(size=(300, 2))
     left_out = np.array([values[clusters != c].mean(axis=0) for c in range(12)])
     variance = 11 * np.square(left_out - values.mean(axis=0)).mean(axis=0)
-    reach = (
-        stats.t.ppf(0.975, 299) * stats.sem(values) * design_effects(values, clusters, 0.95) ** 0.5
-    )
+    sizes = effective_sizes(values, np.ones(300), clusters, 0.95)
+    reach = stats.t.ppf(0.975, 299) * values.std(axis=0, ddof=1) / np.sqrt(sizes)
     assert_allclose(reach, stats.t.ppf(0.975, 11) * np.sqrt(variance))
 
 

@@ -1,0 +1,304 @@
+"""Fit many outcomes on one design by weighted least squares, with errors that allow for clusters.
+
+statsmodels factorises the design, once. Its robust errors take one outcome at a time, and are too
+small if clusters are few or a topic is rare, so they are computed here for all outcomes at once.
+A coefficient's variance is the larger of two:
+
+- The jackknife's, which leaves out one cluster at a time. Without clusters that is HC3.
+- The one that holds if all rows vary alike, and those of a cluster are equally correlated
+  (Moulton 1986). A small group in which a rare topic happens not to occur has no residuals, so the
+  jackknife alone would take its share of 0 for certain.
+
+The degrees of freedom follow the number of clusters that a coefficient really rests on (Carter,
+Schnepel and Steigerwald 2017).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, sparse, stats
+from sklearn.utils import gen_batches
+
+from sktopics._analysis.intervals import student_quantile
+
+# With fewer clusters in all, no regression is fitted.
+MIN_CLUSTERS = 5
+
+_ROWS_PER_BLOCK = 16_384
+# A direction of the design whose eigenvalue is this small, beside the largest, is rounding error.
+_RANK_TOLERANCE = 1e-13
+# So is an entry of a vector of unit length, or a leverage's distance from 1, below this.
+_ROUNDING = 1e-6
+# The rows of a cluster with less leverage than this in all are corrected one by one. That is far
+# quicker, and changes the cluster's part in a standard error by less than the same share.
+_SLIGHT_LEVERAGE = 0.01
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """Estimates with their uncertainty. Each array is terms x outcomes, with NaN where unknown."""
+
+    estimates: np.ndarray
+    errors: np.ndarray
+    degrees_of_freedom: np.ndarray
+
+    def with_refits(self, refitted: list[np.ndarray]) -> Self:
+        """Return these with errors that also cover how far some refits' estimates lie from them."""
+        if not refitted:
+            return self
+        squares = np.square(np.array(refitted) - self.estimates)
+        between_fits = squares.mean(axis=0)
+        variances = self.errors**2 + between_fits
+        # Satterthwaite's degrees of freedom for a sum of two variances.
+        unsureness = self.errors**4 / self.degrees_of_freedom + between_fits**2 / len(refitted)
+        with np.errstate(invalid="ignore"):
+            degrees = np.fmin(variances**2 / unsureness, self.degrees_of_freedom)
+        return replace(self, errors=np.sqrt(variances), degrees_of_freedom=degrees)
+
+    def tabulate(self, confidence: float) -> pd.DataFrame:
+        """Return `estimate`, `low`, `high` and `p_value`, with the terms of each outcome in turn."""
+        half_widths = student_quantile(confidence, self.degrees_of_freedom) * self.errors
+        with np.errstate(divide="ignore", invalid="ignore"):
+            statistics = np.abs(self.estimates) / self.errors
+        statistics[(self.errors == 0) & (self.estimates == 0)] = 0
+        columns = {
+            "estimate": self.estimates,
+            "low": self.estimates - half_widths,
+            "high": self.estimates + half_widths,
+            "p_value": 2 * stats.t.sf(statistics, self.degrees_of_freedom),
+        }
+        return pd.DataFrame({name: values.T.ravel() for name, values in columns.items()})
+
+
+def q_values(p_values: pd.Series) -> pd.Series:
+    """Return the p-values with Benjamini and Hochberg's correction. NaN is no test, and stays."""
+    tested = p_values.dropna()
+    corrected = pd.Series(stats.false_discovery_control(tested), index=tested.index, dtype=float)
+    return corrected.reindex(p_values.index)
+
+
+class LeastSquares:
+    """A factorised design, on which any outcomes can be fitted.
+
+    `design` is rows x columns, and `weights` are above 0. Equal rows form a *cell*, and are
+    factorised once, with their summed weight. `contrasts` is terms x columns: the combinations of
+    the columns' coefficients to report, by default each one.
+    """
+
+    def __init__(
+        self, design: np.ndarray, weights: np.ndarray, contrasts: np.ndarray | None = None
+    ) -> None:
+        from statsmodels.regression.linear_model import WLS  # It is slow to import.
+
+        hashes = pd.util.hash_pandas_object(pd.DataFrame(design, copy=False), index=False)
+        _, first_rows, self.cells = np.unique(hashes, return_index=True, return_inverse=True)
+        self._weights = weights
+        self._cell_weights = np.bincount(self.cells, weights)
+
+        # Columns of equal length keep a year or an income from looking like rounding error.
+        cell_design = design[first_rows].astype(float)
+        lengths = np.sqrt(np.einsum("c,ck,ck->k", self._cell_weights, cell_design, cell_design))
+        lengths[lengths == 0] = 1
+        cell_design /= lengths
+        contrasts = (np.eye(len(lengths)) if contrasts is None else contrasts) / lengths
+        kept, dependencies = _find_independent_columns(cell_design, self._cell_weights)
+        #: Whether the design determines each term. It does not if the term's columns are collinear.
+        self.is_determined = ~_leans_on(contrasts, dependencies)
+        self._contrasts = contrasts[:, kept]
+        self._cell_design = cell_design if len(kept) == len(lengths) else cell_design[:, kept]
+        del cell_design
+
+        no_outcome = np.zeros(len(first_rows))
+        model = WLS(no_outcome, self._cell_design, self._cell_weights, hasconst=False)
+        # The weighted design times this has orthonormal columns.
+        self._to_basis = np.linalg.cholesky(model.fit().normalized_cov_params)
+        # Columns x cells: how far a cell's mean outcome moves each coefficient.
+        self._projection = model.pinv_wexog
+        self._projection *= np.sqrt(self._cell_weights)
+
+    @property
+    def is_saturated(self) -> bool:
+        """Whether each cell has a mean of its own, as where the design only compares groups."""
+        n_cells, n_columns = self._cell_design.shape
+        return n_cells == n_columns
+
+    def estimate_from_cells(self, means: np.ndarray) -> np.ndarray:
+        """Return terms x outcomes, given each cell's mean outcomes."""
+        return self._report(self._projection @ means)
+
+    def estimate(self, outcomes: np.ndarray) -> np.ndarray:
+        """Return terms x outcomes, given rows x outcomes."""
+        return self._report(self._solve(outcomes))
+
+    def fit(self, outcomes: np.ndarray, clusters: np.ndarray) -> Coefficients:
+        """Return the terms' estimates with their errors. Rows of one cluster are not independent.
+
+        A term that cannot be estimated without some one cluster has no error.
+        """
+        solution = self._solve(outcomes)
+        sums = _ErrorSums(len(self._contrasts), outcomes.shape[1])
+        terms_in_basis = self._contrasts @ self._to_basis
+        for rows, bounds in _blocks_of_clusters(clusters):
+            design = self._cell_design[self.cells[rows]]
+            weights = self._weights[rows]
+            roots = np.sqrt(weights)[:, None]
+            basis = design @ self._to_basis * roots
+            corrected, lost_directions = _correct_for_leverage(basis, bounds)
+            residuals = outcomes[rows] - design @ solution
+            sums.add_jackknife(corrected @ terms_in_basis.T * roots, residuals, bounds)
+            sums.add_equal_variances(basis @ terms_in_basis.T * roots, residuals, weights, bounds)
+            sums.rests_on_one_cluster |= _leans_on(terms_in_basis, lost_directions)
+
+        errors = np.sqrt(sums.variances(n_columns=len(solution)))
+        errors[sums.rests_on_one_cluster | ~self.is_determined] = np.nan
+        degrees = np.broadcast_to(sums.degrees_of_freedom()[:, None], errors.shape)
+        estimates = self._report(solution)
+
+        # A constant outcome would otherwise have its rounding errors tested against each other.
+        scales = np.abs(outcomes[0].astype(float))
+        is_constant = outcomes.min(axis=0) == outcomes.max(axis=0)
+        estimates[is_constant & (np.abs(estimates) <= _ROUNDING * scales)] = 0
+        errors[:, is_constant] *= 0
+        return Coefficients(estimates, errors, degrees)
+
+    def _solve(self, outcomes: np.ndarray) -> np.ndarray:
+        """Return the coefficients of the kept, scaled columns."""
+        solution = np.zeros((len(self._projection), outcomes.shape[1]))
+        for rows in gen_batches(len(outcomes), _ROWS_PER_BLOCK):
+            cells = self.cells[rows]
+            parts_of_cells = self._weights[rows] / self._cell_weights[cells]
+            solution += (self._projection[:, cells] * parts_of_cells) @ outcomes[rows]
+        return solution
+
+    def _report(self, solution: np.ndarray) -> np.ndarray:
+        return np.where(self.is_determined[:, None], self._contrasts @ solution, np.nan)
+
+
+class _ErrorSums:
+    """The sums over clusters from which the errors follow.
+
+    In its methods, `pulls` is rows x terms: how far a row's residual moves each term's estimate.
+    Each cluster's rows lie between two consecutive `bounds`.
+    """
+
+    def __init__(self, n_terms: int, n_outcomes: int) -> None:
+        self.rests_on_one_cluster = np.zeros(n_terms, dtype=bool)
+        self._jackknife = np.zeros((n_terms, n_outcomes))
+        self._importance = np.zeros(n_terms)
+        self._squared_importance = np.zeros(n_terms)
+        self._pull_squares = np.zeros(n_terms)
+        self._pull_products = np.zeros(n_terms)
+        self._residual_squares = np.zeros(n_outcomes)
+        self._residual_products = np.zeros(n_outcomes)
+        self._n_rows = 0
+        self._n_pairs = 0
+        self._total_weight = 0.0
+
+    def add_jackknife(self, pulls: np.ndarray, residuals: np.ndarray, bounds: np.ndarray) -> None:
+        """Add the squares of how far the estimates move as each cluster is left out."""
+        for term, term_pulls in enumerate(pulls.T):
+            shifts = _cluster_sums(residuals, bounds, term_pulls)
+            self._jackknife[term] += _sum_of_squares(shifts)
+        importance = _cluster_sums(np.square(pulls), bounds)
+        self._importance += importance.sum(axis=0)
+        self._squared_importance += _sum_of_squares(importance)
+
+    def add_equal_variances(
+        self, pulls: np.ndarray, residuals: np.ndarray, weights: np.ndarray, bounds: np.ndarray
+    ) -> None:
+        """Add the squares of the rows, and the products of the pairs of rows in each cluster."""
+        self._pull_squares += _sum_of_squares(pulls)
+        self._pull_products += _sum_of_products(pulls, bounds)
+        self._residual_squares += weights @ np.square(residuals)
+        self._residual_products += _sum_of_products(residuals, bounds)
+        sizes = np.diff(bounds)
+        self._n_rows += len(weights)
+        self._n_pairs += int(sizes @ (sizes - 1))
+        self._total_weight += weights.sum()
+
+    def variances(self, n_columns: int) -> np.ndarray:
+        """Return the larger of the two variances, as terms x outcomes."""
+        variance = self._residual_squares / self._total_weight
+        variance *= self._n_rows / max(self._n_rows - n_columns, 1)
+        covariance = np.clip(self._residual_products / max(self._n_pairs, 1), 0, variance)
+        equal = np.outer(self._pull_squares, variance) + np.outer(self._pull_products, covariance)
+        return np.maximum(self._jackknife, equal)
+
+    def degrees_of_freedom(self) -> np.ndarray:
+        """Return each term's effective number of clusters, less one."""
+        with np.errstate(invalid="ignore"):
+            return np.fmax(self._importance**2 / self._squared_importance - 1, 1)
+
+
+def _find_independent_columns(
+    design: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the numbers of a largest set of independent columns, and the columns' dependencies.
+
+    Each dependency is a row of unit length: a combination of the columns that is 0 throughout.
+    """
+    products = (design.T * weights) @ design
+    eigenvalues, directions = np.linalg.eigh(products)
+    is_null = eigenvalues <= _RANK_TOLERANCE * eigenvalues[-1]
+    _, most_useful_first = linalg.qr(products, mode="r", pivoting=True)
+    return np.sort(most_useful_first[: np.count_nonzero(~is_null)]), directions[:, is_null].T
+
+
+def _leans_on(terms: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """Return whether each row of `terms` has a part in any of these directions of unit length."""
+    overlaps = np.abs(terms @ directions.T).max(axis=1, initial=0)
+    return overlaps > _ROUNDING * np.linalg.norm(terms, axis=1)
+
+
+def _blocks_of_clusters(clusters: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the rows of some whole clusters at a time, and the bounds between those clusters."""
+    order = np.argsort(clusters, kind="stable")
+    _, starts = np.unique(clusters[order], return_index=True)
+    bounds = np.append(starts, len(order))
+    first = 0
+    while first < len(starts):
+        last = min(int(np.searchsorted(bounds, bounds[first] + _ROWS_PER_BLOCK)), len(starts))
+        yield order[bounds[first] : bounds[last]], bounds[first : last + 1] - bounds[first]
+        first = last
+
+
+def _correct_for_leverage(basis: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return ``inv(I - H) @ basis``, where H is each cluster's own block of the hat matrix.
+
+    With that, a cluster's residuals give the change that leaving it out would make, with no new
+    fit. Also return, as rows, the directions of the basis that only one cluster determines.
+    """
+    leverages = np.square(basis).sum(axis=1)
+    corrected = basis / np.maximum(1 - leverages, _ROUNDING)[:, None]
+    totals = _cluster_sums(leverages, bounds)
+    least_totals = np.where(np.diff(bounds) > 1, _SLIGHT_LEVERAGE, 1 - _ROUNDING)
+    lost = [np.empty((0, basis.shape[1]))]
+    for cluster in np.flatnonzero(totals > least_totals):
+        rows = slice(bounds[cluster], bounds[cluster + 1])
+        left, singular_values, directions = np.linalg.svd(basis[rows], full_matrices=False)
+        remainders = 1 - singular_values**2
+        is_lost = remainders < _ROUNDING
+        factors = np.where(is_lost, 0, singular_values / np.maximum(remainders, _ROUNDING))
+        corrected[rows] = (left * factors) @ directions
+        lost.append(directions[is_lost])
+    return corrected, np.vstack(lost)
+
+
+def _cluster_sums(
+    values: np.ndarray, bounds: np.ndarray, factors: np.ndarray | None = None
+) -> np.ndarray:
+    """Return the sum of each cluster's rows, each times any factor."""
+    factors = np.ones(len(values)) if factors is None else np.ascontiguousarray(factors)
+    return sparse.csr_array((factors, np.arange(len(values)), bounds)) @ values
+
+
+def _sum_of_squares(values: np.ndarray) -> np.ndarray:
+    return np.einsum("rk,rk->k", values, values)
+
+
+def _sum_of_products(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Return each column's sum of products, over the ordered pairs of rows within a cluster."""
+    return _sum_of_squares(_cluster_sums(values, bounds)) - _sum_of_squares(values)

@@ -1,0 +1,152 @@
+"""Find the topics whose shares rise or fall over time, and those that jumped in the last period."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sktopics._analysis.arguments import as_series
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.effects import (
+    check_clusters,
+    choose_rows,
+    describe_rows,
+    find_missing,
+    regress_shares,
+)
+from sktopics._analysis.groups import as_dates, as_timestamps, to_periods
+from sktopics._analysis.regression import LeastSquares, q_values
+from sktopics._analysis.variables import name_of
+
+# The last period is compared with so many before it.
+N_EARLIER_PERIODS = 3
+# The last period is incomplete if its texts end before this share of the usual stretch has passed.
+_COMPLETE = 0.9
+# Texts dated by the day cover that whole day.
+_DAY = pd.Timedelta(days=1)
+# Whole numbers in this range are years.
+_FIRST_YEAR = 1000
+_LAST_YEAR = 9999
+
+
+class _Timeline(NamedTuple):
+    """Which texts serve for what. Each array has a value for each text."""
+
+    is_in_line: np.ndarray
+    is_last: np.ndarray
+    is_before: np.ndarray
+    last_period: pd.Timestamp
+    is_complete: bool
+
+
+def read_dates(dates: Any, n_texts: int) -> pd.Series:
+    """Return each text's date, or NaT. The result is named for messages, as by `name_of`."""
+    name = name_of(dates, "dates")
+    values = as_series(dates, n_texts, name)
+    if values.dtype.kind in "iuf":
+        known = values.dropna()
+        if not (known.between(_FIRST_YEAR, _LAST_YEAR) & (known % 1 == 0)).all():
+            raise ValueError(
+                f"The {name} are numbers, but not years. Convert them with pandas.to_datetime, or "
+                "use them in the formula of effects."
+            )
+        values = values.astype("Int64")
+    return as_timestamps(as_dates(values, f"The {name} must be dates")).rename(name)
+
+
+def tabulate_trends(
+    corpus: ModelledCorpus, dates: pd.Series, freq: str, confidence: float, method: str
+) -> pd.DataFrame:
+    """Return the table of `inspection.trends`. `dates` is as from `read_dates`."""
+    is_missing = find_missing(corpus, {str(dates.name): dates})
+    rows, texts = choose_rows(corpus, ~is_missing, method)
+    check_clusters(corpus, corpus.units(method).clusters[rows])
+    is_used = np.isin(np.arange(corpus.n_texts), texts)
+    # A text without a topic still shows how far the data reach.
+    timeline = _lay_out(dates.where(~is_missing & (corpus.by_text().weights > 0)), freq)
+
+    line_dates = dates[timeline.is_in_line & is_used]
+    if line_dates.nunique() < 2:
+        raise ValueError(
+            f"The {dates.name} are the same for all the texts that count, so nothing can rise or "
+            "fall. Choose a column of dates that vary."
+        )
+    first, last = line_dates.min(), line_dates.max()
+    progress = ((dates - first) / (last - first)).to_numpy()
+    table = _fit_slope(corpus, timeline.is_in_line, progress, confidence, method)
+    table = table.rename(columns={"estimate": "change"})
+    table.insert(0, "topic", np.arange(corpus.parts.n_topics))
+    is_clear = table["q_value"] < 1 - confidence
+    table["trend"] = np.where(
+        is_clear, np.where(table["change"] > 0, "rising", "falling"), "unclear"
+    )
+
+    table = table.join(_find_jumps(corpus, timeline, confidence, method))
+    table = table.assign(
+        **describe_rows(corpus, table["topic"], int(is_used.sum()), is_missing),
+        start=first,
+        end=last,
+        last_period=timeline.last_period,
+        last_complete=timeline.is_complete,
+        share_of=corpus.describe_share(method),
+    )
+    return table.sort_values("change", ascending=False, kind="stable", ignore_index=True)
+
+
+def _lay_out(dates: pd.Series, freq: str) -> _Timeline:
+    """Decide which texts the line is fitted on, and which are compared for a jump.
+
+    Some subjects belong to a part of a period, as bills do to a month's end. So an incomplete last
+    period stays out of the line, and is compared with the same part of the earlier ones.
+    """
+    periods, _ = to_periods(dates, freq)
+    has_times = (dates.dropna() != dates.dropna().dt.normalize()).any()
+    elapsed = dates - periods + (pd.Timedelta(0) if has_times else _DAY)
+    stretches = elapsed.groupby(periods).max()
+    last_period = stretches.index[-1]
+    is_last = periods == last_period
+    is_before = periods.isin(stretches.index[-1 - N_EARLIER_PERIODS : -1])
+    is_in_line = dates.notna()
+
+    is_cut_short = stretches.iloc[-1] < _COMPLETE * stretches.iloc[:-1].median()
+    if is_cut_short:
+        is_before &= elapsed <= stretches.iloc[-1]
+        if dates[~is_last].nunique() > 1:
+            is_in_line &= ~is_last
+    masks = (mask.to_numpy() for mask in (is_in_line, is_last, is_before))
+    return _Timeline(*masks, last_period, not is_cut_short)
+
+
+def _find_jumps(
+    corpus: ModelledCorpus, timeline: _Timeline, confidence: float, method: str
+) -> pd.DataFrame:
+    """Return the columns that compare the last period with those before it."""
+    before, _ = choose_rows(corpus, timeline.is_before, method)
+    last, _ = choose_rows(corpus, timeline.is_last, method)
+    columns = ["before", "last", "jump", "jump_low", "jump_high", "jump_q_value"]
+    table = pd.DataFrame(np.nan, index=range(corpus.parts.n_topics), columns=columns)
+    if len(before) and len(last):
+        is_compared = timeline.is_before | timeline.is_last
+        fitted = _fit_slope(corpus, is_compared, timeline.is_last, confidence, method)
+        table["before"] = corpus.shares(method, before)
+        table["last"] = corpus.shares(method, last)
+        table[columns[2:]] = fitted[["estimate", "low", "high", "q_value"]].to_numpy()
+    table["jumped"] = (table["jump"] > 0) & (table["jump_q_value"] < 1 - confidence)
+    return table
+
+
+def _fit_slope(
+    corpus: ModelledCorpus,
+    is_chosen: np.ndarray,
+    values: np.ndarray,
+    confidence: float,
+    method: str,
+) -> pd.DataFrame:
+    """Return how much higher each topic's share is where the chosen texts' value is 1 than 0."""
+    rows, texts = choose_rows(corpus, is_chosen, method)
+    design = np.column_stack([np.ones(len(rows)), values[texts]])
+    slope = np.array([[0.0, 1.0]])
+    regression = LeastSquares(design, corpus.units(method).weights[rows], slope)
+    table = regress_shares(corpus, rows, regression, method).tabulate(confidence)
+    table.insert(3, "q_value", q_values(table["p_value"]))
+    return table
