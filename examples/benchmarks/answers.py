@@ -158,9 +158,10 @@ def coverage(args):
 def rating(args):
     """The drivers of a rating that is 2 lower where a text has one label, for each in turn."""
     rows = []
-    for corpus in args.corpora or [*FEEDBACK, "raw/tagmynews_part"]:
+    for corpus in args.corpora or [*FEEDBACK, "banking77:10", "clinc150:10", "tagmynews_part"]:
+        source, _, n_kept = corpus.partition(":")  # After a colon: keep only so many labels.
         for name, seed in each_model(args):
-            part, _ = joined(corpus, seed)
+            part, _ = joined(source, seed, n_labels=int(n_kept) if n_kept else None)
             rng = np.random.default_rng(seed)
             n_labels = part.labels.shape[1]
             for split in ("sentences", None):
@@ -211,8 +212,9 @@ def lounges(args):
 def checked(args):
     """How often intervals hold the labels' share of 1,000 test texts, of which 150 are checked."""
     rows = []
-    for corpus in args.corpora or [*FEEDBACK, "raw/tagmynews_part", "raw/20news"]:
-        train, test, n_labels = texts(corpus)
+    for corpus in args.corpora or [*FEEDBACK, "tagmynews_part", "20news"]:
+        train, test, _ = texts(corpus)
+        n_labels = train["label"].nunique()
         for name, seed in each_model(args):
             rng = np.random.default_rng(seed)
             model = text_model(name, n_labels, seed).fit(train["text"])

@@ -52,12 +52,15 @@ def as_sentence(request, keep_stops):
     return request[0].upper() + request[1:] + ("" if request[-1] in ".?!" else ".")
 
 
-def joined(corpus, seed, keep_stops=True):
-    """The training part and the test part, each joined into texts."""
+def joined(corpus, seed, keep_stops=True, n_labels=None):
+    """The training part and the test part, each joined into texts, of all labels or of a few."""
     rng = np.random.default_rng(seed)
     train, test, _ = texts(corpus)
     classes = pd.Index(sorted(set(train["label"])))
+    if n_labels is not None:
+        classes = classes[rng.permutation(len(classes))[:n_labels]]
     for part in (train, test):
+        part = part[part["label"].isin(classes)]
         part = part.iloc[rng.permutation(len(part))]
         sources = np.repeat(np.arange(len(part)), rng.integers(1, 5, len(part)))[: len(part)]
         requests = [as_sentence(request, keep_stops) for request in part["text"]]

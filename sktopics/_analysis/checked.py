@@ -67,7 +67,7 @@ def read_answers(checked: Any, X: Any, corpus: ModelledCorpus, method: str) -> A
                 f"checked has several topics for row {row}, but these shares count each text's "
                 'main one. Give that alone, or pass method="mentions".'
             )
-        best[row] = np.isin(np.arange(n_topics), topics)
+        best[row] = np.isin(np.arange(n_topics), list(topics))
         is_checked[row] = True
     return Answers(model, best, is_checked)
 

@@ -15,7 +15,7 @@ from sklearn.utils import _safe_indexing, gen_batches
 from sktopics._analysis.clusters import number_clusters, number_origins
 from sktopics._analysis.intervals import weighted_mean
 from sktopics._analysis.shares import Group, chance_powers, main_topic_chances
-from sktopics._analysis.variables import name_of, read_weights
+from sktopics._analysis.variables import name_of, read_weights, report_missing
 from sktopics._base.texts import refuse_one_string
 from sktopics._estimators.counting import CountedTexts
 from sktopics._estimators.mentions import find_mentions
@@ -201,6 +201,12 @@ class ModelledCorpus:
         if weights is not None:
             corpus = replace(corpus, text_weights=read_weights(weights, self.n_texts))
         return corpus
+
+    def report_missing(self, columns: dict[str, pd.Series]) -> None:
+        """Warn of the texts that lack their weight, or a value in any of these named columns."""
+        if self.text_weights is not None:
+            columns = {**columns, str(self.text_weights.name): self.text_weights}
+        report_missing(columns)
 
     def group(self, rows: np.ndarray) -> Group:
         """Return what the shares of these rows follow from. They must be among those counted."""

@@ -18,13 +18,13 @@ _MOSTLY = 0.9
 
 def tabulate_drivers(corpus: ModelledCorpus, outcome: pd.Series, confidence: float) -> pd.DataFrame:
     """Return the table of `inspection.drivers`. `outcome` is as from `read_outcome`."""
-    is_missing = find_missing(corpus, {str(outcome.name): outcome})
+    is_missing = find_missing(corpus, outcome)
     rows, _ = choose_rows(corpus, ~is_missing, "mentions")
     check_varies(outcome.iloc[rows])
     values = outcome.to_numpy()[rows]
     weights = corpus.by_text().weights[rows]
     clusters = _number_clusters(corpus, rows, values)
-    check_clusters(corpus, clusters)
+    check_clusters(clusters, corpus.cluster_name)
 
     mentions = corpus.mentions[rows]
     topic_weights = np.einsum("d,dk->k", weights, mentions)

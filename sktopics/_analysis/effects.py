@@ -10,18 +10,19 @@ from sktopics._analysis.formula import Covariates
 from sktopics._analysis.memberships import estimate_memberships
 from sktopics._analysis.names import label_rows
 from sktopics._analysis.regression import MIN_CLUSTERS, Coefficients, LeastSquares, q_values
-from sktopics._analysis.variables import report_missing
+from sktopics._analysis.variables import TooLittleDataError
 from sktopics._readers.names import list_names
+
+_ERRORS_PER_HALF_WIDTH = 1.96
 
 
 def tabulate_effects(
     corpus: ModelledCorpus, covariates: Covariates, confidence: float, method: str
 ) -> pd.DataFrame:
     """Return the table of `inspection.effects`: a row for each topic and term."""
-    columns = {repr(name): column for name, column in covariates.columns.items()}
-    is_missing = find_missing(corpus, columns)
+    is_missing = find_missing(corpus, *covariates.columns.values())
     rows, texts = choose_rows(corpus, ~is_missing, method)
-    check_clusters(corpus, corpus.units(method).clusters[rows])
+    check_clusters(corpus.units(method).clusters[rows], corpus.cluster_name)
     distinct_texts, places = np.unique(texts, return_inverse=True)
     design, terms = covariates.design(distinct_texts)
     if len(places) > len(design):  # Each passage has its text's values.
@@ -49,11 +50,13 @@ def tabulate_effects(
     )
 
 
-def find_missing(corpus: ModelledCorpus, columns: dict[str, pd.Series]) -> np.ndarray:
-    """Return which texts lack their weight or a value in these columns, and report how many."""
-    if corpus.text_weights is not None:
-        columns = {**columns, str(corpus.text_weights.name): corpus.text_weights}
-    return report_missing(columns) if columns else np.zeros(corpus.n_texts, dtype=bool)
+def find_missing(corpus: ModelledCorpus, *columns: pd.Series) -> np.ndarray:
+    """Return which texts lack their weight, or a value in any of these columns."""
+    is_missing = np.zeros(corpus.n_texts, dtype=bool)
+    for column in (*columns, corpus.text_weights):
+        if column is not None:
+            is_missing |= column.isna().to_numpy()
+    return is_missing
 
 
 def choose_rows(
@@ -66,18 +69,18 @@ def choose_rows(
     return rows, texts[rows]
 
 
-def check_clusters(corpus: ModelledCorpus, clusters: np.ndarray) -> None:
-    """Refuse rows that fall into too few clusters for any interval."""
+def check_clusters(clusters: np.ndarray, cluster_name: str | None) -> None:
+    """Refuse rows that fall into too few clusters. Those have a name if the user gave them."""
     n_clusters = len(np.unique(clusters))
     if n_clusters >= MIN_CLUSTERS:
         return
-    if corpus.cluster_name is None:
-        raise ValueError(
+    if cluster_name is None:
+        raise TooLittleDataError(
             f"Only {n_clusters} independent text(s) count, and intervals need {MIN_CLUSTERS}. The "
             "passages of a text are one cluster, and so are its copies. Add more texts."
         )
-    raise ValueError(
-        f"The {corpus.cluster_name} gives too few clusters: {n_clusters}, and intervals need "
+    raise TooLittleDataError(
+        f"The {cluster_name} gives too few clusters: {n_clusters}, and intervals need "
         f"{MIN_CLUSTERS}. Clusters are units such as writers or shops. To compare a few groups, "
         "give them as groups, or in a formula."
     )
@@ -92,7 +95,10 @@ def regress_shares(
     del memberships
     if method == "adjusted" and regression.is_saturated:
         estimates = _estimate(corpus, rows, regression, method)
-        fitted = Coefficients(estimates, fitted.errors, fitted.degrees_of_freedom)
+        # The errors are those of the memberships' means. A very faint topic's shares may lie away
+        # from those. Its 95% interval then grows until it holds theirs, or chance would look real.
+        errors = fitted.errors + np.abs(estimates - fitted.estimates) / _ERRORS_PER_HALF_WIDTH
+        fitted = Coefficients(estimates, errors, fitted.degrees_of_freedom)
     refitted = [_estimate(refit, rows, regression, method) for refit in corpus.refits]
     return fitted.with_refits(refitted)
 
@@ -118,7 +124,7 @@ def _check_some_have_errors(corpus: ModelledCorpus, fitted: Coefficients, terms:
     has_error.pop("Intercept", None)
     if has_error and not any(has_error.values()):
         unit = f"cluster of the {corpus.cluster_name}" if corpus.cluster_name else "text"
-        raise ValueError(
+        raise TooLittleDataError(
             f"There are too few clusters for {list_names(list(has_error))}: each rests on a single "
             f"{unit}, so it has no interval. Compare groups that have several each."
         )

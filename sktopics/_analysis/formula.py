@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sktopics._analysis.groups import as_timestamps, is_dates
+from sktopics._analysis.variables import TooLittleDataError
 from sktopics._readers.names import list_names
 
 _CATEGORY_FUNCTIONS = {"C", "Treatment", "Sum", "contr.treatment", "contr.sum"}
@@ -24,6 +25,7 @@ _OPERATORS = (ast.operator, ast.unaryop, ast.cmpop, ast.expr_context)
 _MAX_CATEGORIES = 200
 _MAX_TERMS = 500
 
+_NUMERIC_KINDS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 _EPOCH = pd.Timestamp("1970-01-01")
 _YEAR = pd.Timedelta(days=365.2425)
 
@@ -64,7 +66,7 @@ class Covariates:
 
         terms = list(matrix.model_spec.column_names)
         if not 0 < len(terms) <= min(_MAX_TERMS, len(rows) - 1):
-            raise ValueError(
+            raise TooLittleDataError(
                 f"The formula {self._text!r} has {len(terms):,} terms, for {len(rows):,} texts. It "
                 f"needs at least one, fewer than the texts, and at most {_MAX_TERMS}."
             )
@@ -155,12 +157,7 @@ def _read_column(data: pd.DataFrame, name: str) -> pd.Series:
         return column
     if is_dates(column):
         return _EPOCH.year + (as_timestamps(column) - _EPOCH.as_unit("s")) / _YEAR
-    if pd.api.types.infer_dtype(column) in (
-        "integer",
-        "floating",
-        "mixed-integer-float",
-        "boolean",
-    ):
+    if pd.api.types.infer_dtype(column) in _NUMERIC_KINDS:
         return _as_floats(column)
     return column.astype("string").str.strip().replace("", None).astype(object).astype("category")
 

@@ -1,5 +1,7 @@
 """Tabulate the topics' shares of each group of documents, with confidence intervals."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -26,6 +28,7 @@ def tabulate_prevalence(
     `groups` has a value for each text. Texts whose value is missing are left out. With a person's
     `answers`, the shares are of all the texts, since the model may be wrong to give one no topic.
     """
+    has_topic: Any
     if answers is None:
         units = corpus.units(method)
         is_used = corpus.is_in_shares(method)

@@ -59,7 +59,7 @@ class Coefficients:
         return replace(self, errors=np.sqrt(variances), degrees_of_freedom=degrees)
 
     def tabulate(self, confidence: float) -> pd.DataFrame:
-        """Return `estimate`, `low`, `high` and `p_value`, with the terms of each outcome in turn."""
+        """Return `estimate`, `low`, `high` and `p_value`, for each outcome's terms in turn."""
         half_widths = student_quantile(confidence, self.degrees_of_freedom) * self.errors
         with np.errstate(divide="ignore", invalid="ignore"):
             statistics = np.abs(self.estimates) / self.errors
@@ -194,6 +194,7 @@ class _ErrorSums:
         self._residual_squares = np.zeros(n_outcomes)
         self._residual_products = np.zeros(n_outcomes)
         self._n_rows = 0
+        self._n_clusters = 0
         self._n_pairs = 0
         self._total_weight = 0.0
 
@@ -205,6 +206,7 @@ class _ErrorSums:
         importance = _cluster_sums(np.square(pulls), bounds)
         self._importance += importance.sum(axis=0)
         self._squared_importance += _sum_of_squares(importance)
+        self._n_clusters += len(importance)
 
     def add_equal_variances(
         self, pulls: np.ndarray, residuals: np.ndarray, weights: np.ndarray, bounds: np.ndarray
@@ -225,7 +227,7 @@ class _ErrorSums:
         variance *= self._n_rows / max(self._n_rows - n_columns, 1)
         covariance = np.clip(self._residual_products / max(self._n_pairs, 1), 0, variance)
         equal = np.outer(self._pull_squares, variance) + np.outer(self._pull_products, covariance)
-        return np.maximum(self._jackknife, equal)
+        return np.maximum(self._jackknife * (1 - 1 / self._n_clusters), equal)
 
     def degrees_of_freedom(self) -> np.ndarray:
         """Return each term's effective number of clusters, less one."""

@@ -16,7 +16,7 @@ from sktopics._analysis.effects import (
 )
 from sktopics._analysis.groups import as_dates, as_timestamps, to_periods
 from sktopics._analysis.regression import LeastSquares, q_values
-from sktopics._analysis.variables import name_of
+from sktopics._analysis.variables import TooLittleDataError, name_of
 
 # The last period is compared with so many before it.
 N_EARLIER_PERIODS = 3
@@ -58,16 +58,16 @@ def tabulate_trends(
     corpus: ModelledCorpus, dates: pd.Series, freq: str, confidence: float, method: str
 ) -> pd.DataFrame:
     """Return the table of `inspection.trends`. `dates` is as from `read_dates`."""
-    is_missing = find_missing(corpus, {str(dates.name): dates})
+    is_missing = find_missing(corpus, dates)
     rows, texts = choose_rows(corpus, ~is_missing, method)
-    check_clusters(corpus, corpus.units(method).clusters[rows])
+    check_clusters(corpus.units(method).clusters[rows], corpus.cluster_name)
     is_used = np.isin(np.arange(corpus.n_texts), texts)
     # A text without a topic still shows how far the data reach.
     timeline = _lay_out(dates.where(~is_missing & (corpus.by_text().weights > 0)), freq)
 
     line_dates = dates[timeline.is_in_line & is_used]
     if line_dates.nunique() < 2:
-        raise ValueError(
+        raise TooLittleDataError(
             f"The {dates.name} are the same for all the texts that count, so nothing can rise or "
             "fall. Choose a column of dates that vary."
         )
@@ -77,9 +77,8 @@ def tabulate_trends(
     table = table.rename(columns={"estimate": "change"})
     table.insert(0, "topic", np.arange(corpus.parts.n_topics))
     is_clear = table["q_value"] < 1 - confidence
-    table["trend"] = np.where(
-        is_clear, np.where(table["change"] > 0, "rising", "falling"), "unclear"
-    )
+    directions = np.where(table["change"] > 0, "rising", "falling")
+    table["trend"] = np.where(is_clear, directions, "unclear")
 
     table = table.join(_find_jumps(corpus, timeline, confidence, method))
     table = table.assign(
@@ -113,8 +112,13 @@ def _lay_out(dates: pd.Series, freq: str) -> _Timeline:
         is_before &= elapsed <= stretches.iloc[-1]
         if dates[~is_last].nunique() > 1:
             is_in_line &= ~is_last
-    masks = (mask.to_numpy() for mask in (is_in_line, is_last, is_before))
-    return _Timeline(*masks, last_period, not is_cut_short)
+    return _Timeline(
+        is_in_line=is_in_line.to_numpy(),
+        is_last=is_last.to_numpy(),
+        is_before=is_before.to_numpy(),
+        last_period=last_period,
+        is_complete=not is_cut_short,
+    )
 
 
 def _find_jumps(

@@ -10,6 +10,10 @@ from sktopics._analysis.arguments import as_series
 from sktopics._readers.numbers import parse_numbers
 
 
+class TooLittleDataError(ValueError):
+    """The input is valid, but the texts that count are too few or too alike for a regression."""
+
+
 def name_of(values: Any, argument: str) -> str:
     """Return what a message calls an argument: by its column too, if it is a named Series."""
     column = values.name if isinstance(values, pd.Series) else None
@@ -88,15 +92,16 @@ def read_weights(weights: Any, n_texts: int) -> pd.Series:
     return numbers / numbers[numbers > 0].min()
 
 
-def report_missing(columns: dict[str, pd.Series]) -> np.ndarray:
-    """Return which texts lack a value in any of these named columns, with a warning if some do."""
+def report_missing(columns: dict[str, pd.Series]) -> None:
+    """Warn of the texts that lack a value in any of these named columns. Refuse it if all do."""
     is_missing = pd.DataFrame({name: values.isna() for name, values in columns.items()})
-    lacks_any = is_missing.any(axis=1).to_numpy()
-    if lacks_any.any():
-        counts = [f"{count:,} in {name}" for name, count in is_missing.sum().items() if count]
-        message = f"{lacks_any.sum():,} of {len(lacks_any):,} texts"
-        if lacks_any.all():
-            raise ValueError(f"All {message} have a missing value: {', '.join(counts)}.")
-        message += f" are left out for a missing value: {', '.join(counts)}."
-        warnings.warn(message, stacklevel=1)
-    return lacks_any
+    n_lacking = is_missing.any(axis=1).sum()
+    if n_lacking == 0:
+        return
+    counts = ", ".join(f"{n:,} in {name}" for name, n in is_missing.sum().items() if n)
+    if n_lacking == len(is_missing):
+        raise ValueError(f"Every text has a missing value: {counts}. Choose other columns.")
+    warnings.warn(
+        f"{n_lacking:,} of {len(is_missing):,} texts are left out for a missing value: {counts}.",
+        stacklevel=4,
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from sktopics import TopicVectorizer, editing
 from sktopics._analysis.arguments import check_topic_numbers
 from sktopics._analysis.corpus import read_corpus
+from sktopics._cli.answers import read_variables
 from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
 from sktopics._cli.labels import classifier_in, labels_to_learn
 from sktopics._cli.names import names_table, with_typed_names
@@ -31,6 +32,7 @@ def run(options: Namespace) -> None:
     model = with_typed_names(model, typed_names, options)
     documents = read_with_groups(options)
     labels = labels_to_learn(documents, options)
+    variables = read_variables(options, documents)
     if labels is not None:  # Any earlier classes are learned anew.
         model = TopicVectorizer.from_fitted(model)
     elif classifier_in(model) and any(getattr(options, edit) for edit in _EDITS_BEYOND_NAMES):
@@ -42,7 +44,8 @@ def run(options: Namespace) -> None:
     edited = _reshape(model, documents.texts, options)
     new_numbers = [_new_numbers(topic, model, edited) for topic in range(n_topics)]
     edited = editing.rename_topics(edited, _names(options, new_numbers))
-    write_results(options, edited, read_corpus(edited, documents.texts), documents, labels, {})
+    corpus = read_corpus(edited, documents.texts).sampled_with(variables.cluster, variables.weights)
+    write_results(options, edited, corpus, documents, labels, variables.outcome, {})
 
     moves = [
         f"{old} -> {' and '.join(map(str, new)) or 'dropped'}"

@@ -8,6 +8,7 @@ import numpy as np
 from sktopics import TopicVectorizer
 from sktopics._analysis.corpus import read_corpus
 from sktopics._analysis.refitted import with_refits
+from sktopics._cli.answers import read_variables
 from sktopics._cli.formats import check_file_name
 from sktopics._cli.inputs import make_model, read_with_groups
 from sktopics._cli.labels import labels_to_learn
@@ -37,6 +38,7 @@ def run(options: Namespace) -> None:
     if not any(documents.texts):
         raise ValueError("Every document is empty. Choose another column with --text-column.")
     labels = labels_to_learn(documents, options)
+    variables = read_variables(options, documents)
 
     prepared = model.prepare(documents.texts)
     describe_words(options, prepared)
@@ -60,10 +62,10 @@ def run(options: Namespace) -> None:
     if options.stability:
         counts = prepared.for_fit().counts
         stability = topic_stability(model.model_, counts, **_refit_options(options))
-    corpus = read_corpus(model, prepared)
+    corpus = read_corpus(model, prepared).sampled_with(variables.cluster, variables.weights)
     if options.refit_intervals:
         corpus = with_refits(corpus, _N_REFITS, **_refit_options(options))
-    write_results(options, model, corpus, documents, labels, settings, stability)
+    write_results(options, model, corpus, documents, labels, variables.outcome, settings, stability)
     is_plain = model.split is None and labels is None
     if is_plain and not options.quiet and seem_to_hold_several_subjects(corpus, documents.texts):
         say(

@@ -279,7 +279,7 @@ def add_id_column(reading: _ArgumentGroup) -> None:
 
 
 def add_other_columns(reading: _ArgumentGroup) -> None:
-    """Add the columns of groups, labels and dates, which the results set beside the topics."""
+    """Add the columns that the results set beside the topics, such as groups and dates."""
     reading.add_argument(
         "--group-column", metavar="NAME", help="compare the topics across this column's values"
     )
@@ -290,6 +290,20 @@ def add_other_columns(reading: _ArgumentGroup) -> None:
     reading.add_argument("--date-column", metavar="NAME", help="follow the topics over time")
     reading.add_argument(
         "--date-format", metavar="CODES", help="for ambiguous dates, such as %%d/%%m/%%Y"
+    )
+    reading.add_argument(
+        "--outcome-column",
+        metavar="NAME",
+        help="find the topics that go with this rating, cost, or yes or no",
+    )
+    reading.add_argument("--weight-column", metavar="NAME", help="survey weights, for all shares")
+    reading.add_argument(
+        "--cluster-column",
+        metavar="NAME",
+        help="the writer or the like, whose texts intervals should not take as independent",
+    )
+    reading.add_argument(
+        "--decimal", choices=(".", ","), metavar="MARK", help="for ambiguous numbers, . or ,"
     )
 
 

@@ -91,7 +91,7 @@ def _is_table_of_results(path: Path, documents: Documents, options: Namespace) -
 
 
 def read_with_groups(options: Namespace) -> Documents:
-    """Read the file of `fit` or `edit`, with any groups, labels and dates."""
+    """Read the file of `fit` or `edit`, with any other columns that the options name."""
     return read_all(
         options.file,
         options,
@@ -99,6 +99,10 @@ def read_with_groups(options: Namespace) -> Documents:
         label_column=options.label_column,
         date_column=options.date_column,
         date_format=options.date_format,
+        outcome_column=options.outcome_column,
+        weight_column=options.weight_column,
+        cluster_column=options.cluster_column,
+        decimal=options.decimal,
     )
 
 

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import sktopics
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._base.files import atomic_paths
+from sktopics._cli.answers import compare_groups, describe_trends, print_drivers
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.formats import check_folder_name
 from sktopics._cli.labels import classifier_input, print_classes
@@ -26,14 +28,26 @@ from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
 
 _RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")
-_SENTENCES = "sentences.csv"  # a further result of a model of sentences
-_SENTENCES_HEADER = f"{BYTE_ORDER_MARK}id,start,end,sentence,topic,name,".encode()
+# The tables that only some runs write, and how each one's header begins.
+_FURTHER_TABLES = {
+    "sentences.csv": "id,start,end,sentence,topic,name,",
+    "drivers.csv": "topic,documents,mean,effect,low,high,",
+    "trends.csv": "topic,change,low,high,q_value,",
+    "effects.csv": "topic,term,estimate,low,high,",
+}
 
 
 def claim_results(options: Namespace, inputs: list[Any], is_by_sentence: bool) -> None:
     """Check, before any work, that the results can go to `--out` and harm none of `inputs`."""
     check_folder_name(options.out)
-    claim_outputs(_result_paths(options, is_by_sentence), options, inputs)
+    is_wanted = {
+        "sentences.csv": is_by_sentence,
+        "drivers.csv": options.outcome_column,
+        "trends.csv": options.date_column,
+        "effects.csv": options.group_column,
+    }
+    names = [*_RESULTS, *(name for name in _FURTHER_TABLES if is_wanted[name])]
+    claim_outputs([options.out / name for name in names], options, inputs)
 
 
 def write_results(
@@ -42,6 +56,7 @@ def write_results(
     corpus: ModelledCorpus,
     documents: Documents,
     labels: np.ndarray | None,
+    outcome: pd.Series | None,
     settings: dict[str, str],
     stability: Any = None,
 ) -> None:
@@ -58,9 +73,10 @@ def write_results(
     if "name" in topics:  # It follows the figures, and is blank where there is none.
         topics = topics.drop(columns="name").assign(name=corpus.parts.names)
         topics["share_of"] = topics.pop("share_of")
-    report = _make_report(options, model, corpus, documents, settings, stability)
+    report = _make_report(options, model, corpus, documents, outcome, settings, stability)
+    further = _make_further_tables(options, corpus, documents, report)
 
-    paths = _result_paths(options, corpus.is_by_sentence)
+    paths = [options.out / name for name in (*_RESULTS, *further)]
     with atomic_paths(paths) as (model_file, topics_file, documents_file, report_file, *others):
         sktopics.save(model, model_file)
         with open_csv(topics_file) as file:
@@ -68,27 +84,45 @@ def write_results(
         with open_csv(documents_file) as file:
             write_csv(tabulate_rows(model, corpus, documents, labels), file)
         report.write_html(report_file)
-        for sentences_file in others:
-            with open_csv(sentences_file) as file:
-                write_csv(tabulate_sentences(corpus, documents), file)
-    if not corpus.is_by_sentence:
-        _remove_earlier_sentences(options)
+        for table, table_file in zip(further.values(), others, strict=True):
+            with open_csv(table_file) as file:
+                write_csv(table, file)
+    for name in _FURTHER_TABLES.keys() - further.keys():
+        _remove_earlier_table(options, name)
 
     print_topics(topics)
     _describe_shares(options, corpus)
+    if "drivers" in report.tables:
+        print_drivers(report.tables["drivers"], options.outcome_column)
+    if "trends" in report.tables:
+        describe_trends(options, report.tables["trends"])
+    elif options.date_column:
+        say(options, "There are no trends: too few texts have a topic and different dates.")
     if labels is not None:
         print_classes(model, labels)
     names = ", ".join(path.name for path in paths)
     say(options, f"Wrote {names}. Open {options.out / 'report.html'} in a browser.")
 
 
-def _remove_earlier_sentences(options: Namespace) -> None:
-    """Remove the table of sentences of the results that were just overwritten, if they had one."""
-    path = options.out / _SENTENCES
+def _make_further_tables(
+    options: Namespace, corpus: ModelledCorpus, documents: Documents, report: TopicReport
+) -> dict[str, pd.DataFrame]:
+    """Return those of `_FURTHER_TABLES` that this run has, by their files' names."""
+    tables = {f"{name}.csv": table for name, table in report.tables.items()}
+    if corpus.is_by_sentence:
+        tables["sentences.csv"] = tabulate_sentences(corpus, documents)
+    if documents.groups is not None:
+        tables["effects.csv"] = compare_groups(options, corpus, documents.groups)
+    return {name: tables[name] for name in _FURTHER_TABLES if tables.get(name) is not None}
+
+
+def _remove_earlier_table(options: Namespace, name: str) -> None:
+    """Remove a further table of the results that were just overwritten, if they had it."""
+    path = options.out / name
     if not (options.overwrite and path.is_file()) or path.samefile(options.file):
         return
     with path.open("rb") as file:
-        is_ours = file.readline().startswith(_SENTENCES_HEADER)
+        is_ours = file.readline().startswith(f"{BYTE_ORDER_MARK}{_FURTHER_TABLES[name]}".encode())
     if is_ours:
         path.unlink()
 
@@ -102,12 +136,9 @@ def _describe_shares(options: Namespace, corpus: ModelledCorpus) -> None:
         message += " A text may mention several, so the shares need not add up to 100%."
     elif n_without_topic:
         message += f" The shares leave out {n_without_topic:,} document(s) that fit no topic."
+    if corpus.text_weights is not None:
+        message += " They are weighted."
     say(options, message)
-
-
-def _result_paths(options: Namespace, is_by_sentence: bool) -> list[Path]:
-    names = [*_RESULTS, _SENTENCES] if is_by_sentence else _RESULTS
-    return [options.out / name for name in names]
 
 
 def _make_report(
@@ -115,6 +146,7 @@ def _make_report(
     model: Any,
     corpus: ModelledCorpus,
     documents: Documents,
+    outcome: pd.Series | None,
     settings: dict[str, str],
     stability: Any,
 ) -> TopicReport:
@@ -126,6 +158,7 @@ def _make_report(
         ids=documents.ids,
         groups=documents.groups,
         dates=documents.dates,
+        outcome=outcome,
         stability=stability,
         settings={"source": source, "text column": ", ".join(documents.text_columns), **settings},
         **report_options(options),

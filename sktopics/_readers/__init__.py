@@ -3,7 +3,7 @@
 Every format is read as a table: a generator of `Row`s, the first of which holds the columns' names.
 
 - `read` has the entry points. It chooses the columns (`columns`), and turns their cells into texts
-  (`cells`) and dates (`dates`).
+  (`cells`), dates (`dates`) and numbers (`numbers`).
 - `formats` tells a file's format and starts its reader: `delimited`, `workbook`, `records` (JSON),
   `parquet`, `plain`, `folders`, `mail` or `subtitles`.
 - A CSV file or a sheet does not mark its header, so `headers` finds it, `first_row` checks it, and

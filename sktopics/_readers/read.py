@@ -8,21 +8,26 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from numbers import Number
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from sktopics._base.checks import COUNT
+from sktopics._base.checks import COUNT, one_of
 from sktopics._readers.cells import as_text
 from sktopics._readers.columns import choose_column, guess_text_column
 from sktopics._readers.dates import parse_dates
 from sktopics._readers.formats import open_table
 from sktopics._readers.names import find_name, is_text_name, name_key
+from sktopics._readers.numbers import parse_numbers
 from sktopics._readers.source import MAX_CHARACTERS, SAMPLE_ROWS, TOO_LARGE, Row, Source
 
 # An id such as 0015g00000aB, in which letter case can matter.
 _CASE_SENSITIVE_ID = re.compile(r"(?=.*\d)[\w-]{8,}")
+
+_DECIMAL = one_of(None, ".", ",")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,9 @@ class Documents:
     groups, labels, dates : list of str, list of str, pandas.DatetimeIndex
         None unless a column was named. An empty cell gives None or NaT. Groups that differ only in
         letter case, spacing or a final full stop get their commonest spelling.
+    outcomes, weights, clusters : ndarray, ndarray, list of str
+        None unless a column was named. The first two hold numbers, with NaN for no answer.
+        Clusters are read as groups are.
     text_columns, encoding : tuple of str, str or None
         What the reader chose.
     skipped : Counter
@@ -50,6 +58,9 @@ class Documents:
     encoding: str | None = None
     skipped: Counter[str] = field(default_factory=Counter, repr=False)
     labels: list[str | None] | None = field(default=None, repr=False)
+    outcomes: np.ndarray | None = field(default=None, repr=False)
+    weights: np.ndarray | None = field(default=None, repr=False)
+    clusters: list[str | None] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -64,6 +75,10 @@ def read_documents(
     label_column: str | None = None,
     date_column: str | None = None,
     date_format: str | None = None,
+    outcome_column: str | None = None,
+    weight_column: str | None = None,
+    cluster_column: str | None = None,
+    decimal: str | None = None,
     file_format: str | None = None,
     encoding: str | None = None,
     header: bool = True,
@@ -87,6 +102,11 @@ def read_documents(
         Dates with a time zone are converted to UTC.
     date_format : str, default=None
         The dates' layout in `strptime` codes, such as ``"%d/%m/%Y"``.
+    outcome_column, weight_column, cluster_column : str, default=None
+        Further columns, for :func:`sktopics.inspection.drivers` and its like. The first two may
+        hold numbers as people export them, such as "4/5", "1.234,50 €", "yes" or "N/A".
+    decimal : {".", ","}, default=None
+        Their decimal mark, which is needed only if all could be read either way, as "1,250" can.
     file_format : str, default=None
         "csv", "tsv", "jsonl", "parquet", "xlsx", "mbox" or "subtitles". For plain text, "lines",
         "paragraphs" or "sections". By default it follows from the file's name and first lines.
@@ -117,7 +137,17 @@ def read_documents(
         sheet=sheet,
         quoted=quoted,
     )
-    request = _Request(id_column, group_column, label_column, date_column, date_format)
+    _DECIMAL.check(decimal, "decimal")
+    names = {
+        "id": id_column,
+        "group": group_column,
+        "label": label_column,
+        "date": date_column,
+        "outcome": outcome_column,
+        "weight": weight_column,
+        "cluster": cluster_column,
+    }
+    request = _Request(names, date_format, decimal)
     (documents,) = _read_chunks(source, request, chunk_size=None)
     return documents
 
@@ -149,7 +179,7 @@ def iter_documents(
         sheet=sheet,
         quoted=quoted,
     )
-    return _read_chunks(source, _Request(id_column), chunk_size)
+    return _read_chunks(source, _Request({"id": id_column}), chunk_size)
 
 
 def read_column_names(
@@ -188,11 +218,9 @@ def _as_names(names: str | Sequence[str] | None) -> list[str]:
 class _Request(NamedTuple):
     """What the caller of `read_documents` asked for beside the text."""
 
-    id_column: str | None = None
-    group_column: str | None = None
-    label_column: str | None = None
-    date_column: str | None = None
+    names: dict[str, str | None]  # the column for each role, such as "id" or "date"
     date_format: str | None = None
+    decimal: str | None = None
 
 
 @dataclass(frozen=True)
@@ -201,15 +229,11 @@ class _Columns:
 
     names: Sequence[str]
     text: list[int]
-    id: int | None
-    group: int | None
-    label: int | None
-    date: int | None
+    others: dict[str, int]  # by role, as in `_Request`
 
     def in_use(self) -> set[int]:
         """Return the positions of all the columns that are read."""
-        places = [*self.text, self.id, self.group, self.label, self.date]
-        return {place for place in places if place is not None}
+        return {*self.text, *self.others.values()}
 
 
 def _read_chunks(source: Source, request: _Request, chunk_size: int | None) -> Generator[Documents]:
@@ -233,7 +257,7 @@ def _read_chunks(source: Source, request: _Request, chunk_size: int | None) -> G
         n_read = 0
         while True:
             chunk = islice(rows, chunk_size)
-            documents = _make_documents(chunk, n_read, columns, request.date_format, source)
+            documents = _make_documents(chunk, n_read, columns, request, source)
             if len(documents) == 0:
                 return
             n_read += len(documents)
@@ -253,68 +277,63 @@ def _choose_columns(
     names: Sequence[str], sample: Sequence[Row], request: _Request, source: Source
 ) -> _Columns:
     """Return the columns that the caller named, with defaults for the text and the id."""
-
-    def choose(name: str | None) -> int | None:
-        return choose_column(names, name, source) if name else None
-
     if source.text_columns:
         text = [choose_column(names, name, source) for name in source.text_columns]
     else:
         text = [guess_text_column(names, sample, source)]
+    others = {}
+    for role, name in request.names.items():
+        if name:
+            others[role] = choose_column(names, name, source)
     called_id = find_name(names, "id")
-    default_id = called_id[0] if called_id else None
-    columns = _Columns(
-        names,
-        text,
-        id=choose(request.id_column) if request.id_column else default_id,
-        group=choose(request.group_column),
-        label=choose(request.label_column),
-        date=choose(request.date_column),
-    )
-    if columns.label is not None and columns.label in text:
-        problem = f"would give {names[columns.label]!r} as both text and label"
+    if called_id:
+        others.setdefault("id", called_id[0])
+    if others.get("label") in text:
+        problem = f"would give {names[others['label']]!r} as both text and label"
         raise source.error(f"{problem}. Name another with text_column (--text-column)")
-    return columns
+    return _Columns(names, text, others)
 
 
 def _make_documents(
-    rows: Iterator[Row], n_earlier: int, columns: _Columns, date_format: str | None, source: Source
+    rows: Iterator[Row], n_earlier: int, columns: _Columns, request: _Request, source: Source
 ) -> Documents:
     """Return the documents of these rows, which follow `n_earlier` others in the file."""
     # Only the cells in use are kept, since the rest of a wide table may not fit in memory.
-    others = {columns.id, columns.group, columns.label, columns.date}
-    cells: dict[int, list[str]] = {place: [] for place in others if place is not None}
+    cells: dict[str, list[Any]] = {role: [] for role in columns.others}
     texts = []
     numbers = []
     for row in rows:
         texts.append(_join_text(row, columns.text, source))
         numbers.append(row.number)
-        for place, column in cells.items():
-            column.append(as_text(row.cells[place], ", ") if place < len(row.cells) else "")
+        for role, place in columns.others.items():
+            cell = row.cells[place] if place < len(row.cells) else ""
+            is_stored_number = role in ("outcome", "weight") and isinstance(cell, Number)
+            cells[role].append(cell if is_stored_number else as_text(cell, ", "))
 
-    if columns.id is None:
-        ids = [str(n_earlier + number) for number in range(1, len(texts) + 1)]
-    else:
-        ids = cells[columns.id]
-    groups = None
-    if columns.group is not None:
-        groups = _unify_spellings(cells[columns.group])
-    labels = None
-    if columns.label is not None:
-        labels = [cell or None for cell in cells[columns.label]]
+    def read_numbers(role: str) -> np.ndarray:
+        def error(position: int, cell: str, problem: str) -> ValueError:
+            subject = f"{cell} in the column {columns.names[columns.others[role]]!r},"
+            return source.error(problem, numbers[position], subject)
+
+        advice = "Give the decimal mark with decimal (--decimal), as '.' or ','"
+        return parse_numbers(cells[role], request.decimal, error, advice)
+
     dates = None
-    if columns.date is not None:
-        dates = parse_dates(cells[columns.date], date_format, numbers, source)
-
+    if "date" in cells:
+        dates = parse_dates(cells["date"], request.date_format, numbers, source)
+    row_numbers = range(n_earlier + 1, n_earlier + len(texts) + 1)
     return Documents(
         texts=texts,
-        ids=ids,
-        groups=groups,
+        ids=cells["id"] if "id" in cells else list(map(str, row_numbers)),
+        groups=_unify_spellings(cells["group"]) if "group" in cells else None,
         dates=dates,
         text_columns=tuple(columns.names[place] for place in columns.text),
         encoding=source.encoding,
         skipped=source.skipped,
-        labels=labels,
+        labels=[cell or None for cell in cells["label"]] if "label" in cells else None,
+        outcomes=read_numbers("outcome") if "outcome" in cells else None,
+        weights=read_numbers("weight") if "weight" in cells else None,
+        clusters=_unify_spellings(cells["cluster"]) if "cluster" in cells else None,
     )
 
 

@@ -6,7 +6,6 @@ import pandas as pd
 
 from sktopics._analysis.checked import read_answers
 from sktopics._analysis.corpus import read_corpus
-from sktopics._analysis.effects import find_missing
 from sktopics._analysis.groups import read_groups
 from sktopics._analysis.intervals import CONFIDENCE
 from sktopics._analysis.names import add_name_column
@@ -116,7 +115,7 @@ def prevalence(
     if groups.isna().all():
         raise ValueError("`by` is missing for every document.")
 
-    find_missing(corpus, {})
+    corpus.report_missing({})
     if checked is None:
         corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
         answers = None

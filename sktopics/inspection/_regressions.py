@@ -75,20 +75,22 @@ def effects(
     >>> texts = ["cat purrs " * 9] * 60 + ["ship sails " * 9] * 40
     >>> model = make_pipeline(CountVectorizer(), LDA(2, random_state=0)).fit(texts)
     >>> data = pd.DataFrame({"place": ["home"] * 50 + ["port"] * 50})
-    >>> effects(model, texts, data, "place").iloc[:, :5].round(2)
+    >>> effects(model, texts, data, "place").query("term != 'Intercept'").iloc[:, :5].round(2)
+       topic           term  estimate   low  high
+    1      0  place[T.port]      -0.8 -0.92 -0.69
+    3      1  place[T.port]       0.8  0.69  0.92
     """
     CONFIDENCE.check(confidence, "confidence")
     METHOD.check(method, "method")
-    if isinstance(data, pd.Series):
-        data = data.to_frame()
     if isinstance(data, Mapping):
-        check_same_index(X=X, **{f"data[{name!r}]": column for name, column in data.items()})
+        columns = {f"data[{name!r}]": column for name, column in data.items()}
+        check_same_index(X=X, **columns, cluster=cluster, weights=weights)
         data = _as_frame(data)
-    elif isinstance(data, pd.DataFrame):
+    elif isinstance(data, pd.DataFrame | pd.Series):
         check_same_index(X=X, data=data, cluster=cluster, weights=weights)
+        data = pd.DataFrame(data)
     else:
         raise ValueError(f"data must be a pandas DataFrame, not {type(data).__name__}.")
-    check_same_index(X=X, cluster=cluster, weights=weights)
     covariates = Covariates(formula, data)
     cluster = _column_or_values(cluster, data, "cluster")
     weights = _column_or_values(weights, data, "weights")
@@ -96,6 +98,7 @@ def effects(
     corpus = read_corpus(model, X)
     check_length(len(data), corpus.n_texts, "data")
     corpus = corpus.sampled_with(cluster, weights)
+    corpus.report_missing({repr(name): column for name, column in covariates.columns.items()})
     corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
     return tabulate_effects(corpus, covariates, confidence, corpus.choose_method(method))
 
@@ -115,9 +118,7 @@ def _column_or_values(values: Any, data: pd.DataFrame, argument: str) -> Any:
         return values
     if values not in data:
         choices = list_names(list(map(str, data.columns)))
-        raise ValueError(
-            f"{argument} is {values!r}, but data has no such column. It has {choices}."
-        )
+        raise ValueError(f"{argument} is {values!r}, but data has only the columns {choices}.")
     return data[values]
 
 
@@ -171,11 +172,16 @@ def drivers(
     >>> model = make_pipeline(CountVectorizer(), LDA(2, random_state=0)).fit(texts)
     >>> ratings = ["5/5", "4/5"] * 30 + ["3/5", "2/5"] * 20
     >>> drivers(model, texts, ratings).iloc[:, :6].round(2)
+       topic  documents  mean  effect   low  high
+    0      0         60   4.5     2.0  1.79  2.21
+    1      1         40   2.5    -2.0 -2.21 -1.79
     """
     CONFIDENCE.check(confidence, "confidence")
     check_same_index(X=X, outcome=outcome, cluster=cluster, weights=weights)
     corpus = read_corpus(model, X).sampled_with(cluster, weights)
-    return tabulate_drivers(corpus, read_outcome(outcome, corpus.n_texts), confidence)
+    outcome = read_outcome(outcome, corpus.n_texts)
+    corpus.report_missing({outcome.name: outcome})
+    return tabulate_drivers(corpus, outcome, confidence)
 
 
 def trends(
@@ -221,10 +227,10 @@ def trends(
         below ``1 - confidence``, and otherwise "unclear".
 
         `last` is the share in the last period, and `before` that in the three before it. `jump` is
-        their difference, with `jump_low`, `jump_high` and `jump_q_value`, and `jumped` marks a clear
-        rise. `last_period` is that period's start, and `last_complete` says whether its texts reach
-        as far into it as is usual. `name`, `texts`, `missing`, `interval` and `share_of` are as in
-        :func:`effects`.
+        their difference, with `jump_low`, `jump_high` and `jump_q_value`, and `jumped` marks a
+        clear rise. `last_period` is that period's start, and `last_complete` says whether its texts
+        reach as far into it as is usual. `name`, `texts`, `missing`, `interval` and `share_of` are
+        as in :func:`effects`.
 
     Examples
     --------
@@ -236,11 +242,15 @@ def trends(
     >>> model = make_pipeline(CountVectorizer(), LDA(2, random_state=0)).fit(texts)
     >>> table = trends(model, texts, [2023] * 60 + [2024] * 60)
     >>> table[["name", "change", "low", "high", "trend"]].round(2)
+                    name  change   low  high    trend
+    0   sails, ship, cat     0.5  0.34  0.66   rising
+    1  cat, purrs, sails    -0.5 -0.66 -0.34  falling
     """
     CONFIDENCE.check(confidence, "confidence")
     METHOD.check(method, "method")
     check_same_index(X=X, dates=dates, cluster=cluster, weights=weights)
     corpus = read_corpus(model, X).sampled_with(cluster, weights)
     dates = read_dates(dates, corpus.n_texts)
+    corpus.report_missing({dates.name: dates})
     corpus = with_refits(corpus, n_refits, y, n_jobs=n_jobs, random_state=random_state)
     return tabulate_trends(corpus, dates, freq, confidence, corpus.choose_method(method))

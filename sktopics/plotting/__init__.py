@@ -2,6 +2,7 @@
 
 from sktopics.plotting._comparison import ModelComparisonDisplay
 from sktopics.plotting._document_map import DocumentMapDisplay
+from sktopics.plotting._estimates import DriversDisplay, EffectsDisplay, TrendsDisplay
 from sktopics.plotting._hierarchy import TopicHierarchyDisplay
 from sktopics.plotting._prevalence import PrevalenceDisplay
 from sktopics.plotting._sweep import TopicSweepDisplay
@@ -11,6 +12,8 @@ from sktopics.plotting._training import TrainingCurveDisplay
 
 __all__ = [
     "DocumentMapDisplay",
+    "DriversDisplay",
+    "EffectsDisplay",
     "ModelComparisonDisplay",
     "PrevalenceDisplay",
     "TopWordsDisplay",
@@ -18,4 +21,5 @@ __all__ = [
     "TopicMapDisplay",
     "TopicSweepDisplay",
     "TrainingCurveDisplay",
+    "TrendsDisplay",
 ]

@@ -37,6 +37,7 @@ _MEASURES = {
 _COVERAGE = {
     "sampling": "the sampling of documents, not refits",
     "sampling and refits": "the sampling of documents and refits",
+    "sampling and the model's mistakes": "the sampling of documents and the model's mistakes",
 }
 
 # With more topics than this, `kind="auto"` draws a heat map.
@@ -107,12 +108,14 @@ class PrevalenceDisplay:
         kind: str = "auto",
         ax: Any = None,
         cluster: Any = None,
+        weights: Any = None,
+        checked: Any = None,
     ) -> Self:
         """Plot the prevalence of a fitted model's topics.
 
         Parameters
         ----------
-        model, X, by, freq, confidence, method, n_refits, y, cluster
+        model, X, by, freq, confidence, method, n_refits, y, cluster, weights, checked
             As in :func:`sktopics.inspection.prevalence`.
         topics : sequence of int, default=None
             The topics to show. By default all.
@@ -134,6 +137,8 @@ class PrevalenceDisplay:
             n_refits=n_refits,
             y=y,
             cluster=cluster,
+            weights=weights,
+            checked=checked,
         )
         table = table.set_index("topic").loc[chosen].reset_index()
         return cls(table, names=labels).plot(ax, kind=kind)

@@ -3,30 +3,39 @@
 import html
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import jinja2
+import pandas as pd
 
-from sktopics._analysis.abbreviations import abbreviate
+from sktopics._analysis.abbreviations import abbreviate, shorten
 from sktopics._analysis.arguments import as_list
 from sktopics._analysis.corpus import ModelledCorpus, read_corpus
 from sktopics._analysis.documents import text_ids
+from sktopics._analysis.drivers import tabulate_drivers
 from sktopics._analysis.refitted import with_refits
 from sktopics._analysis.shares import METHOD
+from sktopics._analysis.trends import read_dates, tabulate_trends
+from sktopics._analysis.variables import TooLittleDataError, check_same_index, read_outcome
 from sktopics._base.checks import WHOLE
 from sktopics._base.files import atomic_path
+from sktopics.report._answers import describe_drivers, describe_trends
 from sktopics.report._examples import ExampleChooser
 from sktopics.report._left_out import describe_boilerplate, describe_left_out_words
 from sktopics.report._masks import Masks
+from sktopics.report._methods import write_methods
 from sktopics.report._sentences import describe_pairs
 from sktopics.report._settings import describe_settings
-from sktopics.report._shares import describe_groups, describe_periods
+from sktopics.report._shares import CONFIDENCE, describe_groups, describe_periods
 from sktopics.report._themes import describe_themes
 from sktopics.report._topics import describe_quality, describe_topics
 from sktopics.report._words import find_other_spellings
 
 # The characters of a document's id that the page has room for.
 _ID_LENGTH = 80
+# Likewise for the name of the outcome, which may be a survey's whole question.
+_OUTCOME_LENGTH = 120
 
 
 class TopicReport:
@@ -37,8 +46,8 @@ class TopicReport:
 
     For a model of sentences, the page gives the share of the texts that mention each topic, quotes
     sentences within their texts, and lists the topics that come up together. For a model of
-    passages, it counts and quotes those. `ids`, `groups`, `dates`, `y` and `cluster` always take
-    one value for each text.
+    passages, it counts and quotes those. `ids`, `groups`, `dates`, `y`, `cluster`, `weights` and
+    `outcome` always take one value for each text.
 
     Parameters
     ----------
@@ -53,13 +62,16 @@ class TopicReport:
     groups : sequence, default=None
         Each document's group. The 30 largest groups are compared.
     dates : sequence of datetime, date, datetime64 or ISO 8601 text, default=None
-        Each document's date, for shares over time.
+        Each document's date, for shares over time and :func:`~sktopics.inspection.trends`.
     n_documents : int, default=6
         The number of documents quoted for each topic, and of those that fit none. With 0 the page
         quotes no document.
-    n_refits, y, cluster
-        For intervals that cover refits, or count a text's passages once, as in
+    n_refits, y, cluster, weights
+        For intervals that cover refits or clusters, and for weighted shares, as in
         :func:`sktopics.inspection.prevalence`.
+    outcome : sequence, default=None
+        Each text's rating or other number, for :func:`~sktopics.inspection.drivers`. The page calls
+        it by its name, if it is a Series.
     settings : mapping, default=None
         Further facts to list beside the model's parameters, such as the data's source.
     note : str, default=None
@@ -68,6 +80,14 @@ class TopicReport:
         Whether to show dots for e-mail addresses, telephone numbers and long account numbers in
         quoted text, ids, groups, topics' words and settings. `title`, `note` and `names` stay as
         you wrote them. People's names and postal addresses are not recognised.
+
+    Attributes
+    ----------
+    methods : str
+        The paragraph on the data and the methods with which the page ends, and its references.
+    tables : dict of str to DataFrame
+        The tables of any "drivers" and "trends" that the page shows. There are no trends if the
+        dates are all the same, or the texts too few.
 
     Examples
     --------
@@ -102,14 +122,19 @@ class TopicReport:
         note: str | None = None,
         mask: bool = True,
         cluster: Any = None,
+        weights: Any = None,
+        outcome: Any = None,
     ) -> None:
         WHOLE.check(n_documents, "n_documents")
         METHOD.check(method, "method")
+        check_same_index(X=X, cluster=cluster, weights=weights, outcome=outcome)
         corpus = read_corpus(model, X, vocabulary)
         texts = _texts_to_quote(corpus, texts)
         method = corpus.choose_method(method)
         ids = corpus.row_ids(text_ids(X, ids, corpus.n_texts))
-        corpus = with_refits(corpus.sampled_with(cluster, None), n_refits, y)
+        outcome_name = getattr(outcome, "name", None) or "the outcome"
+        outcome = None if outcome is None else read_outcome(outcome, corpus.n_texts)
+        corpus = with_refits(corpus.sampled_with(cluster, weights), n_refits, y)
         parts = corpus.parts
         masks = Masks(corpus, texts, is_on=mask)
 
@@ -139,7 +164,33 @@ class TopicReport:
             "groups": None if groups is None else describe_groups(corpus, groups, method, masks),
             "periods": None if dates is None else describe_periods(corpus, dates, method),
             "settings": describe_settings(parts, settings, masks),
+            "drivers": None,
+            "trends": None,
         }
+        self.tables: dict[str, pd.DataFrame] = {}
+        _, facts = self._context["settings"][0]
+        facts = dict(facts)
+        if isinstance(getattr(model, "encoder", None), str):
+            facts.setdefault("encoder", shorten(masks.mask_text(model.encoder)))
+        if outcome is not None:
+            facts["outcome"] = shorten(masks.mask_text(str(outcome_name)), _OUTCOME_LENGTH)
+            self._add_drivers(corpus, outcome, facts["outcome"])
+        if self._context["periods"] is not None:
+            facts["span"] = self._context["periods"]["span"]
+            self._add_trends(corpus, dates, method)
+        paragraph, papers = write_methods(corpus, method, facts, self.tables, masks)
+        self._context.update(methods=paragraph, papers=papers)
+        self.methods = "\n\n".join([paragraph, *papers])
+
+    def _add_drivers(self, corpus: ModelledCorpus, outcome: pd.Series, name: str) -> None:
+        self.tables["drivers"] = tabulate_drivers(corpus, outcome, CONFIDENCE)
+        self._context["drivers"] = describe_drivers(self.tables["drivers"], outcome, name)
+
+    def _add_trends(self, corpus: ModelledCorpus, dates: Any, method: str) -> None:
+        dates = read_dates(dates, corpus.n_texts)
+        with suppress(TooLittleDataError):  # The shares by period are still worth showing.
+            self.tables["trends"] = tabulate_trends(corpus, dates, "auto", CONFIDENCE, method)
+            self._context["trends"] = describe_trends(self.tables["trends"])
 
     def html(self) -> str:
         """Return the whole page."""
@@ -187,7 +238,7 @@ def _mask_and_shorten_ids(examples: list[dict[str, Any]], masks: Masks) -> None:
 
 
 def _gather_notes(corpus: ModelledCorpus, note: str | None, method: str) -> list[str]:
-    """Return the paragraphs below the heading: the caller's note, then any about passages."""
+    """Return the paragraphs below the heading: the caller's note, and any on what counts."""
     notes = [note] if note else []
     if corpus.units(method).pieces is not None:
         notes.append(
@@ -195,4 +246,8 @@ def _gather_notes(corpus: ModelledCorpus, note: str | None, method: str) -> list
             "long text weighs more than a short one. The intervals allow for the likeness of one "
             "text's passages, and a group or period with only one text has none."
         )
+    if corpus.text_weights is not None:
+        n_left_out = (corpus.by_text().weights == 0).sum()
+        left_out = f" Texts with no weight are left out: {n_left_out:,}." if n_left_out else ""
+        notes.append(f"Percentages are weighted, and numbers of texts are not.{left_out}")
     return notes

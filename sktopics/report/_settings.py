@@ -1,5 +1,6 @@
 """List the settings of the report and of the model, as short texts with no personal details."""
 
+import inspect
 from collections.abc import Mapping
 from numbers import Number
 from typing import Any
@@ -32,6 +33,19 @@ def describe_settings(
             shown = {name: _describe_parameter(value, masks) for name, value in parameters.items()}
             sections.append((type(step).__name__, shown))
     return sections
+
+
+def describe_changed_parameters(step: Any, masks: Masks) -> dict[str, str]:
+    """Return, as short texts, a step's parameters that are not at their defaults."""
+    if not hasattr(step, "get_params"):
+        return {}
+    declared = inspect.signature(type(step)).parameters
+    changed = {}
+    for name, value in step.get_params(deep=False).items():
+        shown = _describe_parameter(value, masks)
+        if name not in declared or shown != _describe_parameter(declared[name].default, masks):
+            changed[name] = shown
+    return changed
 
 
 def _describe_facts(

@@ -1,0 +1,113 @@
+"""What `fit` and `edit` do with the columns of outcomes, weights, clusters, groups and dates."""
+
+from argparse import Namespace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sktopics._analysis.clusters import number_origins
+from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.effects import check_clusters, tabulate_effects
+from sktopics._analysis.formula import Covariates
+from sktopics._analysis.variables import (
+    TooLittleDataError,
+    check_varies,
+    name_of,
+    read_outcome,
+    read_weights,
+    report_missing,
+)
+from sktopics._cli.output import say
+from sktopics.datasets import Documents
+
+# As many as the report shows.
+_MAX_GROUPS = 30
+# A printed line names so many topics.
+_N_NAMED = 5
+_CONFIDENCE = 0.95
+
+
+class Variables(NamedTuple):
+    """The columns that `--outcome-column`, `--weight-column` and `--cluster-column` name."""
+
+    outcome: pd.Series | None
+    weights: pd.Series | None
+    cluster: pd.Series | None
+
+
+def read_variables(options: Namespace, documents: Documents) -> Variables:
+    """Return the columns under their names. Refuse, before the long steps, any that cannot work."""
+
+    def named(values: object, name: str) -> pd.Series | None:
+        return None if values is None else pd.Series(values, name=name)
+
+    outcome = named(documents.outcomes, options.outcome_column)
+    weights = named(documents.weights, options.weight_column)
+    cluster = named(documents.clusters, options.cluster_column)
+
+    n_texts = len(documents)
+    is_used = np.ones(n_texts, dtype=bool)
+    numbers = {}
+    if weights is not None:
+        numbers["weights"] = read_weights(weights, n_texts)
+        is_used &= numbers["weights"].to_numpy() > 0
+    if outcome is not None:
+        numbers["outcome"] = read_outcome(outcome, n_texts)
+        is_used &= outcome.notna().to_numpy()
+        check_varies(numbers["outcome"][is_used])
+    if cluster is not None:
+        check_clusters(number_origins(cluster, n_texts)[is_used], name_of(cluster, "cluster"))
+    for column in numbers.values():
+        report_missing({str(column.name): column})
+    return Variables(outcome, weights, cluster)
+
+
+def compare_groups(
+    options: Namespace, corpus: ModelledCorpus, groups: list[str | None]
+) -> pd.DataFrame | None:
+    """Return the table of effects.csv, or None if the groups are too few or too small.
+
+    It sets each of the largest groups against the very largest. Other texts count for nothing.
+    """
+    method = corpus.choose_method("auto")
+    given = pd.Series(groups)
+    counted = corpus.units(method).for_each_row(given)[corpus.is_in_shares(method)]
+    sizes = counted.value_counts()[:_MAX_GROUPS]
+    if len(sizes) < 2:
+        return None
+    categories = pd.Categorical(given.where(given.isin(sizes.index)), categories=sizes.index)
+    covariates = Covariates("group", pd.DataFrame({"group": categories}))
+    try:
+        table = tabulate_effects(corpus, covariates, _CONFIDENCE, method)
+    except TooLittleDataError as error:
+        say(options, f"The groups' differences have no intervals. {error}")
+        return None
+    return table[table["term"] != "Intercept"].assign(compared_with=sizes.index[0])
+
+
+def print_drivers(table: pd.DataFrame, outcome: str) -> None:
+    """Print the topics that clearly go with a lower or a higher outcome, the lowest first."""
+    clear = table[table["q_value"] < 1 - _CONFIDENCE].sort_values("effect")
+    if clear.empty:
+        print(f"\nNo topic clearly goes with {outcome}.")
+        return
+    print(f"\nWhat goes with {outcome}, against {clear['compared_with'].iloc[0]}:")
+    print("topic  difference  95% interval")
+    for row in clear.itertuples():
+        interval = f"{row.low:+,.2f} to {row.high:+,.2f}"
+        print(f"{row.topic:>5}  {row.effect:>+10,.2f}  {interval:<20}  {row.name}")
+
+
+def describe_trends(options: Namespace, table: pd.DataFrame) -> None:
+    """Name the topics that clearly rise, fall, or jumped in the last period."""
+    kinds = {
+        "Rising": table[table["trend"] == "rising"],
+        "Falling": table[table["trend"] == "falling"][::-1],
+        "Jumped in the last period": table[table["jumped"]].sort_values("jump", ascending=False),
+    }
+    for kind, rows in kinds.items():
+        named = [f"{row.topic} ({row.name})" for row in rows.head(_N_NAMED).itertuples()]
+        more = f", and {len(rows) - _N_NAMED} more" if len(rows) > _N_NAMED else ""
+        if named:
+            say(options, f"{kind}: {'; '.join(named)}{more}.")

@@ -1,0 +1,111 @@
+"""Describe drivers and trends as the plain data that the page shows.
+
+Both have `clear_rows` and `unclear_rows`. A row has its `topic`, its figures as text, and the
+places of its `dot` and of the ends of its `bar`, in percent of a track whose middle stands for 0.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sktopics._analysis.drivers import WITHOUT_IT
+from sktopics.report._shares import CONFIDENCE
+
+# The largest effect is shown with so many significant digits, and the others with its decimals.
+_DIGITS = 2
+# A track reaches at most this many times as far as the largest estimate, so that one topic's wide
+# interval does not squeeze the others.
+_MAX_REACH = 1.6
+# A smaller difference in a share rounds to 0.0 points, and is not worth a reader's attention.
+_LEAST_SHARE = 0.0005
+
+
+def describe_drivers(table: pd.DataFrame, outcome: pd.Series, name: str) -> dict[str, Any]:
+    """Return the rows of a table of drivers, the lowest first, and what they are about."""
+    is_yes_or_no = outcome.dropna().isin([0, 1]).all()
+    scale = 100 if is_yes_or_no else 1
+    known = table.dropna(subset="effect").sort_values("effect")
+    largest = np.max(scale * known["effect"].abs().to_numpy(), initial=0) or 1
+    n_decimals = max(_DIGITS - math.ceil(math.log10(largest)), 0)
+
+    def write(value: float) -> str:
+        return _signed(scale * value, n_decimals)
+
+    rows = _describe_rows(known, "effect", write)
+    for row, topic in zip(rows, known.itertuples(), strict=True):
+        row["documents"] = f"{topic.documents:,}"
+        row["mean"] = f"{topic.mean:.0%}" if is_yes_or_no else f"{topic.mean:,.{n_decimals}f}"
+    first = table.iloc[0]
+    return {
+        "outcome": name,
+        "is_yes_or_no": is_yes_or_no,
+        "holds_others_equal": first["compared_with"] == WITHOUT_IT,
+        "texts": first["texts"],
+        "missing": first["missing"],
+        "n_unknown": len(table) - len(known),
+        **_part_by_clarity(rows),
+    }
+
+
+def describe_trends(table: pd.DataFrame) -> dict[str, Any]:
+    """Return the rows of a table of trends, the largest rise first, and the topics that jumped."""
+
+    def write(share: float) -> str:
+        return _signed(100 * share, 1)
+
+    rows = _describe_rows(table, "change", write)
+    for row, change in zip(rows, table["change"], strict=True):
+        row["is_clear"] &= abs(change) >= _LEAST_SHARE
+    jumps = table[table["jumped"] & (table["jump"] >= _LEAST_SHARE)]
+    first = table.iloc[0]
+    return {
+        "span": f"from {first['start']:%Y-%m-%d} to {first['end']:%Y-%m-%d}",
+        "last_period": f"{first['last_period']:%Y-%m-%d}",
+        "last_complete": first["last_complete"],
+        "can_jump": table["jump_q_value"].notna().any(),
+        "jumps": jumps.sort_values("jump", ascending=False).to_dict("records"),
+        "missing": first["missing"],
+        **_part_by_clarity(rows),
+    }
+
+
+def _describe_rows(
+    table: pd.DataFrame, column: str, write: Callable[[float], str]
+) -> list[dict[str, Any]]:
+    """Return a row for each estimate in `column`. `write` turns a figure into text."""
+    largest = table[column].abs().max()
+    reach = np.fmin(table[["low", "high"]].abs().max(axis=None), _MAX_REACH * largest) or 1
+
+    def place(value: float) -> float:
+        return round(50 + 50 * float(np.clip(value / reach, -1, 1)), 1)
+
+    rows = []
+    for row in table.to_dict("records"):
+        has_interval = not math.isnan(row["low"])
+        rows.append(
+            {
+                "topic": row["topic"],
+                "estimate": write(row[column]),
+                "interval": f"{write(row['low'])} to {write(row['high'])}"
+                if has_interval
+                else None,
+                "dot": place(row[column]),
+                "bar": (place(row["low"]), place(row["high"])) if has_interval else None,
+                "is_clear": row["q_value"] < 1 - CONFIDENCE,
+            }
+        )
+    return rows
+
+
+def _part_by_clarity(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    return {
+        "clear_rows": [row for row in rows if row["is_clear"]],
+        "unclear_rows": [row for row in rows if not row["is_clear"]],
+    }
+
+
+def _signed(value: float, n_decimals: int) -> str:
+    return f"{value:+z,.{n_decimals}f}".replace("-", "\N{MINUS SIGN}")
