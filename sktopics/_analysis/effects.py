@@ -93,7 +93,7 @@ def regress_shares(
     memberships = estimate_memberships(corpus, rows, method)
     fitted = regression.fit(memberships, corpus.units(method).clusters[rows])
     del memberships
-    if method == "adjusted" and regression.is_saturated:
+    if method == "adjusted" and regression.groups is not None:
         estimates = _estimate(corpus, rows, regression, method)
         # The errors are those of the memberships' means. A very faint topic's shares may lie away
         # from those. Its 95% interval then grows until it holds theirs, or chance would look real.
@@ -111,11 +111,10 @@ def _estimate(
     A design of plain groups takes each group's shares just as `prevalence` gives them. Those are
     close to the means of the memberships, but cannot fall below 0.
     """
-    if not regression.is_saturated:
+    if regression.groups is None:
         return regression.estimate(estimate_memberships(corpus, rows, method))
-    cells = range(regression.cells.max() + 1)
-    shares = [corpus.shares(method, rows[regression.cells == cell]) for cell in cells]
-    return regression.estimate_from_cells(np.array(shares))
+    shares = [corpus.shares(method, rows[group]) for group in regression.groups]
+    return regression.estimate_from_groups(np.array(shares))
 
 
 def _check_some_have_errors(corpus: ModelledCorpus, fitted: Coefficients, terms: list[str]) -> None:

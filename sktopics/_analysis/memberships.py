@@ -51,6 +51,10 @@ def estimate_memberships(corpus: ModelledCorpus, rows: np.ndarray, method: str) 
     mean = products.sum(axis=0) / products.sum()
     products += _SURE_DOCUMENTS * np.eye(n_base_topics)
     unmixing = np.linalg.inv(products / products.sum(axis=1, keepdims=True))
+    memberships = chances  # Its memory is used again, unless edits changed the number of topics.
+    if n_base_topics != corpus.parts.n_topics:
+        memberships = np.empty((len(rows), corpus.parts.n_topics), dtype=np.float32)
     for block in blocks:
-        chances[block] = mean + (chances[block] - mean) @ unmixing
-    return units.placement.select_rows(rows).carry(chances)
+        unmixed = mean + (chances[block] - mean) @ unmixing
+        memberships[block] = units.placement.select_rows(rows[block]).carry(unmixed)
+    return memberships

@@ -15,6 +15,7 @@ Schnepel and Steigerwald 2017).
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -83,51 +84,54 @@ def q_values(p_values: pd.Series) -> pd.Series:
 class LeastSquares:
     """A factorised design, on which any outcomes can be fitted.
 
-    `design` is rows x columns, and `weights` are above 0. Equal rows form a *cell*, and are
-    factorised once, with their summed weight. `contrasts` is terms x columns: the combinations of
-    the columns' coefficients to report, by default each one.
+    `design` is rows x columns, of any type, and is never copied whole. `weights` are above 0.
+    `contrasts` is terms x columns: the combinations of the columns' coefficients to report, by
+    default each one.
+
+    Attributes
+    ----------
+    is_determined : ndarray of shape (n_terms,)
+        Whether the design determines each term. It does not if the term's columns are collinear.
     """
 
     def __init__(
         self, design: np.ndarray, weights: np.ndarray, contrasts: np.ndarray | None = None
     ) -> None:
-        from statsmodels.regression.linear_model import WLS  # It is slow to import.
+        from statsmodels.regression.linear_model import OLS  # It is slow to import.
 
-        hashes = pd.util.hash_pandas_object(pd.DataFrame(design, copy=False), index=False)
-        _, first_rows, self.cells = np.unique(hashes, return_index=True, return_inverse=True)
+        self._design = design
         self._weights = weights
-        self._cell_weights = np.bincount(self.cells, weights)
+        n_columns = design.shape[1]
+        self._contrasts = np.eye(n_columns) if contrasts is None else contrasts
 
+        reduced = _reduce_rows(design, weights)
         # Columns of equal length keep a year or an income from looking like rounding error.
-        cell_design = design[first_rows].astype(float)
-        lengths = np.sqrt(np.einsum("c,ck,ck->k", self._cell_weights, cell_design, cell_design))
+        lengths = np.linalg.norm(reduced, axis=0)
         lengths[lengths == 0] = 1
-        cell_design /= lengths
-        contrasts = (np.eye(len(lengths)) if contrasts is None else contrasts) / lengths
-        kept, dependencies = _find_independent_columns(cell_design, self._cell_weights)
-        #: Whether the design determines each term. It does not if the term's columns are collinear.
-        self.is_determined = ~_leans_on(contrasts, dependencies)
-        self._contrasts = contrasts[:, kept]
-        self._cell_design = cell_design if len(kept) == len(lengths) else cell_design[:, kept]
-        del cell_design
+        reduced /= lengths
+        kept, dependencies = _find_independent_columns(reduced)
+        self.is_determined = ~_leans_on(self._contrasts / lengths, dependencies)
 
-        no_outcome = np.zeros(len(first_rows))
-        model = WLS(no_outcome, self._cell_design, self._cell_weights, hasconst=False)
-        # The weighted design times this has orthonormal columns.
-        self._to_basis = np.linalg.cholesky(model.fit().normalized_cov_params)
-        # Columns x cells: how far a cell's mean outcome moves each coefficient.
-        self._projection = model.pinv_wexog
-        self._projection *= np.sqrt(self._cell_weights)
+        fit = OLS(np.zeros(len(reduced)), reduced[:, kept], hasconst=False).fit()
+        # The weighted design times this has orthonormal columns, which span the same space.
+        self._to_basis = np.zeros((n_columns, len(kept)))
+        self._to_basis[kept] = np.linalg.cholesky(fit.normalized_cov_params) / lengths[kept, None]
 
-    @property
-    def is_saturated(self) -> bool:
-        """Whether each cell has a mean of its own, as where the design only compares groups."""
-        n_cells, n_columns = self._cell_design.shape
-        return n_cells == n_columns
+    @cached_property
+    def groups(self) -> list[np.ndarray] | None:
+        """The rows of each group, if the design gives every set of equal rows its own mean."""
+        hashes = pd.util.hash_pandas_object(pd.DataFrame(self._design, copy=False), index=False)
+        codes, distinct = pd.factorize(hashes)
+        if len(distinct) != self._to_basis.shape[1]:
+            return None
+        return [np.flatnonzero(codes == code) for code in range(len(distinct))]
 
-    def estimate_from_cells(self, means: np.ndarray) -> np.ndarray:
-        """Return terms x outcomes, given each cell's mean outcomes."""
-        return self._report(self._projection @ means)
+    def estimate_from_groups(self, means: np.ndarray) -> np.ndarray:
+        """Return terms x outcomes, given the mean outcomes of each of the `groups`."""
+        assert self.groups is not None
+        basis = self._design[[rows[0] for rows in self.groups]] @ self._to_basis
+        weights = np.array([self._weights[rows].sum() for rows in self.groups])
+        return self._report(self._to_basis @ ((basis.T * weights) @ means))
 
     def estimate(self, outcomes: np.ndarray) -> np.ndarray:
         """Return terms x outcomes, given rows x outcomes."""
@@ -142,7 +146,7 @@ class LeastSquares:
         sums = _ErrorSums(len(self._contrasts), outcomes.shape[1])
         terms_in_basis = self._contrasts @ self._to_basis
         for rows, bounds in _blocks_of_clusters(clusters):
-            design = self._cell_design[self.cells[rows]]
+            design = self._design[rows]
             weights = self._weights[rows]
             roots = np.sqrt(weights)[:, None]
             basis = design @ self._to_basis * roots
@@ -152,7 +156,7 @@ class LeastSquares:
             sums.add_equal_variances(basis @ terms_in_basis.T * roots, residuals, weights, bounds)
             sums.rests_on_one_cluster |= _leans_on(terms_in_basis, lost_directions)
 
-        errors = np.sqrt(sums.variances(n_columns=len(solution)))
+        errors = np.sqrt(sums.variances(n_columns=self._to_basis.shape[1]))
         errors[sums.rests_on_one_cluster | ~self.is_determined] = np.nan
         degrees = np.broadcast_to(sums.degrees_of_freedom()[:, None], errors.shape)
         estimates = self._report(solution)
@@ -165,13 +169,12 @@ class LeastSquares:
         return Coefficients(estimates, errors, degrees)
 
     def _solve(self, outcomes: np.ndarray) -> np.ndarray:
-        """Return the coefficients of the kept, scaled columns."""
-        solution = np.zeros((len(self._projection), outcomes.shape[1]))
+        """Return the columns' coefficients. A column that follows from the others has 0."""
+        in_basis = np.zeros((self._to_basis.shape[1], outcomes.shape[1]))
         for rows in gen_batches(len(outcomes), _ROWS_PER_BLOCK):
-            cells = self.cells[rows]
-            parts_of_cells = self._weights[rows] / self._cell_weights[cells]
-            solution += (self._projection[:, cells] * parts_of_cells) @ outcomes[rows]
-        return solution
+            basis = self._design[rows] @ self._to_basis
+            in_basis += (basis.T * self._weights[rows]) @ outcomes[rows]
+        return self._to_basis @ in_basis
 
     def _report(self, solution: np.ndarray) -> np.ndarray:
         return np.where(self.is_determined[:, None], self._contrasts @ solution, np.nan)
@@ -235,14 +238,23 @@ class _ErrorSums:
             return np.fmax(self._importance**2 / self._squared_importance - 1, 1)
 
 
-def _find_independent_columns(
-    design: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _reduce_rows(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return a few rows whose columns have the same products as those of the weighted design.
+
+    They are the triangular factors of its blocks. statsmodels would hold five copies of the whole.
+    """
+    factors = []
+    for rows in gen_batches(len(design), _ROWS_PER_BLOCK):
+        factors.append(np.linalg.qr(design[rows] * np.sqrt(weights[rows, None]), mode="r"))
+    return np.vstack(factors)
+
+
+def _find_independent_columns(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the numbers of a largest set of independent columns, and the columns' dependencies.
 
     Each dependency is a row of unit length: a combination of the columns that is 0 throughout.
     """
-    products = (design.T * weights) @ design
+    products = design.T @ design
     eigenvalues, directions = np.linalg.eigh(products)
     is_null = eigenvalues <= _RANK_TOLERANCE * eigenvalues[-1]
     _, most_useful_first = linalg.qr(products, mode="r", pivoting=True)

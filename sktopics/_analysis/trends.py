@@ -43,6 +43,8 @@ def read_dates(dates: Any, n_texts: int) -> pd.Series:
     """Return each text's date, or NaT. The result is named for messages, as by `name_of`."""
     name = name_of(dates, "dates")
     values = as_series(dates, n_texts, name)
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = values.dt.start_time
     if values.dtype.kind in "iuf":
         known = values.dropna()
         if not (known.between(_FIRST_YEAR, _LAST_YEAR) & (known % 1 == 0)).all():
@@ -80,7 +82,7 @@ def tabulate_trends(
     directions = np.where(table["change"] > 0, "rising", "falling")
     table["trend"] = np.where(is_clear, directions, "unclear")
 
-    table = table.join(_find_jumps(corpus, timeline, confidence, method))
+    table = table.join(_find_jumps(corpus, dates, timeline, confidence, method))
     table = table.assign(
         **describe_rows(corpus, table["topic"], int(is_used.sum()), is_missing),
         start=first,
@@ -122,7 +124,7 @@ def _lay_out(dates: pd.Series, freq: str) -> _Timeline:
 
 
 def _find_jumps(
-    corpus: ModelledCorpus, timeline: _Timeline, confidence: float, method: str
+    corpus: ModelledCorpus, dates: pd.Series, timeline: _Timeline, confidence: float, method: str
 ) -> pd.DataFrame:
     """Return the columns that compare the last period with those before it."""
     before, _ = choose_rows(corpus, timeline.is_before, method)
@@ -136,7 +138,22 @@ def _find_jumps(
         table["last"] = corpus.shares(method, last)
         table[columns[2:]] = fitted[["estimate", "low", "high", "q_value"]].to_numpy()
     table["jumped"] = (table["jump"] > 0) & (table["jump_q_value"] < 1 - confidence)
+    if table["jumped"].any():
+        steady_rises = _find_steady_rises(corpus, dates, timeline, confidence, method)
+        table["jumped"] &= table["jump_low"] > steady_rises
     return table
+
+
+def _find_steady_rises(
+    corpus: ModelledCorpus, dates: pd.Series, timeline: _Timeline, confidence: float, method: str
+) -> pd.Series:
+    """Return the jump that each topic would make by just going on with any clear, earlier rise."""
+    gap = dates[timeline.is_last].mean() - dates[timeline.is_before].mean()
+    n_gaps = ((dates - dates.min()) / gap).to_numpy()
+    earlier = _fit_slope(
+        corpus, timeline.is_in_line & ~timeline.is_last, n_gaps, confidence, method
+    )
+    return earlier["estimate"].clip(lower=0).where(earlier["q_value"] < 1 - confidence, 0)
 
 
 def _fit_slope(

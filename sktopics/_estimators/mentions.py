@@ -75,15 +75,19 @@ def _add_further_topics(mentions: np.ndarray, parts: ModelParts, counts: csr_arr
         entries = block.tocoo()
         entry_rows = entries.row[entries.data > 0]
         entry_lifts = lifts[entries.col[entries.data > 0]]
+        explained = (entry_lifts * found[entry_rows]).max(axis=1, initial=0)
         # Each round adds a row's best topic, and only the rows that got one go on.
         while len(entry_rows):
-            explained = (entry_lifts * found[entry_rows]).max(axis=1, keepdims=True, initial=0)
-            gains = np.maximum(entry_lifts - explained - _MARGIN, 0)
-            evidence = membership_matrix(entry_rows) @ gains
+            gains = entry_lifts - (explained + _MARGIN)[:, None]
+            evidence = membership_matrix(entry_rows) @ np.maximum(gains, 0, out=gains)
+            best = evidence.argmax(axis=1)
             is_enough = evidence.max(axis=1) >= least_evidence
-            found[np.flatnonzero(is_enough), evidence.argmax(axis=1)[is_enough]] = True
-            entry_lifts = entry_lifts[is_enough[entry_rows]]
-            entry_rows = entry_rows[is_enough[entry_rows]]
+            found[np.flatnonzero(is_enough), best[is_enough]] = True
+            best_lifts = entry_lifts[np.arange(len(entry_rows)), best[entry_rows]]
+            goes_on = is_enough[entry_rows]
+            explained = np.maximum(explained, best_lifts)[goes_on]
+            entry_lifts = entry_lifts[goes_on]
+            entry_rows = entry_rows[goes_on]
 
 
 def _word_lifts(weights: np.ndarray) -> np.ndarray:

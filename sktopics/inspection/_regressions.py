@@ -228,9 +228,9 @@ def trends(
 
         `last` is the share in the last period, and `before` that in the three before it. `jump` is
         their difference, with `jump_low`, `jump_high` and `jump_q_value`, and `jumped` marks a
-        clear rise. `last_period` is that period's start, and `last_complete` says whether its texts
-        reach as far into it as is usual. `name`, `texts`, `missing`, `interval` and `share_of` are
-        as in :func:`effects`.
+        clear rise that exceeds any steady one before it. `last_period` is that period's start, and
+        `last_complete` says whether its texts reach as far into it as is usual. `name`, `texts`,
+        `missing`, `interval` and `share_of` are as in :func:`effects`.
 
     Examples
     --------

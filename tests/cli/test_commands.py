@@ -47,8 +47,8 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def test_fit_writes_four_results_that_agree(fitted):
-    assert sorted(contents(fitted)) == RESULTS
+def test_fit_writes_results_that_agree(fitted):
+    assert sorted(contents(fitted)) == sorted([*RESULTS, "effects.csv", "trends.csv"])
     topics = pd.read_csv(fitted / "topics.csv", index_col="topic")
     documents = pd.read_csv(fitted / "documents.csv", dtype={"id": str})
     assert documents["id"].tolist() == [f"0{n}" for n in range(90)]

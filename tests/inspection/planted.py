@@ -59,3 +59,13 @@ def random_model(n_topics, n_documents=150):
     counts = [rng.multinomial(30, t / t.sum()) + (t > 0.005) for t in model.components_]
     words = ["".join(rng.choice(list("aeinorst"), 6)) + str(n) for n in range(300)]
     return model, np.resize(counts, (n_documents, 300)), words
+
+
+def certain_model(n_topics=3):
+    """Each word is a topic, so a row of `np.eye` is surely of that topic."""
+    return Given(np.eye(n_topics) + 1e-9).fit()
+
+
+def draw_topics(shares, rng):
+    """Counts for `certain_model`, given each document's chances of the topics."""
+    return rng.multinomial(1, shares)

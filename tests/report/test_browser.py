@@ -104,7 +104,7 @@ def test_every_way_to_choose_a_topic(show, report):
     page.press('#map g[data-topic="2"]', "Enter")
     page.click("#previous")
     assert "Pets" in page.inner_text("#name")
-    page.click("summary")
+    page.click("summary:has-text('Settings')")
     assert "CountVectorizer" in page.inner_text(".settings")
 
 
