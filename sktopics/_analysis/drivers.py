@@ -51,7 +51,7 @@ def _number_clusters(corpus: ModelledCorpus, rows: np.ndarray, values: np.ndarra
     clusters = corpus.by_text().clusters[rows]
     if corpus.cluster_name is not None:
         return clusters
-    return clusters * len(values) + pd.factorize(values)[0]
+    return clusters.astype(np.int64) * len(values) + pd.factorize(values)[0]
 
 
 def _choose_comparison(

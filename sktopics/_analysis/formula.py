@@ -5,13 +5,14 @@ names in a file, so a formula may hold nothing but columns, arithmetic and the f
 """
 
 import ast
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sktopics._analysis.groups import as_timestamps, is_dates
-from sktopics._analysis.variables import TooLittleDataError
+from sktopics._analysis.variables import TooLittleDataError, read_numbers
 from sktopics._readers.names import list_names
 
 _CATEGORY_FUNCTIONS = {"C", "Treatment", "Sum", "contr.treatment", "contr.sum"}
@@ -65,11 +66,11 @@ class Covariates:
             ) from error
 
         terms = list(matrix.model_spec.column_names)
-        if not 0 < len(terms) <= min(_MAX_TERMS, len(rows) - 1):
-            raise TooLittleDataError(
-                f"The formula {self._text!r} has {len(terms):,} terms, for {len(rows):,} texts. It "
-                f"needs at least one, fewer than the texts, and at most {_MAX_TERMS}."
-            )
+        size = f"The formula {self._text!r} has {len(terms):,} terms"
+        if not 0 < len(terms) <= _MAX_TERMS:
+            raise ValueError(f"{size}. Give one that has from 1 to {_MAX_TERMS}.")
+        if len(terms) >= len(rows):
+            raise TooLittleDataError(f"{size}, for {len(rows):,} texts. It needs more texts.")
         design = matrix.toarray().astype(float, copy=False)
         is_finite = np.isfinite(design).all(axis=0)
         if not is_finite.all():
@@ -145,7 +146,10 @@ def _is_allowed_call(call: ast.Call) -> bool:
 
 
 def _read_column(data: pd.DataFrame, name: str) -> pd.Series:
-    """Return a column as floats or categories. Dates become years, and blank text is missing."""
+    """Return a column as numbers or categories.
+
+    Dates become years, text such as "4/5" or "N/A" a number, and blank text is missing.
+    """
     n_found = list(data.columns).count(name)
     if n_found != 1:
         raise ValueError(
@@ -158,11 +162,16 @@ def _read_column(data: pd.DataFrame, name: str) -> pd.Series:
     if is_dates(column):
         return _EPOCH.year + (as_timestamps(column) - _EPOCH.as_unit("s")) / _YEAR
     if pd.api.types.infer_dtype(column) in _NUMERIC_KINDS:
-        return _as_floats(column)
-    return column.astype("string").str.strip().replace("", None).astype(object).astype("category")
+        return _as_numbers(column)
+    texts = column.astype("string").str.strip().replace("", None)
+    # Digits alone are categories, since that is why people make text of years or postcodes.
+    if texts.str.contains(r"\d").any() and not texts.str.isdecimal().all():
+        with suppress(ValueError):
+            return read_numbers(texts, len(texts), name)
+    return texts.astype(object).astype("category")
 
 
-def _as_floats(column: pd.Series) -> pd.Series:
+def _as_numbers(column: pd.Series) -> pd.Series:
     """Return numbers as floats, but whole ones as integers, so that `C` names them without ".0"."""
     numbers = column.astype("Float64").astype(float)
     return numbers if numbers.isna().any() or column.dtype.kind != "i" else column.astype(np.int64)

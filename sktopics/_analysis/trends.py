@@ -24,9 +24,6 @@ N_EARLIER_PERIODS = 3
 _COMPLETE = 0.9
 # Texts dated by the day cover that whole day.
 _DAY = pd.Timedelta(days=1)
-# Whole numbers in this range are years.
-_FIRST_YEAR = 1000
-_LAST_YEAR = 9999
 
 
 class _Timeline(NamedTuple):
@@ -45,14 +42,8 @@ def read_dates(dates: Any, n_texts: int) -> pd.Series:
     values = as_series(dates, n_texts, name)
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.start_time
-    if values.dtype.kind in "iuf":
-        known = values.dropna()
-        if not (known.between(_FIRST_YEAR, _LAST_YEAR) & (known % 1 == 0)).all():
-            raise ValueError(
-                f"The {name} are numbers, but not years. Convert them with pandas.to_datetime, or "
-                "use them in the formula of effects."
-            )
-        values = values.astype("Int64")
+    if values.dtype.kind == "f" and (values.dropna() % 1 == 0).all():
+        values = values.astype("Int64")  # Missing values make pandas turn years into floats.
     return as_timestamps(as_dates(values, f"The {name} must be dates")).rename(name)
 
 
@@ -65,7 +56,9 @@ def tabulate_trends(
     check_clusters(corpus.units(method).clusters[rows], corpus.cluster_name)
     is_used = np.isin(np.arange(corpus.n_texts), texts)
     # A text without a topic still shows how far the data reach.
-    timeline = _lay_out(dates.where(~is_missing & (corpus.by_text().weights > 0)), freq)
+    is_dated = ~is_missing & (corpus.by_text().weights > 0)
+    periods, _ = to_periods(dates, freq)
+    timeline = _lay_out(dates.where(is_dated), periods.where(is_dated))
 
     line_dates = dates[timeline.is_in_line & is_used]
     if line_dates.nunique() < 2:
@@ -94,13 +87,14 @@ def tabulate_trends(
     return table.sort_values("change", ascending=False, kind="stable", ignore_index=True)
 
 
-def _lay_out(dates: pd.Series, freq: str) -> _Timeline:
+def _lay_out(dates: pd.Series, periods: pd.Series) -> _Timeline:
     """Decide which texts the line is fitted on, and which are compared for a jump.
+
+    `periods` holds the start of each text's period.
 
     Some subjects belong to a part of a period, as bills do to a month's end. So an incomplete last
     period stays out of the line, and is compared with the same part of the earlier ones.
     """
-    periods, _ = to_periods(dates, freq)
     has_times = (dates.dropna() != dates.dropna().dt.normalize()).any()
     elapsed = dates - periods + (pd.Timedelta(0) if has_times else _DAY)
     stretches = elapsed.groupby(periods).max()

@@ -1,6 +1,7 @@
 """Read what is known about each text beside its words: an outcome, a weight or a cluster."""
 
 import warnings
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,8 @@ def read_numbers(values: Any, n_texts: int, argument: str) -> pd.Series:
     def error(position: int, cell: str, problem: str) -> ValueError:
         return ValueError(f"{cell} in {name}, at position {position}, {problem}.")
 
-    cells = series.astype(object).where(series.notna(), "").tolist()
+    filled = series.astype(object).where(series.notna(), "")
+    cells = [cell if isinstance(cell, Number) else str(cell) for cell in filled]
     advice = "Convert the column to numbers, as pandas.read_csv does with decimal= and thousands="
     return pd.Series(parse_numbers(cells, None, error, advice), name=name)
 

@@ -104,7 +104,7 @@ def parse_numbers(
 
 def _read_cell(cell: Any) -> _Reading | None:
     """Return what a cell says, with no values if that is nothing, or None if it is no number."""
-    if isinstance(cell, Number | np.bool_):
+    if isinstance(cell, Number):
         return _plain_reading(float(cell))  # type: ignore[arg-type]
     text = " ".join(unicodedata.normalize("NFKC", str(cell)).casefold().split())
     text = text.replace("\N{MINUS SIGN}", "-").replace("\u2019", "'").replace("\ufe0f", "")

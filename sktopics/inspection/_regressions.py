@@ -49,9 +49,10 @@ def effects(
     formula : str
         A right-hand side in formulaic's notation, such as ``"party * age + bs(year, df=4)"``. A
         column of text is categories, compared with the first, and ``C(wave)`` makes numbers so.
-        Dates count in years. Put backticks around a name with spaces. Beside arithmetic, it may
-        call `C`, `Treatment`, `Sum`, `I`, `bs`, `cr`, `cc`, `poly`, `center`, `scale`, `log`, `exp`
-        and `np.sqrt`, and no other code. The limits are 200 categories a column and 500 terms.
+        Exported numbers, such as "4/5" and "N/A", are read, and dates count in years. Put backticks
+        around a name with spaces. It may hold arithmetic and a few functions, such as `C`, `I`,
+        `bs`, `poly`, `center` and `log`, and no other code. The limits are 200 categories a column
+        and 500 terms.
     cluster, weights : str or sequence of length n_documents, default=None
         As in :func:`prevalence`, or the name of a column of `data`. At least five clusters are
         needed.

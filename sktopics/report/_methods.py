@@ -69,8 +69,8 @@ def write_methods(
 ) -> tuple[str, list[str]]:
     """Return the paragraph, and the papers that it cites.
 
-    `facts` may hold the `source`, `text column`, `encoder`, `span` and `outcome`, as masked text.
-    `tables` holds any `drivers` and `trends`.
+    `facts` holds what the corpus cannot tell, as masked text: any `source`, `text column`, `span`,
+    `passage words`, `encoder` and `outcome`. `tables` holds any `drivers` and `trends`.
     """
     sentences = [
         _describe_data(corpus, facts),
@@ -93,9 +93,10 @@ def _describe_data(corpus: ModelledCorpus, facts: Mapping[str, str]) -> str:
     if "span" in facts:
         sentence += f", dated {facts['span']}"
     n_rows = len(corpus.lengths)
-    if corpus.pieces is not None:
-        pieces = "sentences and clauses" if corpus.is_by_sentence else "passages"
-        sentence += f", cut into {n_rows:,} {pieces}"
+    if corpus.is_by_sentence:
+        sentence += f", cut into {n_rows:,} sentences and clauses"
+    elif corpus.pieces is not None:
+        sentence += f", cut into {n_rows:,} passages of up to {facts['passage words']} words"
     return f"{sentence}, of which {n_rows - corpus.has_topic.sum():,} fit no topic."
 
 

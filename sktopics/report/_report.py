@@ -20,6 +20,7 @@ from sktopics._analysis.trends import read_dates, tabulate_trends
 from sktopics._analysis.variables import TooLittleDataError, check_same_index, read_outcome
 from sktopics._base.checks import WHOLE
 from sktopics._base.files import atomic_path
+from sktopics._estimators.wrappers import split_model
 from sktopics.report._answers import describe_drivers, describe_trends
 from sktopics.report._examples import ExampleChooser
 from sktopics.report._left_out import describe_boilerplate, describe_left_out_words
@@ -34,8 +35,8 @@ from sktopics.report._words import find_other_spellings
 
 # The characters of a document's id that the page has room for.
 _ID_LENGTH = 80
-# Likewise for the name of the outcome, which may be a survey's whole question.
-_OUTCOME_LENGTH = 120
+# Likewise for the name of an encoder, or of the outcome, which may be a survey's whole question.
+_NAME_LENGTH = 120
 
 
 class TopicReport:
@@ -168,12 +169,10 @@ class TopicReport:
             "trends": None,
         }
         self.tables: dict[str, pd.DataFrame] = {}
-        _, facts = self._context["settings"][0]
-        facts = dict(facts)
-        if isinstance(getattr(model, "encoder", None), str):
-            facts.setdefault("encoder", shorten(masks.mask_text(model.encoder)))
+        _, given_facts = self._context["settings"][0]
+        facts = _facts_of_model(model, masks) | given_facts
         if outcome is not None:
-            facts["outcome"] = shorten(masks.mask_text(str(outcome_name)), _OUTCOME_LENGTH)
+            facts["outcome"] = shorten(masks.mask_text(str(outcome_name)), _NAME_LENGTH)
             self._add_drivers(corpus, outcome, facts["outcome"])
         if self._context["periods"] is not None:
             facts["span"] = self._context["periods"]["span"]
@@ -220,6 +219,19 @@ class TopicReport:
 
     def __repr__(self) -> str:
         return f"<TopicReport of {len(self._context['topics'])} topics: call write_html(path)>"
+
+
+def _facts_of_model(model: Any, masks: Masks) -> dict[str, str]:
+    """Return what only a model of texts knows of its fit: its passages' length and its encoder."""
+    facts = {}
+    splitter = split_model(model).splitter
+    if splitter is not None:
+        facts["passage words"] = str(splitter.passage_words)
+    encoder = getattr(model, "encoder", None)
+    if encoder is not None:
+        name = encoder if isinstance(encoder, str) else type(encoder).__name__
+        facts["encoder"] = shorten(masks.mask_text(name), _NAME_LENGTH)
+    return facts
 
 
 def _texts_to_quote(corpus: ModelledCorpus, texts: Any) -> Sequence[Any] | None:

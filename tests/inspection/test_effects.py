@@ -26,7 +26,7 @@ def survey():
     data["weight"] = rng.integers(1, 5, 1500)
     data["writer"] = rng.integers(60, size=1500)
     moves = np.outer(data["treated"], [0.2, -0.2, 0]) + np.outer(age - 50, [0.004, 0, -0.004])
-    return draw_topics([0.2, 0.45, 0.35] + moves, rng), data
+    return draw_topics(np.add([0.2, 0.45, 0.35], moves), rng), data
 
 
 def term(table, name):
@@ -212,12 +212,16 @@ def test_columns_of_any_type_and_name(survey):
         data["treated"].astype("Int64"),
         data["treated"].astype(object),
         is_treated.map({False: "no", True: "yes"}),
+        is_treated.map({False: "10", True: "20"}),
+        is_treated.map({False: "3/5", True: "4/5"}).mask(is_treated & (data["age"] > 50), "4.0"),
         pd.Categorical(is_treated.map({False: "z", True: "a"}), categories=["unused", "z", "a"]),
         pd.Timestamp("2020-01-01") + data["treated"] * pd.Timedelta(days=365.2425),
     ):
         for formula in ("got it?", "`got it?`", "~ 1 + `got it?`"):
             table = effects(CERTAIN, counts, {"got it?": column}, formula)
             assert_allclose(table["estimate"][1::2], expected, atol=1e-6)
+    whole = effects(CERTAIN, counts, data, "1")["estimate"]
+    assert_allclose(whole, prevalence(CERTAIN, counts)["share"])
     table = effects(CERTAIN, counts, data, "C(party, Treatment('right')) + C(treated)")
     assert table["term"][1].endswith("[T.left]") and table["term"][3] == "C(treated)[T.1]"
 

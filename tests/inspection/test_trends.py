@@ -107,7 +107,7 @@ def test_missing_dates_are_reported_and_bad_ones_named():
     for bad, message in (
         (dates.clip(upper=dates[0]), "dates 'posted' are the same"),
         (dates.dt.strftime("%d/%m/%Y"), "dates 'posted' must be dates, but '01/01/2024'"),
-        (dates.dt.day, "dates 'posted' are numbers, but not years"),
+        (dates.dt.day, "dates 'posted' must be dates, but '1'"),
         (dates[1:], "dates 'posted' has 99 values"),
         ([None] * 100, "Every text has a missing value"),
     ):
