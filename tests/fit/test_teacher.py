@@ -6,11 +6,13 @@ import torch
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from sktopics import S2WTMTransformer
 from sktopics._counts.rows import SparseRows
 from sktopics._fit.batch import Batch
 from sktopics._fit.networks.guidance import join_pairs
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.targets import leave_out, teacher
+from sktopics.datasets import make_topics
 from tests.planted import blocks, nmi
 
 X, y = blocks(60, length=8)
@@ -108,3 +110,16 @@ def test_a_sample_of_voters_teaches_all_documents(make, monkeypatch):
         model._state.teacher_sums[-1].sum().item() == pytest.approx(500)
         and nmi(model, counts, labels) > 0.95
     )
+
+
+def test_a_small_subject_among_few_keeps_its_topic():
+    """Its documents are faint, and a fiftieth of the corpus."""
+    corpus = make_topics(
+        12_000, 300, 3, document_length=10, doc_topic_prior=0.02, noise=0.4, random_state=0
+    )
+    is_small = corpus.target == 0
+    is_kept = ~is_small | (np.cumsum(is_small) <= 150)
+    model = S2WTMTransformer(3, random_state=0, device="cpu")
+    topics = model.fit_transform(corpus.counts[is_kept]).argmax(axis=1)
+    sizes = np.bincount(topics, minlength=3)
+    assert np.mean(topics[is_small[is_kept]] == sizes.argmin()) > 0.9

@@ -14,6 +14,7 @@ A short document's score also follows its neighbours', where those help: see `ne
 After some rounds of voting, the network is trained toward the scores.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,9 @@ _SIZE_WEIGHT = 1.0
 # Documents that are added to each topic's size, or the small topics of a small corpus would lose
 # their own documents to the handicap.
 _SIZE_SMOOTHING = 200
+# The handicap is at most this share of the highest score that a document can have. A topic that
+# loses documents gets a larger handicap and loses more, so with few topics one could end with none.
+_MAX_HANDICAP = 0.25
 
 # The weight, in a labelled document's scores, of the log share that its class has in each topic.
 _LABEL_WEIGHT = 1.0
@@ -234,9 +238,11 @@ def _word_weights(word_shares: Tensor) -> Tensor:
 
 
 def _size_handicap(n_documents: Tensor) -> Tensor:
-    """Return each topic's log size relative to the mean size, cut off at 0, and then centred."""
+    """Return each topic's log size relative to the mean size, within limits, and then centred."""
     sizes = n_documents + _SIZE_SMOOTHING
-    return _centred(_SIZE_WEIGHT * (sizes / sizes.mean()).log().clamp_max(0))
+    log_sizes = _SIZE_WEIGHT * (sizes / sizes.mean()).log()
+    highest_score = math.sqrt(len(sizes) - 1)  # No standardised value of so many can be higher.
+    return _centred(log_sizes.clamp(-_MAX_HANDICAP * highest_score, 0))
 
 
 def _centred(values: Tensor) -> Tensor:
