@@ -48,6 +48,8 @@ def table(docs):
     return table.assign(
         posted=pd.date_range("2024-01-01", periods=len(table)),
         team=table["shop"].where(table["shop"].isin(["linalg", "signal", "stats"])),
+        rating=np.arange(len(table)) % 5 + 1,
+        weight=np.arange(len(table)) % 3 + 1,
     )
 
 
@@ -56,6 +58,10 @@ def test_the_examples_run(page, table, quick_fits, tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     for name in ("reviews", "tickets", "new_reviews", "new_tickets"):
         table.to_csv(f"{name}.csv", index=False)
+    # These stand in for the real data of the page on drivers, trends and effects.
+    columns = {"text": "content", "posted": "date", "rating": "overall_rating"}
+    table.rename(columns=columns).to_csv("lounges.csv", index=False)
+    table.rename(columns={"weight": "treatment", "rating": "pid_rep"}).to_csv("gadarian.csv")
     names = {}
     for example in examples(page):
         if isinstance(example, str):

@@ -4,7 +4,13 @@ import numpy as np
 import pandas as pd
 
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._analysis.effects import check_clusters, choose_rows, describe_rows, find_missing
+from sktopics._analysis.observations import (
+    check_clusters,
+    choose_rows,
+    describe_rows,
+    find_clusters,
+    find_missing,
+)
 from sktopics._analysis.regression import LeastSquares, q_values
 from sktopics._analysis.variables import check_varies
 
@@ -23,7 +29,7 @@ def tabulate_drivers(corpus: ModelledCorpus, outcome: pd.Series, confidence: flo
     check_varies(outcome.iloc[rows])
     values = outcome.to_numpy()[rows]
     weights = corpus.by_text().weights[rows]
-    clusters = _number_clusters(corpus, rows, values)
+    clusters = find_clusters(corpus, "mentions", outcome)[rows]
     check_clusters(clusters, corpus.cluster_name)
 
     mentions = corpus.mentions[rows]
@@ -43,15 +49,8 @@ def tabulate_drivers(corpus: ModelledCorpus, outcome: pd.Series, confidence: flo
     table["share"] = topic_weights / weights.sum()
     table["overall"] = table["share"] * table["effect"]
     columns = describe_rows(corpus, table["topic"], len(rows), is_missing)
-    return table.assign(**columns | {"interval": "sampling"}, compared_with=comparison)
-
-
-def _number_clusters(corpus: ModelledCorpus, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Return the texts' clusters. Copies of a text with another outcome are other people's."""
-    clusters = corpus.by_text().clusters[rows]
-    if corpus.cluster_name is not None:
-        return clusters
-    return clusters.astype(np.int64) * len(values) + pd.factorize(values)[0]
+    columns["interval"] = "sampling"  # Any refits are not used.
+    return table.assign(**columns, compared_with=comparison)
 
 
 def _choose_comparison(

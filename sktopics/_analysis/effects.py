@@ -1,18 +1,23 @@
 """Regress the topics' shares on what is known about the texts."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.formula import Covariates
 from sktopics._analysis.memberships import estimate_memberships
-from sktopics._analysis.names import label_rows
-from sktopics._analysis.regression import MIN_CLUSTERS, Coefficients, LeastSquares, q_values
+from sktopics._analysis.observations import (
+    check_clusters,
+    choose_rows,
+    describe_rows,
+    find_clusters,
+    find_missing,
+)
+from sktopics._analysis.regression import Coefficients, LeastSquares, q_values
 from sktopics._analysis.variables import TooLittleDataError
 from sktopics._readers.names import list_names
 
+# A 95% interval reaches so many standard errors to each side.
 _ERRORS_PER_HALF_WIDTH = 1.96
 
 
@@ -22,7 +27,8 @@ def tabulate_effects(
     """Return the table of `inspection.effects`: a row for each topic and term."""
     is_missing = find_missing(corpus, *covariates.columns.values())
     rows, texts = choose_rows(corpus, ~is_missing, method)
-    check_clusters(corpus.units(method).clusters[rows], corpus.cluster_name)
+    clusters = find_clusters(corpus, method, *covariates.columns.values())[rows]
+    check_clusters(clusters, corpus.cluster_name)
     distinct_texts, places = np.unique(texts, return_inverse=True)
     design, terms = covariates.design(distinct_texts)
     if len(places) > len(design):  # Each passage has its text's values.
@@ -30,13 +36,13 @@ def tabulate_effects(
 
     regression = LeastSquares(design, corpus.units(method).weights[rows])
     if not regression.is_determined.all():
-        collinear = list(np.compress(~regression.is_determined, terms).astype(object))
+        collinear = np.compress(~regression.is_determined, terms).tolist()
         raise ValueError(
             f"The terms {list_names(collinear)} are collinear: one follows from the others, so "
             "their effects cannot be told apart. Take one out of the formula, or merge categories "
             "that have no texts in some combination."
         )
-    fitted = regress_shares(corpus, rows, regression, method)
+    fitted = regress_shares(corpus, rows, clusters, regression, method)
     _check_some_have_errors(corpus, fitted, terms)
 
     n_topics = corpus.parts.n_topics
@@ -50,49 +56,15 @@ def tabulate_effects(
     )
 
 
-def find_missing(corpus: ModelledCorpus, *columns: pd.Series) -> np.ndarray:
-    """Return which texts lack their weight, or a value in any of these columns."""
-    is_missing = np.zeros(corpus.n_texts, dtype=bool)
-    for column in (*columns, corpus.text_weights):
-        if column is not None:
-            is_missing |= column.isna().to_numpy()
-    return is_missing
-
-
-def choose_rows(
-    corpus: ModelledCorpus, is_chosen: np.ndarray, method: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows of `corpus.units` that count for the chosen texts, and the text of each."""
-    units = corpus.units(method)
-    texts = np.arange(corpus.n_texts) if units.sources is None else units.sources
-    rows = np.flatnonzero(is_chosen[texts] & corpus.is_in_shares(method))
-    return rows, texts[rows]
-
-
-def check_clusters(clusters: np.ndarray, cluster_name: str | None) -> None:
-    """Refuse rows that fall into too few clusters. Those have a name if the user gave them."""
-    n_clusters = len(np.unique(clusters))
-    if n_clusters >= MIN_CLUSTERS:
-        return
-    if cluster_name is None:
-        raise TooLittleDataError(
-            f"Only {n_clusters} independent text(s) count, and intervals need {MIN_CLUSTERS}. The "
-            "passages of a text are one cluster, and so are its copies. Add more texts."
-        )
-    raise TooLittleDataError(
-        f"The {cluster_name} gives too few clusters: {n_clusters}, and intervals need "
-        f"{MIN_CLUSTERS}. Clusters are units such as writers or shops. To compare a few groups, "
-        "give them as groups, or in a formula."
-    )
-
-
 def regress_shares(
-    corpus: ModelledCorpus, rows: np.ndarray, regression: LeastSquares, method: str
+    corpus: ModelledCorpus,
+    rows: np.ndarray,
+    clusters: np.ndarray,
+    regression: LeastSquares,
+    method: str,
 ) -> Coefficients:
     """Return terms x topics, for these rows of `corpus.units`. The errors cover any refits."""
-    memberships = estimate_memberships(corpus, rows, method)
-    fitted = regression.fit(memberships, corpus.units(method).clusters[rows])
-    del memberships
+    fitted = regression.fit(estimate_memberships(corpus, rows, method), clusters)
     if method == "adjusted" and regression.groups is not None:
         estimates = _estimate(corpus, rows, regression, method)
         # The errors are those of the memberships' means. A very faint topic's shares may lie away
@@ -127,15 +99,3 @@ def _check_some_have_errors(corpus: ModelledCorpus, fitted: Coefficients, terms:
             f"There are too few clusters for {list_names(list(has_error))}: each rests on a single "
             f"{unit}, so it has no interval. Compare groups that have several each."
         )
-
-
-def describe_rows(
-    corpus: ModelledCorpus, topics: pd.Series, n_texts: int, is_missing: np.ndarray
-) -> dict[str, Any]:
-    """Return the last columns of a regression's table, for rows of these topics."""
-    return {
-        "name": label_rows(corpus.parts, None, topics.to_numpy()),
-        "texts": n_texts,
-        "missing": int(is_missing.sum()),
-        "interval": corpus.describe_interval(),
-    }

@@ -25,9 +25,6 @@ from sklearn.utils import gen_batches
 
 from sktopics._analysis.intervals import student_quantile
 
-# With fewer clusters in all, no regression is fitted.
-MIN_CLUSTERS = 5
-
 _ROWS_PER_BLOCK = 16_384
 # A direction of the design whose eigenvalue is this small, beside the largest, is rounding error.
 _RANK_TOLERANCE = 1e-13

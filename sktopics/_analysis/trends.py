@@ -1,5 +1,6 @@
 """Find the topics whose shares rise or fall over time, and those that jumped in the last period."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,19 +8,20 @@ import pandas as pd
 
 from sktopics._analysis.arguments import as_series
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._analysis.effects import (
+from sktopics._analysis.effects import regress_shares
+from sktopics._analysis.groups import as_dates, as_timestamps, to_periods
+from sktopics._analysis.observations import (
     check_clusters,
     choose_rows,
     describe_rows,
+    find_clusters,
     find_missing,
-    regress_shares,
 )
-from sktopics._analysis.groups import as_dates, as_timestamps, to_periods
 from sktopics._analysis.regression import LeastSquares, q_values
 from sktopics._analysis.variables import TooLittleDataError, name_of
 
 # The last period is compared with so many before it.
-N_EARLIER_PERIODS = 3
+_N_EARLIER_PERIODS = 3
 # The last period is incomplete if its texts end before this share of the usual stretch has passed.
 _COMPLETE = 0.9
 # Texts dated by the day cover that whole day.
@@ -34,6 +36,28 @@ class _Timeline(NamedTuple):
     is_before: np.ndarray
     last_period: pd.Timestamp
     is_complete: bool
+
+
+@dataclass(frozen=True)
+class _Slopes:
+    """Regress the topics' shares on one variable at a time."""
+
+    corpus: ModelledCorpus
+    method: str
+    clusters: np.ndarray  # of each row of `corpus.units`
+    confidence: float
+
+    def fit(self, is_chosen: np.ndarray, values: np.ndarray) -> pd.DataFrame:
+        """Return how much each topic's share rises for each unit of the chosen texts' values."""
+        rows, texts = choose_rows(self.corpus, is_chosen, self.method)
+        design = np.column_stack([np.ones(len(rows)), values[texts]])
+        weights = self.corpus.units(self.method).weights[rows]
+        regression = LeastSquares(design, weights, contrasts=np.array([[0.0, 1.0]]))
+        fitted = regress_shares(self.corpus, rows, self.clusters[rows], regression, self.method)
+        table = fitted.tabulate(self.confidence)
+        table.insert(3, "q_value", q_values(table["p_value"]))
+        table["is_clear"] = table["q_value"] < 1 - self.confidence
+        return table
 
 
 def read_dates(dates: Any, n_texts: int) -> pd.Series:
@@ -53,7 +77,8 @@ def tabulate_trends(
     """Return the table of `inspection.trends`. `dates` is as from `read_dates`."""
     is_missing = find_missing(corpus, dates)
     rows, texts = choose_rows(corpus, ~is_missing, method)
-    check_clusters(corpus.units(method).clusters[rows], corpus.cluster_name)
+    slopes = _Slopes(corpus, method, find_clusters(corpus, method, dates), confidence)
+    check_clusters(slopes.clusters[rows], corpus.cluster_name)
     is_used = np.isin(np.arange(corpus.n_texts), texts)
     # A text without a topic still shows how far the data reach.
     is_dated = ~is_missing & (corpus.by_text().weights > 0)
@@ -68,14 +93,12 @@ def tabulate_trends(
         )
     first, last = line_dates.min(), line_dates.max()
     progress = ((dates - first) / (last - first)).to_numpy()
-    table = _fit_slope(corpus, timeline.is_in_line, progress, confidence, method)
-    table = table.rename(columns={"estimate": "change"})
+    table = slopes.fit(timeline.is_in_line, progress).rename(columns={"estimate": "change"})
     table.insert(0, "topic", np.arange(corpus.parts.n_topics))
-    is_clear = table["q_value"] < 1 - confidence
     directions = np.where(table["change"] > 0, "rising", "falling")
-    table["trend"] = np.where(is_clear, directions, "unclear")
+    table["trend"] = np.where(table.pop("is_clear"), directions, "unclear")
 
-    table = table.join(_find_jumps(corpus, dates, timeline, confidence, method))
+    table = table.join(_find_jumps(slopes, dates, timeline))
     table = table.assign(
         **describe_rows(corpus, table["topic"], int(is_used.sum()), is_missing),
         start=first,
@@ -100,14 +123,14 @@ def _lay_out(dates: pd.Series, periods: pd.Series) -> _Timeline:
     stretches = elapsed.groupby(periods).max()
     last_period = stretches.index[-1]
     is_last = periods == last_period
-    is_before = periods.isin(stretches.index[-1 - N_EARLIER_PERIODS : -1])
+    is_before = periods.isin(stretches.index[-1 - _N_EARLIER_PERIODS : -1])
     is_in_line = dates.notna()
 
     is_cut_short = stretches.iloc[-1] < _COMPLETE * stretches.iloc[:-1].median()
     if is_cut_short:
         is_before &= elapsed <= stretches.iloc[-1]
-        if dates[~is_last].nunique() > 1:
-            is_in_line &= ~is_last
+    if is_cut_short and dates[~is_last].nunique() > 1:
+        is_in_line &= ~is_last
     return _Timeline(
         is_in_line=is_in_line.to_numpy(),
         is_last=is_last.to_numpy(),
@@ -117,51 +140,29 @@ def _lay_out(dates: pd.Series, periods: pd.Series) -> _Timeline:
     )
 
 
-def _find_jumps(
-    corpus: ModelledCorpus, dates: pd.Series, timeline: _Timeline, confidence: float, method: str
-) -> pd.DataFrame:
+def _find_jumps(slopes: _Slopes, dates: pd.Series, timeline: _Timeline) -> pd.DataFrame:
     """Return the columns that compare the last period with those before it."""
-    before, _ = choose_rows(corpus, timeline.is_before, method)
-    last, _ = choose_rows(corpus, timeline.is_last, method)
+    corpus = slopes.corpus
+    before, _ = choose_rows(corpus, timeline.is_before, slopes.method)
+    last, _ = choose_rows(corpus, timeline.is_last, slopes.method)
     columns = ["before", "last", "jump", "jump_low", "jump_high", "jump_q_value"]
     table = pd.DataFrame(np.nan, index=range(corpus.parts.n_topics), columns=columns)
-    if len(before) and len(last):
-        is_compared = timeline.is_before | timeline.is_last
-        fitted = _fit_slope(corpus, is_compared, timeline.is_last, confidence, method)
-        table["before"] = corpus.shares(method, before)
-        table["last"] = corpus.shares(method, last)
-        table[columns[2:]] = fitted[["estimate", "low", "high", "q_value"]].to_numpy()
-    table["jumped"] = (table["jump"] > 0) & (table["jump_q_value"] < 1 - confidence)
+    if len(before) == 0 or len(last) == 0:
+        return table.assign(jumped=False)
+
+    fitted = slopes.fit(timeline.is_before | timeline.is_last, timeline.is_last)
+    table["before"] = corpus.shares(slopes.method, before)
+    table["last"] = corpus.shares(slopes.method, last)
+    table[columns[2:]] = fitted[["estimate", "low", "high", "q_value"]].to_numpy()
+    table["jumped"] = fitted["is_clear"] & (table["jump"] > 0)
     if table["jumped"].any():
-        steady_rises = _find_steady_rises(corpus, dates, timeline, confidence, method)
-        table["jumped"] &= table["jump_low"] > steady_rises
+        table["jumped"] &= table["jump_low"] > _find_steady_rises(slopes, dates, timeline)
     return table
 
 
-def _find_steady_rises(
-    corpus: ModelledCorpus, dates: pd.Series, timeline: _Timeline, confidence: float, method: str
-) -> pd.Series:
+def _find_steady_rises(slopes: _Slopes, dates: pd.Series, timeline: _Timeline) -> pd.Series:
     """Return the jump that each topic would make by just going on with any clear, earlier rise."""
     gap = dates[timeline.is_last].mean() - dates[timeline.is_before].mean()
     n_gaps = ((dates - dates.min()) / gap).to_numpy()
-    earlier = _fit_slope(
-        corpus, timeline.is_in_line & ~timeline.is_last, n_gaps, confidence, method
-    )
-    return earlier["estimate"].clip(lower=0).where(earlier["q_value"] < 1 - confidence, 0)
-
-
-def _fit_slope(
-    corpus: ModelledCorpus,
-    is_chosen: np.ndarray,
-    values: np.ndarray,
-    confidence: float,
-    method: str,
-) -> pd.DataFrame:
-    """Return how much higher each topic's share is where the chosen texts' value is 1 than 0."""
-    rows, texts = choose_rows(corpus, is_chosen, method)
-    design = np.column_stack([np.ones(len(rows)), values[texts]])
-    slope = np.array([[0.0, 1.0]])
-    regression = LeastSquares(design, corpus.units(method).weights[rows], slope)
-    table = regress_shares(corpus, rows, regression, method).tabulate(confidence)
-    table.insert(3, "q_value", q_values(table["p_value"]))
-    return table
+    earlier = slopes.fit(timeline.is_in_line & ~timeline.is_last, n_gaps)
+    return earlier["estimate"].clip(lower=0).where(earlier["is_clear"], 0)

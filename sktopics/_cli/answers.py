@@ -8,8 +8,9 @@ import pandas as pd
 
 from sktopics._analysis.clusters import number_origins
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._analysis.effects import check_clusters, tabulate_effects
+from sktopics._analysis.effects import tabulate_effects
 from sktopics._analysis.formula import Covariates
+from sktopics._analysis.observations import check_clusters
 from sktopics._analysis.variables import (
     TooLittleDataError,
     check_varies,

@@ -76,7 +76,7 @@ def write_methods(
         _describe_data(corpus, facts),
         *_describe_words(corpus.parts, masks),
         *_describe_model(corpus.parts, facts, masks),
-        *_describe_shares(corpus, method, masks),
+        *_describe_shares(corpus, method, masks, has_regressions=bool(tables)),
         *_describe_regressions(method, facts, tables),
         _describe_versions(corpus.parts, has_regressions=bool(tables)),
     ]
@@ -165,7 +165,9 @@ def _describe_model(parts: ModelParts, facts: Mapping[str, str], masks: Masks) -
     return sentences
 
 
-def _describe_shares(corpus: ModelledCorpus, method: str, masks: Masks) -> list[str]:
+def _describe_shares(
+    corpus: ModelledCorpus, method: str, masks: Masks, has_regressions: bool
+) -> list[str]:
     """Return the sentences on what a share is, and on what intervals cover."""
     rows = "texts" if corpus.units(method).pieces is None else "passages"
     sentences = [_SHARES[method].format(rows=rows)]
@@ -179,6 +181,8 @@ def _describe_shares(corpus: ModelledCorpus, method: str, masks: Masks) -> list[
         sentences.append(f"{sentence}.")
 
     clusters = "A text and its copies counted as one cluster."
+    if has_regressions:
+        clusters += " In regressions, copies with another date or outcome counted apart."
     if corpus.cluster_name is not None:
         n_clusters = len(set(corpus.clusters))
         name = masks.mask_text(corpus.cluster_name)

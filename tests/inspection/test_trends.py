@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sktopics.inspection import prevalence, trends
-from tests.inspection.planted import certain_model, draw_topics
+from tests.inspection.planted import certain_model, draw_topics, make_texts, planted_model
 
 CERTAIN = certain_model()
 
@@ -49,6 +49,19 @@ def test_a_steady_rise_is_no_jump_however_many_texts_show_it():
     dates = days("2024-12-31", each=100)
     table = trends(CERTAIN, draw(np.linspace(0.1, 0.6, len(dates))), dates)
     assert table["jump_q_value"][0] < 0.001 and not table["jumped"].any()
+
+
+def test_an_outage_in_the_same_words_on_many_days_is_a_jump_and_one_days_flood_is_not():
+    texts, _ = make_texts(120)
+    rng = np.random.default_rng(0)
+    dates = rng.choice(days("2024-12-31"), 360)
+    flood = ["ship sail mast deck"] * 60
+    for flood_dates, is_jump in (
+        (days("2024-12-30", 2)[-60:], True),
+        (days("2024-12-30", 60)[-60:], False),
+    ):
+        table = trends(planted_model(), texts + flood, np.append(dates, flood_dates))
+        assert table.set_index("topic")["jumped"][1] == is_jump
 
 
 def test_an_incomplete_period_is_no_fall_and_no_jump():
