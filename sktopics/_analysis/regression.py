@@ -140,6 +140,7 @@ class LeastSquares:
         A term that cannot be estimated without some one cluster has no error.
         """
         solution = self._solve(outcomes)
+        largest_outcomes = np.abs([outcomes.min(axis=0), outcomes.max(axis=0)]).max(axis=0)
         sums = _ErrorSums(len(self._contrasts), outcomes.shape[1])
         terms_in_basis = self._contrasts @ self._to_basis
         for rows, bounds in _blocks_of_clusters(clusters):
@@ -153,17 +154,12 @@ class LeastSquares:
             sums.add_equal_variances(basis @ terms_in_basis.T * roots, residuals, weights, bounds)
             sums.rests_on_one_cluster |= _leans_on(terms_in_basis, lost_directions)
 
-        errors = np.sqrt(sums.variances(n_columns=self._to_basis.shape[1]))
+        # Where the fit is perfect, rounding errors would otherwise be tested against each other.
+        least_variances = np.square(_ROUNDING * largest_outcomes)
+        errors = np.sqrt(sums.variances(self._to_basis.shape[1], least_variances))
         errors[sums.rests_on_one_cluster | ~self.is_determined] = np.nan
         degrees = np.broadcast_to(sums.degrees_of_freedom()[:, None], errors.shape)
-        estimates = self._report(solution)
-
-        # A constant outcome would otherwise have its rounding errors tested against each other.
-        scales = np.abs(outcomes[0].astype(float))
-        is_constant = outcomes.min(axis=0) == outcomes.max(axis=0)
-        estimates[is_constant & (np.abs(estimates) <= _ROUNDING * scales)] = 0
-        errors[:, is_constant] *= 0
-        return Coefficients(estimates, errors, degrees)
+        return Coefficients(self._report(solution), errors, degrees)
 
     def _solve(self, outcomes: np.ndarray) -> np.ndarray:
         """Return the columns' coefficients. A column that follows from the others has 0."""
@@ -221,10 +217,14 @@ class _ErrorSums:
         self._n_pairs += int(sizes @ (sizes - 1))
         self._total_weight += weights.sum()
 
-    def variances(self, n_columns: int) -> np.ndarray:
-        """Return the larger of the two variances, as terms x outcomes."""
+    def variances(self, n_columns: int, least: np.ndarray) -> np.ndarray:
+        """Return the larger of the two variances, as terms x outcomes.
+
+        `least` is a floor for the variance of a row's residual, for each outcome.
+        """
         variance = self._residual_squares / self._total_weight
         variance *= self._n_rows / max(self._n_rows - n_columns, 1)
+        variance = np.maximum(variance, least)
         covariance = np.clip(self._residual_products / max(self._n_pairs, 1), 0, variance)
         equal = np.outer(self._pull_squares, variance) + np.outer(self._pull_products, covariance)
         return np.maximum(self._jackknife * (1 - 1 / self._n_clusters), equal)

@@ -70,12 +70,12 @@ def test_only_the_collinear_terms_are_undetermined():
     assert_allclose(fitted.errors[[0, 2]], plain.errors[[0, 2]], rtol=1e-6)
 
 
-@pytest.mark.parametrize("value", [0, 1])
-def test_a_constant_outcome_has_no_effect(value):
+@pytest.mark.parametrize("true", [[0, 0, 0], [1, 0, 0], [4, -2, 0]])
+def test_a_perfect_fit_finds_nothing_in_its_rounding_errors(true):
     design, _, weights, clusters = uneven_data(0)
-    table = LeastSquares(design, weights).fit(np.full((240, 1), value), clusters).tabulate(0.95)
-    assert table["estimate"].tolist() == pytest.approx([value, 0, 0])
-    assert table["p_value"][1:].tolist() == [1, 1]
+    table = LeastSquares(design, weights).fit((design @ true)[:, None], clusters).tabulate(0.95)
+    assert_allclose(table["estimate"], true, atol=1e-7)
+    assert_allclose(table["p_value"], np.equal(true, 0), atol=0.01)
 
 
 @pytest.mark.parametrize("n_small, cluster_size", [(30, 1), (100, 20)])
