@@ -96,7 +96,9 @@ def _describe_data(corpus: ModelledCorpus, facts: Mapping[str, str]) -> str:
     if corpus.is_by_sentence:
         sentence += f", cut into {n_rows:,} sentences and clauses"
     elif corpus.pieces is not None:
-        sentence += f", cut into {n_rows:,} passages of up to {facts['passage words']} words"
+        sentence += f", cut into {n_rows:,} passages"
+    if "passage words" in facts:
+        sentence += f" of up to {facts['passage words']} words"
     return f"{sentence}, of which {n_rows - corpus.has_topic.sum():,} fit no topic."
 
 

@@ -225,7 +225,7 @@ def _facts_of_model(model: Any, masks: Masks) -> dict[str, str]:
     """Return what only a model of texts knows of its fit: its passages' length and its encoder."""
     facts = {}
     splitter = split_model(model).splitter
-    if splitter is not None:
+    if splitter is not None and splitter.split == "passages":
         facts["passage words"] = str(splitter.passage_words)
     encoder = getattr(model, "encoder", None)
     if encoder is not None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import normalize, one_hot
@@ -118,5 +119,7 @@ def main_directions(points: Tensor) -> Tensor:
     """Return centred unit points along their leading principal axes, again of length 1."""
     if points.shape[1] <= _MAX_DIRECTIONS:
         return points
-    _, axes = torch.linalg.eigh((points.T @ points).cpu().double())  # in rising order
-    return normalize(points @ axes[:, -_MAX_DIRECTIONS:].to(points))
+    # torch's solver may not converge where few points leave most of the eigenvalues at 0.
+    products = (points.T @ points).cpu().double().numpy()
+    _, axes = eigh(products, subset_by_index=(len(products) - _MAX_DIRECTIONS, len(products) - 1))
+    return normalize(points @ torch.from_numpy(axes).to(points))
