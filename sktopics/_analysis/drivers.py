@@ -16,7 +16,7 @@ from sktopics._analysis.variables import check_varies
 
 # What a text that mentions a topic is compared with.
 WITHOUT_IT = "the same other topics, without it"
-WITH_ANOTHER = "another topic in its place"
+_WITH_ANOTHER = "another topic in its place"
 
 # If this share of the texts mention the same number of topics, too few show what one more adds.
 _MOSTLY = 0.9
@@ -69,4 +69,4 @@ def _choose_comparison(
         return WITHOUT_IT, contrasts
     others = topic_weights * (1 - np.eye(n_topics))
     contrasts[:, :n_topics] -= others / others.sum(axis=1, keepdims=True)
-    return WITH_ANOTHER, contrasts
+    return _WITH_ANOTHER, contrasts

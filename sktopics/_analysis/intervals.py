@@ -10,6 +10,11 @@ from sktopics._counts.matrix import membership_matrix
 
 CONFIDENCE = Rule("between 0 and 1", lambda value: is_number(value) and 0 < value < 1)
 
+# The level of the intervals in the report and the commands' tables, whose texts say "95%".
+SHOWN_CONFIDENCE = 0.95
+# There, and in plots, a finding is clear below this q-value.
+SIGNIFICANCE = 0.05
+
 # Keeps the logit of a share of 0 or 1 finite.
 _LOGIT_MARGIN = 1e-12
 # A variance below this is rounding error: all the documents agree.

@@ -1,7 +1,5 @@
 """Tabulate the topics' shares of each group of documents, with confidence intervals."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -9,6 +7,9 @@ from sktopics._analysis.checked import Answers, estimate_checked
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.intervals import student_quantile, widen_interval
 from sktopics._analysis.shares import Estimate, estimate_mentions
+
+# The report and the commands compare so many groups: as many as a table can show side by side.
+MAX_GROUPS = 30
 
 
 def one_group(corpus: ModelledCorpus) -> pd.Series:
@@ -28,15 +29,15 @@ def tabulate_prevalence(
     `groups` has a value for each text. Texts whose value is missing are left out. With a person's
     `answers`, the shares are of all the texts, since the model may be wrong to give one no topic.
     """
-    has_topic: Any
-    if answers is None:
-        units = corpus.units(method)
-        is_used = corpus.is_in_shares(method)
-        has_topic = corpus.mentions.any(axis=1) if method == "mentions" else units.counted
+    # Checked shares count the same rows as shares of mentions: every text.
+    counting = method if answers is None else "mentions"
+    units = corpus.units(counting)
+    is_used = corpus.is_in_shares(counting)
+    if counting == "mentions":
+        found = corpus.mentions if answers is None else answers.model
+        has_topic = np.asarray(found.any(axis=1))
     else:
-        units = corpus.by_text()
-        is_used = units.weights > 0
-        has_topic = answers.model.any(axis=1)
+        has_topic = units.counted
     codes, labels = pd.factorize(units.for_each_row(groups), sort=True)
     has_group = (codes >= 0) & (units.weights > 0)
     n_topics = corpus.parts.n_topics

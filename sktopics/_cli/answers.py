@@ -10,7 +10,9 @@ from sktopics._analysis.clusters import number_origins
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.effects import tabulate_effects
 from sktopics._analysis.formula import Covariates
+from sktopics._analysis.intervals import SHOWN_CONFIDENCE, SIGNIFICANCE
 from sktopics._analysis.observations import check_clusters
+from sktopics._analysis.prevalence import MAX_GROUPS
 from sktopics._analysis.variables import (
     TooLittleDataError,
     check_varies,
@@ -22,11 +24,8 @@ from sktopics._analysis.variables import (
 from sktopics._cli.output import say
 from sktopics.datasets import Documents
 
-# As many as the report shows.
-_MAX_GROUPS = 30
 # A printed line names so many topics.
 _N_NAMED = 5
-_CONFIDENCE = 0.95
 
 
 class Variables(NamedTuple):
@@ -74,13 +73,13 @@ def compare_groups(
     method = corpus.choose_method("auto")
     given = pd.Series(groups)
     counted = corpus.units(method).for_each_row(given)[corpus.is_in_shares(method)]
-    sizes = counted.value_counts()[:_MAX_GROUPS]
+    sizes = counted.value_counts()[:MAX_GROUPS]
     if len(sizes) < 2:
         return None
     categories = pd.Categorical(given.where(given.isin(sizes.index)), categories=sizes.index)
     covariates = Covariates("group", pd.DataFrame({"group": categories}))
     try:
-        table = tabulate_effects(corpus, covariates, _CONFIDENCE, method)
+        table = tabulate_effects(corpus, covariates, SHOWN_CONFIDENCE, method)
     except TooLittleDataError as error:
         say(options, f"The groups' differences have no intervals. {error}")
         return None
@@ -89,7 +88,7 @@ def compare_groups(
 
 def print_drivers(table: pd.DataFrame, outcome: str) -> None:
     """Print the topics that clearly go with a lower or a higher outcome, the lowest first."""
-    clear = table[table["q_value"] < 1 - _CONFIDENCE].sort_values("effect")
+    clear = table[table["q_value"] < SIGNIFICANCE].sort_values("effect")
     if clear.empty:
         print(f"\nNo topic clearly goes with {outcome}.")
         return

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sktopics._analysis.arguments import one_or_several
+from sktopics._analysis.intervals import SIGNIFICANCE
 from sktopics._readers.names import list_names
 from sktopics.inspection import drivers, effects, trends
 from sktopics.plotting._figures import (
@@ -19,9 +20,7 @@ from sktopics.plotting._figures import (
     topic_colour,
 )
 
-# A dot is filled below this q-value.
-_SIGNIFICANCE = 0.05
-_LEGEND = "Filled: clear after correcting for all topics (q < 0.05)"
+_LEGEND = f"Filled: clear after correcting for all topics (q < {SIGNIFICANCE})"
 _POINTS_PER_SHARE = 100
 _NAME_LENGTH = 36
 
@@ -258,7 +257,7 @@ def _draw_estimates(
     positions = range(len(rows))
     colours = [topic_colour(topic) for topic in rows["topic"]]
     pairs = zip(colours, rows["q_value"], strict=True)
-    fills = [colour if q_value < _SIGNIFICANCE else "white" for colour, q_value in pairs]
+    fills = [colour if q_value < SIGNIFICANCE else "white" for colour, q_value in pairs]
     panel.axvline(0, color="0.6", linewidth=0.8)
     panel.hlines(positions, scale * rows["low"], scale * rows["high"], colors=colours)
     panel.scatter(scale * rows[column], positions, facecolors=fills, edgecolors=colours, zorder=3)

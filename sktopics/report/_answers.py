@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sktopics._analysis.drivers import WITHOUT_IT
-from sktopics.report._shares import CONFIDENCE
+from sktopics._analysis.intervals import SIGNIFICANCE
 
 # The largest effect is shown with so many significant digits, and the others with its decimals.
 _DIGITS = 2
@@ -94,7 +94,7 @@ def _describe_rows(
                 else None,
                 "dot": place(row[column]),
                 "bar": (place(row["low"]), place(row["high"])) if has_interval else None,
-                "is_clear": row["q_value"] < 1 - CONFIDENCE,
+                "is_clear": row["q_value"] < SIGNIFICANCE,
             }
         )
     return rows

@@ -14,6 +14,7 @@ from sktopics._analysis.arguments import as_list
 from sktopics._analysis.corpus import ModelledCorpus, read_corpus
 from sktopics._analysis.documents import text_ids
 from sktopics._analysis.drivers import tabulate_drivers
+from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.refitted import with_refits
 from sktopics._analysis.shares import METHOD
 from sktopics._analysis.trends import read_dates, tabulate_trends
@@ -28,7 +29,7 @@ from sktopics.report._masks import Masks
 from sktopics.report._methods import write_methods
 from sktopics.report._sentences import describe_pairs
 from sktopics.report._settings import describe_settings
-from sktopics.report._shares import CONFIDENCE, describe_groups, describe_periods
+from sktopics.report._shares import describe_groups, describe_periods
 from sktopics.report._themes import describe_themes
 from sktopics.report._topics import describe_quality, describe_topics
 from sktopics.report._words import find_other_spellings
@@ -182,13 +183,13 @@ class TopicReport:
         self.methods = "\n\n".join([paragraph, *papers])
 
     def _add_drivers(self, corpus: ModelledCorpus, outcome: pd.Series, name: str) -> None:
-        self.tables["drivers"] = tabulate_drivers(corpus, outcome, CONFIDENCE)
+        self.tables["drivers"] = tabulate_drivers(corpus, outcome, SHOWN_CONFIDENCE)
         self._context["drivers"] = describe_drivers(self.tables["drivers"], outcome, name)
 
     def _add_trends(self, corpus: ModelledCorpus, dates: Any, method: str) -> None:
         dates = read_dates(dates, corpus.n_texts)
         with suppress(TooLittleDataError):  # The shares by period are still worth showing.
-            self.tables["trends"] = tabulate_trends(corpus, dates, "auto", CONFIDENCE, method)
+            self.tables["trends"] = tabulate_trends(corpus, dates, "auto", SHOWN_CONFIDENCE, method)
             self._context["trends"] = describe_trends(self.tables["trends"])
 
     def html(self) -> str:

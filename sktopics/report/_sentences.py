@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.intervals import SIGNIFICANCE
 from sktopics._analysis.pairs import tabulate_pairs
 from sktopics._estimators.splitting import Pieces
 from sktopics._words.offsets import find_spans
@@ -16,7 +17,6 @@ _CONTEXT_LENGTH = 300
 _MASKED_LENGTH = 2 * _CONTEXT_LENGTH
 
 _N_PAIRS = 8  # in each list
-_SIGNIFICANCE = 0.05
 
 
 class Context(NamedTuple):
@@ -57,7 +57,7 @@ def find_context(pieces: Pieces, row: int, masks: Masks) -> Context | None:
 def describe_pairs(corpus: ModelledCorpus) -> dict[str, list[Any]]:
     """Return the `commonest` pairs of topics, and the `linked` ones, which exceed chance."""
     table = tabulate_pairs(corpus.mentions, corpus.by_text().weights)
-    linked = table[table["q_value"] < _SIGNIFICANCE].sort_values("lift", ascending=False)
+    linked = table[table["q_value"] < SIGNIFICANCE].sort_values("lift", ascending=False)
     return {
         "commonest": table.head(_N_PAIRS).to_dict("records"),
         "linked": linked.head(_N_PAIRS).to_dict("records"),

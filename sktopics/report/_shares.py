@@ -13,14 +13,10 @@ from sktopics._analysis.abbreviations import abbreviate
 from sktopics._analysis.arguments import as_series
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.groups import as_dates, to_periods
-from sktopics._analysis.prevalence import tabulate_prevalence
+from sktopics._analysis.intervals import SHOWN_CONFIDENCE
+from sktopics._analysis.prevalence import MAX_GROUPS, tabulate_prevalence
 from sktopics.report._masks import Masks
 
-# The level of every interval on the page. The template says "95%".
-CONFIDENCE = 0.95
-
-# As many groups as a table can show side by side.
-_MAX_GROUPS = 30
 _GROUP_LABEL_LENGTH = 48
 
 _COUNTS = ("documents", "no_topic")
@@ -45,13 +41,13 @@ def describe_groups(
         return None
     sizes = corpus.units(method).for_each_row(groups).value_counts()
     sizes = sizes[sizes > 0]  # A categorical also lists the categories that it does not use.
-    is_shown = groups.isin(sizes.index[:_MAX_GROUPS])
+    is_shown = groups.isin(sizes.index[:MAX_GROUPS])
     shares = _describe_shares(corpus, groups.where(is_shown), method)
 
     # Missing values make pandas turn whole numbers into floats. This writes 2024.0 as 2024.
     labels = [f"{label:.12g}" if isinstance(label, float) else label for label in shares["labels"]]
     shares["labels"] = abbreviate(masks.mask_labels(labels), _GROUP_LABEL_LENGTH)
-    shares["left_out"] = max(len(sizes) - _MAX_GROUPS, 0)
+    shares["left_out"] = max(len(sizes) - MAX_GROUPS, 0)
     return shares
 
 
@@ -91,7 +87,7 @@ def describe_periods(corpus: ModelledCorpus, dates: Any, method: str) -> dict[st
 
 def _describe_shares(corpus: ModelledCorpus, groups: pd.Series, method: str) -> dict[str, Any]:
     """Return the table of prevalence as lists. `groups` has a value for each text."""
-    table = tabulate_prevalence(corpus, groups, CONFIDENCE, method)
+    table = tabulate_prevalence(corpus, groups, SHOWN_CONFIDENCE, method)
     each_group = table[table["topic"] == 0]
     shares = {"labels": list(each_group["group"])}
     for column in _COUNTS:

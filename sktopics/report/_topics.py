@@ -6,6 +6,7 @@ import numpy as np
 
 from sktopics._analysis.abbreviations import abbreviate
 from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.layout import CELLS_PER_TOPIC, embed, snap_to_cells, topic_distances
 from sktopics._analysis.names import N_LABEL_WORDS, topic_names
 from sktopics._analysis.prevalence import one_group, tabulate_prevalence
@@ -13,7 +14,7 @@ from sktopics._analysis.topics import N_SCORED_WORDS, tabulate_topics
 from sktopics._estimators.parts import ModelParts
 from sktopics.metrics import topic_diversity
 from sktopics.report._masks import Masks
-from sktopics.report._shares import CONFIDENCE, as_json_number
+from sktopics.report._shares import as_json_number
 from sktopics.report._words import describe_words
 
 # The top words in a topic's row of the list, including those of its heading.
@@ -30,7 +31,7 @@ def describe_topics(
     table = tabulate_topics(
         corpus, n_words=_N_LISTED_WORDS, names=None, stability=stability, method=method
     )
-    intervals = tabulate_prevalence(corpus, one_group(corpus), CONFIDENCE, method)
+    intervals = tabulate_prevalence(corpus, one_group(corpus), SHOWN_CONFIDENCE, method)
     given_names = topic_names(corpus.parts, names)
     headings = _make_headings(corpus.parts, given_names, masks)
     words = describe_words(corpus, masks)
