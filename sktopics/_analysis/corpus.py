@@ -14,7 +14,7 @@ from sklearn.utils import _safe_indexing, gen_batches
 
 from sktopics._analysis.clusters import number_clusters, number_origins
 from sktopics._analysis.intervals import weighted_mean
-from sktopics._analysis.shares import Group, chance_powers, main_topic_chances
+from sktopics._analysis.shares import COUNTS, Group, chance_powers, main_topic_chances
 from sktopics._analysis.variables import name_of, read_weights, report_missing
 from sktopics._base.texts import refuse_one_string
 from sktopics._estimators.counting import CountedTexts
@@ -62,6 +62,11 @@ class ModelledCorpus:
     def n_texts(self) -> int:
         """The number of texts that the user gave. If the rows are pieces, there are more rows."""
         return len(self.lengths) if self.pieces is None else len(self.pieces.clean_texts)
+
+    @property
+    def given_texts(self) -> Sequence[str] | None:
+        """The user's whole texts, if the model was given texts."""
+        return self.texts if self.pieces is None else self.pieces.given_texts
 
     def for_each_row(self, values: pd.Series) -> pd.Series:
         """Given a value for each of the user's texts, return one for each row."""
@@ -219,6 +224,21 @@ class ModelledCorpus:
             return method
         return "mentions" if self.is_by_sentence else "adjusted"
 
+    def choose_count(self, method: str) -> str:
+        """Return the kind of share for a comparison of two corpora, which must be a plain count.
+
+        A model is less sure of new texts than of those that it was fitted on. The other kinds rest
+        on how sure it is, so they would show changes where there are none.
+        """
+        if method == "auto":
+            return "mentions" if self.is_by_sentence else "main"
+        if method not in COUNTS:
+            raise ValueError(
+                f"Shares with method={method!r} differ between fitted and new texts even if "
+                'nothing has changed. Compare them with method="main" or "mentions".'
+            )
+        return method
+
     def units(self, method: str) -> "ModelledCorpus":
         """Return the corpus whose rows this kind of share counts. Those are never sentences."""
         return self.by_text() if self.is_by_sentence or method == "mentions" else self
@@ -230,6 +250,8 @@ class ModelledCorpus:
         rows = "documents" if self.units(method).pieces is None else "passages"
         if method == "mean":
             return f"{rows}' proportions, on average"
+        if method == "main":
+            return f"{rows} whose main topic it is"
         return f"{rows} mainly about the topic"
 
     def describe_interval(self) -> str:
@@ -252,9 +274,15 @@ class ModelledCorpus:
         if len(rows) == 0:
             return np.zeros(self.parts.n_topics)
         units = self.units(method)
-        if method == "mentions":
-            return weighted_mean(self.mentions[rows], units.weights[rows])
+        if method in COUNTS:
+            return weighted_mean(self.counts_for(method, rows), units.weights[rows])
         return units.group(rows).shares(method)
+
+    def counts_for(self, method: str, rows: np.ndarray) -> NDArray[np.bool_]:
+        """Return which topics these rows of `units` count for: those mentioned, or the main one."""
+        if method == "mentions":
+            return self.mentions[rows]
+        return np.equal.outer(self.units(method).topics[rows], np.arange(self.parts.n_topics))
 
 
 def read_corpus(model: Any, X: Any, vocabulary: Any = None) -> ModelledCorpus:

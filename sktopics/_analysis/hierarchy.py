@@ -48,11 +48,20 @@ def topic_hierarchy(model: Any) -> np.ndarray:
     parts = split_model(model)
     if parts.n_topics == 1:
         return np.empty((0, 4))
+    return link_topics(topic_likeness(parts))
+
+
+def topic_likeness(parts: ModelParts) -> np.ndarray:
+    """Return topics x topics: the likeness that `topic_hierarchy` describes."""
     roots = np.sqrt(_word_distributions(parts), dtype=float)
     overlaps = roots @ roots.T + _MIN_OVERLAP
     overlap_with_others = overlaps.sum(axis=1) - overlaps.diagonal()
-    likeness = overlaps / overlap_with_others / overlap_with_others[:, None]
-    pairs = likeness[np.triu_indices(parts.n_topics, 1)]
+    return overlaps / overlap_with_others / overlap_with_others[:, None]
+
+
+def link_topics(likeness: np.ndarray) -> np.ndarray:
+    """Return the linkage matrix in which groups join by their mean likeness."""
+    pairs = likeness[np.triu_indices(len(likeness), 1)]
     return linkage(1 - _MAX_LIKENESS * pairs / pairs.max(), "average")
 
 

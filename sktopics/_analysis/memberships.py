@@ -1,8 +1,8 @@
 """Give each document a value for each topic, whose mean over any documents is the topic's share.
 
-For mentions and mean proportions, those are the values. For adjusted shares, a document's chances
-of each topic would not do. The model mixes topics up, which makes any two groups look more alike
-than they are, and so shrinks every effect. The chances themselves tell how often::
+For plain counts and mean proportions, those are the values. For adjusted shares, a document's
+chances of each topic would not do. The model mixes topics up, which makes any two groups look more
+alike than they are, and so shrinks every effect. The chances themselves tell how often::
 
     confusion[k, j] = the mean chance of topic j, among the documents of topic k
 
@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._analysis.shares import ROWS_PER_BLOCK
+from sktopics._analysis.shares import COUNTS, ROWS_PER_BLOCK
 
 # The topics' overall shares are estimated from a sample of at most so many rows.
 _MAX_SAMPLE = 100_000
@@ -26,8 +26,8 @@ _SURE_DOCUMENTS = 1
 
 def estimate_memberships(corpus: ModelledCorpus, rows: np.ndarray, method: str) -> np.ndarray:
     """Return rows x topics, for these rows of `corpus.units`."""
-    if method == "mentions":
-        return corpus.mentions[rows]
+    if method in COUNTS:
+        return corpus.counts_for(method, rows)
     units = corpus.units(method)
     if method == "mean":
         return units.proportions[rows]

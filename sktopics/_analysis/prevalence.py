@@ -6,7 +6,7 @@ import pandas as pd
 from sktopics._analysis.checked import Answers, estimate_checked
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.intervals import student_quantile, widen_interval
-from sktopics._analysis.shares import Estimate, estimate_mentions
+from sktopics._analysis.shares import COUNTS, Estimate, estimate_counted
 
 # The report and the commands compare so many groups: as many as a table can show side by side.
 MAX_GROUPS = 30
@@ -84,10 +84,9 @@ def _estimate_group(
     """
     units = corpus.units(method)
     clusters = units.clusters[rows]
-    if method == "mentions":
-        estimate = estimate_mentions(
-            corpus.mentions[rows], units.weights[rows], clusters, confidence
-        )
+    if method in COUNTS:
+        is_counted = corpus.counts_for(method, rows)
+        estimate = estimate_counted(is_counted, units.weights[rows], clusters, confidence)
     else:
         estimate = units.group(rows).estimate(method, clusters, confidence)
     if not corpus.refits:

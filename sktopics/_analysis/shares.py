@@ -1,8 +1,8 @@
 """Estimate the topics' shares of some documents, with intervals.
 
-There are three methods. "mentions" counts the texts that mention each topic. "mean" is the mean of
-the documents' proportions. "adjusted" estimates the share of the documents that are mainly about
-each topic, in two steps:
+There are four methods. "mentions" counts the texts that mention each topic, and "main" those that
+have it as their main one. "mean" is the mean of the documents' proportions. "adjusted" estimates
+the share of the documents that are mainly about each topic, in two steps:
 
 1. A document's proportions, raised to a power and scaled to sum to 1, are its *chances* of being
    mainly about each topic. A short text's proportions mostly show the model's uncertainty, so its
@@ -29,7 +29,9 @@ from sktopics._base.checks import one_of
 from sktopics._topics.placement import Placement, as_shares
 from sktopics._topics.sharpening import SHARE_POWER
 
-METHOD = one_of("auto", "adjusted", "mean", "mentions")
+METHOD = one_of("auto", "adjusted", "main", "mean", "mentions")
+# The methods that are plain counts of texts.
+COUNTS = ("main", "mentions")
 
 # A document's power is its number of distinct words over this, within the next two limits.
 _WORDS_PER_POWER = 15
@@ -198,18 +200,18 @@ class Group:
         return chances, presumed
 
 
-def estimate_mentions(
-    mentions: np.ndarray, weights: np.ndarray, clusters: np.ndarray, confidence: float
+def estimate_counted(
+    is_counted: np.ndarray, weights: np.ndarray, clusters: np.ndarray, confidence: float
 ) -> Estimate:
-    """Return the share of these texts that mention each topic, with Wilson's interval.
+    """Return the share of these texts that count for each topic, with Wilson's interval.
 
-    `clusters` is as in `Group.estimate`.
+    `is_counted` is texts x topics. `clusters` is as in `Group.estimate`.
     """
-    shares = weighted_mean(mentions, weights).clip(0, 1)
+    shares = weighted_mean(is_counted, weights).clip(0, 1)
     if (clusters == clusters[0]).all():
         unknown = np.full_like(shares, np.nan)
         return Estimate(shares, unknown, unknown)
-    n_effective = effective_sizes(mentions, weights, clusters, confidence)
+    n_effective = effective_sizes(is_counted, weights, clusters, confidence)
     low, high = wilson_interval(shares, n_effective, confidence)
     return Estimate(shares, low.clip(0, shares), high.clip(shares, 1))
 

@@ -1,4 +1,4 @@
-"""What `fit` and `edit` do with the columns of outcomes, weights, clusters, groups and dates."""
+"""What the commands do with the columns of outcomes, weights, clusters, groups and dates."""
 
 from argparse import Namespace
 from typing import NamedTuple
@@ -64,13 +64,12 @@ def read_variables(options: Namespace, documents: Documents) -> Variables:
 
 
 def compare_groups(
-    options: Namespace, corpus: ModelledCorpus, groups: list[str | None]
+    options: Namespace, corpus: ModelledCorpus, groups: list[str | None], method: str
 ) -> pd.DataFrame | None:
     """Return the table of effects.csv, or None if the groups are too few or too small.
 
     It sets each of the largest groups against the very largest. Other texts count for nothing.
     """
-    method = corpus.choose_method("auto")
     given = pd.Series(groups)
     counted = corpus.units(method).for_each_row(given)[corpus.is_in_shares(method)]
     sizes = counted.value_counts()[:MAX_GROUPS]
@@ -97,6 +96,35 @@ def print_drivers(table: pd.DataFrame, outcome: str) -> None:
     for row in clear.itertuples():
         interval = f"{row.low:+,.2f} to {row.high:+,.2f}"
         print(f"{row.topic:>5}  {row.effect:>+10,.2f}  {interval:<20}  {row.name}")
+
+
+def print_changes(table: pd.DataFrame) -> None:
+    """Print the topics whose shares clearly changed, from the largest rise to the largest fall."""
+    clear = table[table["direction"] != "unclear"].sort_values("change", ascending=False)
+    if clear.empty:
+        print("\nNo topic's share has clearly changed.")
+        return
+    print("\nWhat changed:")
+    print("topic  before   after  interval, in points")
+    for row in clear.itertuples():
+        interval = f"{100 * row.low:+.1f} to {100 * row.high:+.1f}"
+        print(f"{row.topic:>5}  {row.before:>6.1%}  {row.after:>6.1%}  {interval:<19}  {row.name}")
+
+
+def print_new_subjects(no_topic: pd.DataFrame, subjects: pd.DataFrame, command: str) -> None:
+    """Print whether more texts fit no topic, any subjects among them, and how to add those."""
+    row = no_topic.iloc[0]
+    verdict = {"up": "clearly more", "down": "clearly fewer", "unclear": "no clear change"}
+    print(
+        f"\n{row['share_of'].capitalize()}: {row['after']:.1%}, against {row['before']:.1%} before "
+        f"({verdict[row['direction']]})."
+    )
+    if subjects.empty:
+        return
+    print("texts  new subject")
+    for subject in subjects.itertuples():
+        print(f"{subject.texts:>5,}  {subject.words}")
+    print(f"To give them topics:\n{command}")
 
 
 def describe_trends(options: Namespace, table: pd.DataFrame) -> None:

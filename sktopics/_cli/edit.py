@@ -2,16 +2,20 @@
 
 from argparse import Namespace
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from sktopics import TopicVectorizer, editing
 from sktopics._analysis.arguments import check_topic_numbers
 from sktopics._analysis.corpus import read_corpus
 from sktopics._cli.answers import read_variables
-from sktopics._cli.inputs import load_text_model, model_path, read_with_groups
-from sktopics._cli.labels import classifier_in, labels_to_learn
-from sktopics._cli.names import names_table, with_typed_names
+from sktopics._cli.findings import Findings
+from sktopics._cli.inputs import load_text_model, model_path
+from sktopics._cli.labels import classifier_in, labels_to_learn, learn_classes, read_labels
+from sktopics._cli.names import name_tables, with_typed_names
 from sktopics._cli.output import say
+from sktopics._cli.record import Record
+from sktopics._cli.remembered import read_as_before, remember_options
 from sktopics._cli.results import claim_results, write_results
 from sktopics._estimators.splitting import Splitter
 from sktopics._estimators.wrappers import split_model
@@ -23,19 +27,28 @@ _EDITS_BEYOND_NAMES = ("split", "merge", "drop", "reduce", "add")
 def run(options: Namespace) -> None:
     """Run the command."""
     path = model_path(options)
-    typed_names = names_table(options, path)
+    typed_names = name_tables(options, path)
     model = load_text_model(path)
+    record = Record.beside(path)
+    changes_topics = any(getattr(options, edit) for edit in _EDITS_BEYOND_NAMES)
+    keeps_classes = not (changes_topics or options.label_column)
+    remembered = remember_options(options, record)
     is_by_sentence = split_model(model).splitter == Splitter("sentences")
-    claim_results(options, [options.file, path, typed_names], is_by_sentence)
+    claim_results(options, [options.file, path, *typed_names], is_by_sentence)
     n_topics = split_model(model).n_topics
     _check_numbers(options, n_topics)
     model = with_typed_names(model, typed_names, options)
-    documents = read_with_groups(options)
-    labels = labels_to_learn(documents, options)
+    inputs = read_as_before(options, record, remembered)
+    documents = inputs.documents
     variables = read_variables(options, documents)
-    if labels is not None:  # Any earlier classes are learned anew.
+
+    labels = None
+    if documents.labels is not None and keeps_classes:
+        labels = read_labels(documents.labels, options)
+    elif documents.labels is not None:  # Any earlier classes are learned anew.
+        labels = labels_to_learn(documents, options)
         model = TopicVectorizer.from_fitted(model)
-    elif classifier_in(model) and any(getattr(options, edit) for edit in _EDITS_BEYOND_NAMES):
+    elif classifier_in(model) and changes_topics:
         raise ValueError(
             "The model's classes were learned from its topics as they are. Add --label-column, "
             "to learn them again after this edit."
@@ -45,7 +58,11 @@ def run(options: Namespace) -> None:
     new_numbers = [_new_numbers(topic, model, edited) for topic in range(n_topics)]
     edited = editing.rename_topics(edited, _names(options, new_numbers))
     corpus = read_corpus(edited, documents.texts).sampled_with(variables.cluster, variables.weights)
-    write_results(options, edited, corpus, documents, labels, variables.outcome, {})
+    findings = Findings(edited, corpus, inputs, labels, variables.outcome, record.settings)
+    if labels is not None and not keeps_classes:
+        classifier = learn_classes(options, edited, corpus, documents, labels)
+        findings = replace(findings, model=classifier, has_new_classes=True)
+    write_results(options, replace(findings, method=record.method, earlier=record))
 
     moves = [
         f"{old} -> {' and '.join(map(str, new)) or 'dropped'}"

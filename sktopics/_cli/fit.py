@@ -1,6 +1,7 @@
 """`sktopics fit`: from a file of documents to a model, tables and a report."""
 
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from sktopics import TopicVectorizer
 from sktopics._analysis.corpus import read_corpus
 from sktopics._analysis.refitted import with_refits
 from sktopics._cli.answers import read_variables
+from sktopics._cli.findings import Findings
 from sktopics._cli.formats import check_file_name
-from sktopics._cli.inputs import make_model, read_with_groups
-from sktopics._cli.labels import labels_to_learn
+from sktopics._cli.inputs import make_model, read_inputs
+from sktopics._cli.labels import labels_to_learn, learn_classes
 from sktopics._cli.output import say
 from sktopics._cli.results import claim_results, write_results
 from sktopics._cli.subjects import seem_to_hold_several_subjects
@@ -29,12 +31,12 @@ _ENCODER_OPTIONS = ("encoder_cache", "max_encoded", "encoder_prompt", "trust_rem
 
 def run(options: Namespace) -> None:
     """Run the command."""
-    claim_results(
-        options, [options.file, options.stop_words, options.keep_words], options.sentences
-    )
+    own_files = [options.file, options.stop_words, options.keep_words]
+    claim_results(options, own_files, options.sentences)
     _check_options(options)
     model = _make_text_model(options)
-    documents = read_with_groups(options)
+    inputs = read_inputs(options)
+    documents = inputs.documents
     if not any(documents.texts):
         raise ValueError("Every document is empty. Choose another column with --text-column.")
     labels = labels_to_learn(documents, options)
@@ -65,7 +67,9 @@ def run(options: Namespace) -> None:
     corpus = read_corpus(model, prepared).sampled_with(variables.cluster, variables.weights)
     if options.refit_intervals:
         corpus = with_refits(corpus, _N_REFITS, **_refit_options(options))
-    write_results(options, model, corpus, documents, labels, variables.outcome, settings, stability)
+    learned = model if labels is None else learn_classes(options, model, corpus, documents, labels)
+    findings = Findings(learned, corpus, inputs, labels, variables.outcome, settings, stability)
+    write_results(options, replace(findings, has_new_classes=labels is not None))
     is_plain = model.split is None and labels is None
     if is_plain and not options.quiet and seem_to_hold_several_subjects(corpus, documents.texts):
         say(

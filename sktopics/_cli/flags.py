@@ -45,12 +45,18 @@ def add_topics_and_refits(command: ArgumentParser) -> None:
 def add_report(command: ArgumentParser) -> None:
     """Add the report's heading, and how it quotes documents."""
     command.add_argument("--title", metavar="TEXT", help="the report's heading")
+    command.add_argument(
+        "--max-texts",
+        type=whole_number_from(0),
+        metavar="N",
+        help="the most texts that the report holds whole, as a random sample (default: 25000)",
+    )
     add_quoting(command)
 
 
 def add_quoting(command: ArgumentParser) -> None:
     """Add whether the report quotes documents, and masks personal details in them."""
-    command.add_argument("--no-quotes", action="store_true", help="quote no document in the report")
+    _add_switch(command, "quotes", on="quote documents", off="quote no document in the report")
     command.add_argument(
         "--no-mask",
         action="store_true",
@@ -226,8 +232,8 @@ def add_names(group: _ActionsContainer) -> None:
         "--names",
         type=parse_path,
         metavar="TABLE",
-        help="take names from its columns topic and name (default: the topics.csv beside MODEL, "
-        "if it has a name column)",
+        help="take names from its columns topic and name (default: those typed into the "
+        "results.xlsx or the topics.csv beside the model)",
     )
 
 
@@ -248,27 +254,26 @@ def add_reading(command: ArgumentParser) -> _ArgumentGroup:
     group.add_argument(
         "--encoding", help="such as cp1252 (default: UTF-8, what the file marks, or a guess)"
     )
-    group.add_argument(
-        "--no-header", action="store_true", help="the first row is data; columns are 1, 2, ..."
+    _add_switch(
+        group, "header", on="the columns have names", off="the first row is data: columns 1, 2, ..."
     )
     group.add_argument(
         "--sheet", metavar="NAME", help="the sheet of a workbook, or the list in a JSON object"
     )
-    quoting = group.add_mutually_exclusive_group()
-    quoting.add_argument(
-        "--quoted",
-        action="store_true",
-        default=None,
-        help="quotes enclose fields (default: told from a TSV file)",
-    )
-    quoting.add_argument(
-        "--no-quoted",
-        dest="quoted",
-        action="store_false",
-        default=None,
-        help="quotes are just text",
+    _add_switch(
+        group,
+        "quoted",
+        on="quotes enclose fields (default: told from a TSV file)",
+        off="quotes are just text",
     )
     return group
+
+
+def _add_switch(group: _ActionsContainer, name: str, on: str, off: str) -> None:
+    """Add `--name` and `--no-name`, with their help. If neither is given, the value is None."""
+    pair = group.add_mutually_exclusive_group()
+    pair.add_argument(f"--{name}", action="store_true", default=None, help=on)
+    pair.add_argument(f"--no-{name}", dest=name, action="store_false", default=None, help=off)
 
 
 def add_id_column(reading: _ArgumentGroup) -> None:
@@ -283,10 +288,6 @@ def add_other_columns(reading: _ArgumentGroup) -> None:
     reading.add_argument(
         "--group-column", metavar="NAME", help="compare the topics across this column's values"
     )
-    reading.add_argument(
-        "--label-column", metavar="NAME", help="learn its classes, and predict its empty cells"
-    )
-    add_unlabelled(reading)
     reading.add_argument("--date-column", metavar="NAME", help="follow the topics over time")
     reading.add_argument(
         "--date-format", metavar="CODES", help="for ambiguous dates, such as %%d/%%m/%%Y"
@@ -305,6 +306,14 @@ def add_other_columns(reading: _ArgumentGroup) -> None:
     reading.add_argument(
         "--decimal", choices=(".", ","), metavar="MARK", help="for ambiguous numbers, . or ,"
     )
+
+
+def add_label_column(reading: _ArgumentGroup) -> None:
+    """Add the column of labels to learn."""
+    reading.add_argument(
+        "--label-column", metavar="NAME", help="learn its classes, and predict its empty cells"
+    )
+    add_unlabelled(reading)
 
 
 def add_unlabelled(reading: _ArgumentGroup) -> None:

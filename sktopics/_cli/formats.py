@@ -55,6 +55,11 @@ def check_folder_name(path: Path) -> None:
         )
 
 
+def is_workbook(path: Path) -> bool:
+    """Return whether a name promises an Excel workbook."""
+    return path.name.lower().endswith(".xlsx")
+
+
 def _promises_format(path: Path) -> bool:
     return path.suffix.lower() in _FORMAT_SUFFIXES
 
@@ -71,7 +76,7 @@ def table_writer(path: Path | None, sheet: str) -> Iterator[TableWriter]:
         return
     name = path.name.lower()
     with atomic_paths([path]) as (scratch,):
-        if name.endswith(".xlsx"):
+        if is_workbook(path):
             with open_workbook(scratch) as workbook:
                 yield partial(workbook.append, sheet)
         else:

@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import sktopics
+from sktopics._cli.input_rows import InputRows
 from sktopics._cli.output import EXCERPT_LENGTH, say
 from sktopics._estimators.registry import model_class
 from sktopics._estimators.wrappers import split_model
@@ -22,6 +23,13 @@ _RESULT_FIGURES = ("proportion", "n_words", "topic_0", "fit", "share", "coherenc
 _LEAST_RESULT_FIGURES = 2
 
 
+class Inputs(NamedTuple):
+    """A file's documents, and all its cells for the workbook."""
+
+    documents: Documents
+    rows: InputRows
+
+
 def reading_options(options: Namespace) -> dict[str, Any]:
     """Return the arguments that `read_documents` and `iter_documents` share."""
     return {
@@ -29,7 +37,7 @@ def reading_options(options: Namespace) -> dict[str, Any]:
         "id_column": getattr(options, "id_column", None),  # `evaluate` has no such flag.
         "file_format": options.format,
         "encoding": options.encoding,
-        "header": not options.no_header,
+        "header": options.header is not False,
         "sheet": options.sheet,
         "quoted": options.quoted,
     }
@@ -90,9 +98,10 @@ def _is_table_of_results(path: Path, documents: Documents, options: Namespace) -
     return "id" in column_names and max(map(len, documents.texts)) == EXCERPT_LENGTH
 
 
-def read_with_groups(options: Namespace) -> Documents:
-    """Read the file of `fit` or `edit`, with any other columns that the options name."""
-    return read_all(
+def read_inputs(options: Namespace) -> Inputs:
+    """Read the file of `fit`, `edit` or `report`, with any other columns that the options name."""
+    rows = InputRows(options.out, options.cleanup)
+    documents = read_all(
         options.file,
         options,
         group_column=options.group_column,
@@ -103,7 +112,9 @@ def read_with_groups(options: Namespace) -> Documents:
         weight_column=options.weight_column,
         cluster_column=options.cluster_column,
         decimal=options.decimal,
+        on_row=rows.add,
     )
+    return Inputs(documents, rows)
 
 
 def model_path(options: Namespace) -> Path:
@@ -111,6 +122,12 @@ def model_path(options: Namespace) -> Path:
     if options.model.is_dir():
         return options.model / "model.sktopics"
     return options.model
+
+
+def results_folder(model_path: Path) -> Path | None:
+    """Return the folder of a model's file, unless the results there are another model's."""
+    its_model = model_path.with_name("model.sktopics")
+    return None if its_model.exists() and its_model != model_path else model_path.parent
 
 
 def load_text_model(path: Path) -> Any:

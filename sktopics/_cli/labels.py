@@ -54,6 +54,15 @@ def labels_to_learn(documents: Documents, options: Namespace) -> np.ndarray | No
     return labels
 
 
+def learn_classes(
+    options: Namespace, model: Any, corpus: ModelledCorpus, documents: Documents, labels: np.ndarray
+) -> TopicClassifier:
+    """Return a classifier on the model's topics. `corpus` is what it makes of the documents."""
+    say(options, "Learning the classes.")
+    X = classifier_input(corpus, documents.texts)
+    return TopicClassifier.from_topics(model, X, labels, unlabelled=())
+
+
 def classifier_in(model: Any) -> TopicClassifier | None:
     """Return the `TopicClassifier` that the model is or holds, if any."""
     return next((item for item in walk(model) if isinstance(item, TopicClassifier)), None)

@@ -1,4 +1,4 @@
-"""Give a model the names typed into `topics.csv`, each to the topic that it was meant for.
+"""Give a model the names typed into a table of topics, each for the topic that was meant.
 
 The table may be older than the model's latest edits, which renumber the topics. So a row's number
 is followed through the edits, and its words, if the table has them, confirm which topic it is. A
@@ -12,14 +12,21 @@ from pathlib import Path
 from typing import Any
 
 from sktopics import editing
+from sktopics._cli.inputs import results_folder
 from sktopics._cli.output import from_text, say
 from sktopics._estimators.parts import ModelParts
 from sktopics._estimators.wrappers import split_model
-from sktopics._readers import read_column_names
+from sktopics._readers import name_key, read_column_names
+from sktopics._readers.cells import as_text
+from sktopics._readers.workbook import list_sheets
 from sktopics._topics.edits import successors_of
 from sktopics.datasets import read_documents
 
-# topics.csv lists this many words of each topic.
+# The results in which names may be typed, and the workbook's sheet for them.
+_OWN_TABLES = ("topics.csv", "results.xlsx")
+_TOPICS_SHEET = "topics"
+
+# Those tables list this many words of each topic.
 _LISTED_WORDS = 10
 
 # A few words of a row may differ from its topic's, as after a spelling checker has been over them.
@@ -28,7 +35,7 @@ _LEAST_SHARED_WORDS = 0.7
 # A topic's number, which a spreadsheet may have written as 3.0 or 3,00.
 _TOPIC_NUMBER = re.compile(r"\s*(\d+)([.,]0*)?\s*")
 
-_ADVICE = "Remove that row, or type the names into the topics.csv that was written with this model."
+_ADVICE = "Remove that row, or type the names into a table that was written with this model."
 
 # The topics at one point of a model's history: for each, the present topics that it has become.
 _Numbering = list[list[int]]
@@ -43,36 +50,58 @@ class _Row:
     words: list[str]  # in lower case, and empty if the table has none
 
 
-def names_table(options: Namespace, model_path: Path) -> Path | None:
-    """Return the path in `--names`, or else any `topics.csv` that was written with the model."""
+def name_tables(options: Namespace, model_path: Path) -> list[Path]:
+    """Return the path in `--names`, or else those of the tables that were written with the model."""
     if options.names:
-        return options.names
-    table = model_path.with_name("topics.csv")
-    its_model = model_path.with_name("model.sktopics")
-    is_of_another_model = its_model.exists() and its_model != model_path
-    if table.is_file() and not is_of_another_model:
-        return table
-    return None
+        return [options.names]
+    folder = results_folder(model_path)
+    if folder is None:
+        return []
+    return [folder / name for name in _OWN_TABLES if (folder / name).is_file()]
 
 
-def with_typed_names(model: Any, path: Path | None, options: Namespace) -> Any:
-    """Return the model with the names in the table at `path`.
+def with_typed_names(model: Any, paths: list[Path], options: Namespace) -> Any:
+    """Return the model with the names in these tables.
 
-    A table that was only found beside the model, and lacks the columns for names, is ignored.
+    Of several tables, the one in which a name was changed decides it.
     """
-    if path is None:
-        return model
-    columns = set(read_column_names(path, text_columns=["topic"]))
-    if not options.names and not {"topic", "name"} <= columns:
-        return model
     parts = split_model(model)
+    changed: dict[int, tuple[str, Path]] = {}
+    for path in paths:
+        names = _read_names(path, parts, is_asked_for=bool(options.names))
+        typed = {k: name for k, name in names.items() if name != as_text(parts.names[k])}
+        for topic, name in typed.items():
+            other_name, other_path = changed.setdefault(topic, (name, path))
+            if other_name != name:
+                raise ValueError(
+                    f"Topic {topic} is called {other_name!r} in {other_path}, and {name!r} in "
+                    f"{path}. Make them agree, or choose one table with --names."
+                )
+        if typed or options.names:
+            say(options, f"Took {sum(map(bool, names.values()))} name(s) from {path}.")
+    if not changed:
+        return model
+    return editing.rename_topics(model, {topic: name for topic, (name, _) in changed.items()})
+
+
+def _read_names(path: Path, parts: ModelParts, is_asked_for: bool) -> dict[int, str]:
+    """Return a table's name for each present topic that has a row there.
+
+    A table that was only found beside the model gives none if it lacks the columns for names.
+    """
+    sheets = list_sheets(path) if path.suffix.lower() == ".xlsx" else []
+    sheet = next((title for title in sheets if name_key(title) == _TOPICS_SHEET), None)
+    if sheets and sheet is None and not is_asked_for:
+        return {}
+    columns = read_column_names(path, sheet=sheet, text_columns=["topic"])
+    if not is_asked_for and not {"topic", "name"} <= columns:
+        return {}
     numberings = _list_numberings(parts)
     most_topics = max(len(numbering) for numbering in numberings)
-    rows = _read_rows(path, has_words="words" in columns, n_topics=most_topics)
-    names = _place_names(rows, parts, numberings, path)
-    n_named = len([name for name in names.values() if name])
-    say(options, f"Took {n_named} name(s) from {path}.")
-    return editing.rename_topics(model, names)
+    rows = _read_rows(path, sheet, has_words="words" in columns, n_topics=most_topics)
+    if sheet and not is_asked_for and not any(row.name for row in rows):
+        return {}  # The sheet has its column of names from the start, so this says nothing.
+    return _place_names(rows, parts, numberings, path)
 
 
 def _list_numberings(parts: ModelParts) -> list[_Numbering]:
@@ -86,11 +115,15 @@ def _list_numberings(parts: ModelParts) -> list[_Numbering]:
     return numberings
 
 
-def _read_rows(path: Path, has_words: bool, n_topics: int) -> list[_Row]:
+def _read_rows(path: Path, sheet: str | None, has_words: bool, n_topics: int) -> list[_Row]:
     """Return the table's rows, each of which must have its own number below `n_topics`."""
     # The reader of documents copes with whatever a spreadsheet has made of the table.
     words_column = "words" if has_words else None
-    table = read_documents(path, text_column="name", id_column="topic", label_column=words_column)
+    table = read_documents(
+        path, sheet=sheet, text_column="name", id_column="topic", label_column=words_column
+    )
+    # Only a CSV file has apostrophes that keep its cells from being formulas.
+    restore = str if table.file_format == "xlsx" and sheet else from_text
     word_cells = table.labels or [None] * len(table)
     rows: dict[int, _Row] = {}
     for topic_cell, name, words in zip(table.ids, table.texts, word_cells, strict=True):
@@ -103,7 +136,7 @@ def _read_rows(path: Path, has_words: bool, n_topics: int) -> list[_Row]:
                 f"{path} has a row for topic {topic_cell!r}, but needs at most one for each number "
                 f"from 0 to {n_topics - 1}. {_ADVICE}"
             )
-        rows[topic] = _Row(topic, from_text(name), _split_words(from_text(words or "")))
+        rows[topic] = _Row(topic, restore(name), _split_words(restore(words or "")))
     return list(rows.values())
 
 

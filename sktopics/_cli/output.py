@@ -35,8 +35,10 @@ def say(options: Namespace, message: str) -> None:
 def report_options(options: Namespace) -> dict[str, Any]:
     """Return the arguments of `TopicReport` that say how it quotes the documents."""
     arguments: dict[str, Any] = {"mask": not options.no_mask}
-    if options.no_quotes:
+    if options.quotes is False:
         arguments["n_documents"] = 0
+    if getattr(options, "max_texts", None) is not None:  # `demo` has no such flag.
+        arguments["max_texts"] = options.max_texts
     return arguments
 
 

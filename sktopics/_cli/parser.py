@@ -12,6 +12,10 @@ from sktopics._version import __version__
 _FILE = "CSV, TSV, JSON Lines, Parquet, xlsx, text, a mailbox, subtitles, or a folder of text files"
 _TABLE = "a .csv, .tsv, .xlsx, .csv.gz or .tsv.gz file"
 _MODEL = "a model.sktopics file, or the folder of a fit"
+_REMEMBERED = (
+    "The columns and the options for reading are those that the earlier results were made with, "
+    'unless you give them again. To go without a column, give "" as its name.'
+)
 
 
 class _StoreOnce(Action):
@@ -51,6 +55,11 @@ def build_parser() -> ArgumentParser:
             _define_fit,
         ),
         ("edit", "name, merge, drop, split or add a saved model's topics", _define_edit),
+        (
+            "report",
+            "report on new documents with a saved model, and on what changed",
+            _define_report,
+        ),
         ("transform", "label new documents with a saved model", _define_transform),
         ("evaluate", "compare models on a named corpus or a file", _define_evaluate),
         ("check", "show this machine's set-up, and check that it computes rightly", _define_check),
@@ -84,10 +93,12 @@ def _define_fit(command: ArgumentParser) -> None:
     reading = flags.add_reading(command)
     flags.add_id_column(reading)
     flags.add_other_columns(reading)
+    flags.add_label_column(reading)
     flags.add_overwrite_and_quiet(command)
 
 
 def _define_edit(command: ArgumentParser) -> None:
+    command.epilog = _REMEMBERED
     command.add_argument("model", type=parse_path, metavar="MODEL", help=_MODEL)
     command.add_argument("file", type=parse_path, metavar="FILE", help=f"the documents: {_FILE}")
     command.add_argument(
@@ -98,7 +109,28 @@ def _define_edit(command: ArgumentParser) -> None:
     reading = flags.add_reading(command)
     flags.add_id_column(reading)
     flags.add_other_columns(reading)
+    flags.add_label_column(reading)
     flags.add_overwrite_and_quiet(command)
+
+
+def _define_report(command: ArgumentParser) -> None:
+    command.epilog = _REMEMBERED
+    command.add_argument(
+        "model", type=parse_path, metavar="RESULTS", help="the folder of a fit, an edit or a report"
+    )
+    command.add_argument(
+        "file", type=parse_path, metavar="NEW_FILE", help=f"the new documents: {_FILE}"
+    )
+    command.add_argument(
+        "--out", type=parse_path, required=True, metavar="DIR", help="a new folder for the results"
+    )
+    flags.add_report(command)
+    flags.add_names(command)
+    reading = flags.add_reading(command)
+    flags.add_id_column(reading)
+    flags.add_other_columns(reading)
+    flags.add_overwrite_and_quiet(command)
+    command.set_defaults(label_column=None, unlabelled=None)  # It learns nothing.
 
 
 def _define_transform(command: ArgumentParser) -> None:

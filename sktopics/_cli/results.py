@@ -1,6 +1,11 @@
-"""The files that `fit` and `edit` write."""
+"""The files that `fit`, `edit` and `report` write."""
 
+import os
+import shlex
+import subprocess
 from argparse import Namespace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +14,14 @@ import pandas as pd
 
 import sktopics
 from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.intervals import SHOWN_CONFIDENCE
+from sktopics._analysis.snapshots import describe_span, take_snapshot
 from sktopics._base.files import atomic_paths
-from sktopics._cli.answers import compare_groups, describe_trends, print_drivers
+from sktopics._cli import answers
 from sktopics._cli.claims import claim_outputs
+from sktopics._cli.findings import Findings
 from sktopics._cli.formats import check_folder_name
-from sktopics._cli.labels import classifier_input, print_classes
+from sktopics._cli.labels import print_classes
 from sktopics._cli.output import (
     BYTE_ORDER_MARK,
     open_csv,
@@ -22,19 +30,31 @@ from sktopics._cli.output import (
     say,
     write_csv,
 )
+from sktopics._cli.record import RECORD_FILE, Record, identify_topics
+from sktopics._cli.remembered import options_to_remember
+from sktopics._cli.sheets import write_workbook
 from sktopics._cli.tables import tabulate_rows, tabulate_sentences
-from sktopics.datasets import Documents
 from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
 
-_RESULTS = ("model.sktopics", "topics.csv", "documents.csv", "report.html")
+_RESULTS = (
+    "model.sktopics",
+    "topics.csv",
+    "documents.csv",
+    "report.html",
+    "results.xlsx",
+    RECORD_FILE,
+)
 # The tables that only some runs write, and how each one's header begins.
 _FURTHER_TABLES = {
     "sentences.csv": "id,start,end,sentence,topic,name,",
     "drivers.csv": "topic,documents,mean,effect,low,high,",
     "trends.csv": "topic,change,low,high,q_value,",
     "effects.csv": "topic,term,estimate,low,high,",
+    "changes.csv": "topic,before,after,low,high,",
 }
+# The settings of a fit that still hold after any edit.
+_KEPT_FACTS = ("language", "encoder")
 
 
 def claim_results(options: Namespace, inputs: list[Any], is_by_sentence: bool) -> None:
@@ -45,75 +65,117 @@ def claim_results(options: Namespace, inputs: list[Any], is_by_sentence: bool) -
         "drivers.csv": options.outcome_column,
         "trends.csv": options.date_column,
         "effects.csv": options.group_column,
+        "changes.csv": options.command == "report",
     }
     names = [*_RESULTS, *(name for name in _FURTHER_TABLES if is_wanted[name])]
     claim_outputs([options.out / name for name in names], options, inputs)
 
 
-def write_results(
-    options: Namespace,
-    model: Any,
-    corpus: ModelledCorpus,
-    documents: Documents,
-    labels: np.ndarray | None,
-    outcome: pd.Series | None,
-    settings: dict[str, str],
-    stability: Any = None,
-) -> None:
-    """Learn any labels, write all the files or none, and print the topics.
-
-    `corpus` is what the model makes of the `documents`. The report lists the `settings`.
-    """
-    if labels is not None:
-        say(options, "Learning the classes.")
-        X = classifier_input(corpus, documents.texts)
-        model = sktopics.TopicClassifier.from_topics(model, X, labels, unlabelled=())
+def write_results(options: Namespace, findings: Findings) -> None:
+    """Write all the files or none, and print the topics and the answers."""
     say(options, "Writing the results.")
-    topics = topic_table(model, corpus, stability=stability)
+    findings = replace(findings, method=findings.corpus.choose_method(findings.method))
+    report = _make_report(options, findings)
+    tables = _make_tables(options, findings, report)
+    further = [name for name in _FURTHER_TABLES if Path(name).stem in tables]
+
+    names = [*_RESULTS, *further]
+    with atomic_paths([options.out / name for name in names]) as scratches:
+        files = dict(zip(names, scratches, strict=True))
+        sktopics.save(findings.model, files["model.sktopics"])
+        for name in ("topics.csv", "documents.csv", *further):
+            with open_csv(files[name]) as file:
+                write_csv(tables[Path(name).stem], file)
+        report.write_html(files["report.html"])
+        write_workbook(files["results.xlsx"], options, findings, tables, report)
+        _make_record(options, findings).write(files[RECORD_FILE])
+    for name in _FURTHER_TABLES.keys() - further:
+        _remove_earlier_table(options, name)
+
+    _print_answers(options, findings, tables)
+    say(options, f"Wrote {', '.join(names)}. Open {options.out / 'report.html'} in a browser.")
+
+
+def _make_report(options: Namespace, findings: Findings) -> TopicReport:
+    documents = findings.inputs.documents
+    source = options.file.absolute().name
+    facts = {"source": source, "text column": ", ".join(documents.text_columns)}
+    return TopicReport(
+        findings.model,
+        findings.corpus,
+        title=options.title or f"Topics in {Path(source.removesuffix('.gz')).stem}",
+        ids=documents.ids,
+        groups=documents.groups,
+        dates=documents.dates,
+        outcome=findings.outcome,
+        stability=findings.stability,
+        method=findings.method,
+        settings=facts | findings.settings,
+        before=findings.before,
+        how_to_add=partial(_command_that_adds, options),
+        **report_options(options),
+    )
+
+
+def _make_tables(
+    options: Namespace, findings: Findings, report: TopicReport
+) -> dict[str, pd.DataFrame]:
+    """Return the tables that this run has, by the names of their files or sheets."""
+    corpus = findings.corpus
+    documents = findings.inputs.documents
+    topics = topic_table(
+        findings.model, corpus, stability=findings.stability, method=findings.method
+    )
     if "name" in topics:  # It follows the figures, and is blank where there is none.
         topics = topics.drop(columns="name").assign(name=corpus.parts.names)
         topics["share_of"] = topics.pop("share_of")
-    report = _make_report(options, model, corpus, documents, outcome, settings, stability)
-    further = _make_further_tables(options, corpus, documents, report)
-
-    paths = [options.out / name for name in (*_RESULTS, *further)]
-    with atomic_paths(paths) as (model_file, topics_file, documents_file, report_file, *others):
-        sktopics.save(model, model_file)
-        with open_csv(topics_file) as file:
-            write_csv(topics.reset_index(), file)
-        with open_csv(documents_file) as file:
-            write_csv(tabulate_rows(model, corpus, documents, labels), file)
-        report.write_html(report_file)
-        for table, table_file in zip(further.values(), others, strict=True):
-            with open_csv(table_file) as file:
-                write_csv(table, file)
-    for name in _FURTHER_TABLES.keys() - further.keys():
-        _remove_earlier_table(options, name)
-
-    print_topics(topics)
-    _describe_shares(options, corpus)
-    if "drivers" in report.tables:
-        print_drivers(report.tables["drivers"], options.outcome_column)
-    if "trends" in report.tables:
-        describe_trends(options, report.tables["trends"])
-    elif options.date_column:
-        say(options, "There are no trends: too few texts have a topic and different dates.")
-    if labels is not None:
-        print_classes(model, labels)
-    names = ", ".join(path.name for path in paths)
-    say(options, f"Wrote {names}. Open {options.out / 'report.html'} in a browser.")
-
-
-def _make_further_tables(
-    options: Namespace, corpus: ModelledCorpus, documents: Documents, report: TopicReport
-) -> dict[str, pd.DataFrame]:
-    """Return those of `_FURTHER_TABLES` that this run has, by their files' names."""
-    tables = {f"{name}.csv": table for name, table in report.tables.items()}
+    tables = {
+        "topics": topics.reset_index(),
+        "documents": tabulate_rows(findings.model, corpus, documents, findings.labels),
+        **report.tables,
+    }
     if corpus.is_by_sentence:
-        tables["sentences.csv"] = tabulate_sentences(corpus, documents)
+        tables["sentences"] = tabulate_sentences(corpus, documents)
     if documents.groups is not None:
-        tables["effects.csv"] = compare_groups(options, corpus, documents.groups)
-    return {name: tables[name] for name in _FURTHER_TABLES if tables.get(name) is not None}
+        effects = answers.compare_groups(options, corpus, documents.groups, findings.method)
+        if effects is not None:
+            tables["effects"] = effects
+    return tables
+
+
+def _make_record(options: Namespace, findings: Findings) -> Record:
+    corpus = findings.corpus
+    documents = findings.inputs.documents
+    source = options.file.absolute().name
+    has_dates = documents.dates is not None and documents.dates.notna().any()
+    snapshot = take_snapshot(corpus, corpus.choose_count("auto"), SHOWN_CONFIDENCE)
+    span = describe_span(documents.dates) if has_dates else None
+    return Record(
+        file=source,
+        options=options_to_remember(options, findings.earlier),
+        text_columns=list(documents.text_columns),
+        settings={name: fact for name, fact in findings.settings.items() if name in _KEPT_FACTS},
+        method=findings.method,
+        topics=identify_topics(corpus.parts),
+        snapshot=replace(snapshot, source=source, span=span),
+    )
+
+
+def _command_that_adds(options: Namespace, n_topics: int) -> str:
+    """Return the command that gives so many new subjects of these results topics of their own."""
+    folder = options.out if options.out.name not in ("", "..") else options.out.resolve()
+    words = [
+        "sktopics",
+        "edit",
+        folder,
+        options.file,
+        "--add",
+        n_topics,
+        "--out",
+        f"{folder}-added",
+    ]
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(map(str, words))
 
 
 def _remove_earlier_table(options: Namespace, name: str) -> None:
@@ -127,9 +189,27 @@ def _remove_earlier_table(options: Namespace, name: str) -> None:
         path.unlink()
 
 
-def _describe_shares(options: Namespace, corpus: ModelledCorpus) -> None:
+def _print_answers(options: Namespace, findings: Findings, tables: dict[str, pd.DataFrame]) -> None:
+    print_topics(tables["topics"].set_index("topic"))
+    _describe_shares(options, findings.corpus, findings.method)
+    if "changes" in tables:
+        subjects = tables["new subjects"]
+        answers.print_changes(tables["changes"])
+        command = _command_that_adds(options, len(subjects))
+        answers.print_new_subjects(tables["no topic"], subjects, command)
+    if "drivers" in tables:
+        answers.print_drivers(tables["drivers"], options.outcome_column)
+    if "trends" in tables:
+        answers.describe_trends(options, tables["trends"])
+    elif options.date_column:
+        say(options, "There are no trends: too few texts have a topic and different dates.")
+    if findings.has_new_classes:
+        assert findings.labels is not None
+        print_classes(findings.model, findings.labels)
+
+
+def _describe_shares(options: Namespace, corpus: ModelledCorpus, method: str) -> None:
     """Say what the printed shares are of."""
-    method = corpus.choose_method("auto")
     message = f"A share is of the {corpus.describe_share(method)}."
     n_without_topic = np.count_nonzero(~corpus.has_topic)
     if method == "mentions":
@@ -139,27 +219,3 @@ def _describe_shares(options: Namespace, corpus: ModelledCorpus) -> None:
     if corpus.text_weights is not None:
         message += " They are weighted."
     say(options, message)
-
-
-def _make_report(
-    options: Namespace,
-    model: Any,
-    corpus: ModelledCorpus,
-    documents: Documents,
-    outcome: pd.Series | None,
-    settings: dict[str, str],
-    stability: Any,
-) -> TopicReport:
-    source = options.file.absolute().name
-    return TopicReport(
-        model,
-        corpus,
-        title=options.title or f"Topics in {Path(source.removesuffix('.gz')).stem}",
-        ids=documents.ids,
-        groups=documents.groups,
-        dates=documents.dates,
-        outcome=outcome,
-        stability=stability,
-        settings={"source": source, "text column": ", ".join(documents.text_columns), **settings},
-        **report_options(options),
-    )

@@ -3,15 +3,25 @@
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from sktopics._analysis.corpus import run_model
+from sktopics._base.files import atomic_paths
 from sktopics._base.progress import is_terminal, progress_bar
+from sktopics._base.spool import Spool
 from sktopics._cli.claims import claim_outputs
-from sktopics._cli.formats import TABLE_ENDINGS, check_file_name, table_writer
+from sktopics._cli.formats import (
+    TABLE_ENDINGS,
+    TableWriter,
+    check_file_name,
+    is_workbook,
+    table_writer,
+)
+from sktopics._cli.input_rows import InputRows
 from sktopics._cli.inputs import (
     describe_skipped,
     describe_source,
@@ -20,9 +30,10 @@ from sktopics._cli.inputs import (
     reading_options,
     refuse_own_results,
 )
-from sktopics._cli.names import names_table, with_typed_names
+from sktopics._cli.names import name_tables, with_typed_names
 from sktopics._cli.output import say
 from sktopics._cli.tables import tabulate_rows
+from sktopics._cli.workbook import open_workbook
 from sktopics._estimators.wrappers import split_model
 from sktopics.datasets import Documents, iter_documents
 
@@ -30,17 +41,26 @@ from sktopics.datasets import Documents, iter_documents
 def run(options: Namespace) -> None:
     """Run the command."""
     path = model_path(options)
-    typed_names = names_table(options, path)
+    typed_names = name_tables(options, path)
     if options.out:
         check_file_name(options.out, TABLE_ENDINGS)
-        claim_outputs([options.out], options, [options.file, path, typed_names])
+        claim_outputs([options.out], options, [options.file, path, *typed_names])
     model = with_typed_names(load_text_model(path), typed_names, options)
-    chunks = iter_documents(options.file, options.chunk_size, **reading_options(options))
+    rows = None
+    if options.out and is_workbook(options.out):
+        rows = InputRows(options.out.absolute().parent, options.cleanup)
+    chunks = iter_documents(
+        options.file, options.chunk_size, on_row=rows and rows.add, **reading_options(options)
+    )
     with closing(chunks):
         first = next(chunks)
         refuse_own_results(options.file, first, options)
         say(options, f"Labelling {options.file} ({describe_source(first)}).")
-        n_rows, n_without_topic = _write_table(model, chain([first], chunks), options)
+        writer = table_writer(options.out, "documents")
+        if rows is not None:
+            writer = _workbook_writer(options.out, rows, first)
+        with writer as write:
+            n_rows, n_without_topic = _label(model, chain([first], chunks), write, options)
 
     if n_without_topic > n_rows / 2:
         warnings.warn(
@@ -53,16 +73,27 @@ def run(options: Namespace) -> None:
     say(options, f"Wrote {n_rows:,} rows to {target}.{without}{describe_skipped(first)}")
 
 
-def _write_table(model: Any, chunks: Iterable[Documents], options: Namespace) -> tuple[int, int]:
+@contextmanager
+def _workbook_writer(path: Path, rows: InputRows, first: Documents) -> Iterator[TableWriter]:
+    """Yield a function that takes our rows. They are written beside the user's at the end.
+
+    Only then is it known which of the user's columns hold numbers.
+    """
+    with closing(Spool(path.absolute().parent)) as tables:
+        yield tables.append
+        with atomic_paths([path]) as (scratch,), open_workbook(scratch) as workbook:
+            rows.write_with(tables, first, None, workbook)
+
+
+def _label(
+    model: Any, chunks: Iterable[Documents], write: TableWriter, options: Namespace
+) -> tuple[int, int]:
     """Write a row for each document. Return their number, and how many have no topic."""
     parts = split_model(model)
     n_rows = 0
     n_without_topic = 0
     rows_are_on_screen = not options.out and is_terminal(sys.stdout)
-    with (
-        table_writer(options.out, "documents") as write,
-        progress_bar(unit=" documents", disable=options.quiet or rows_are_on_screen) as progress,
-    ):
+    with progress_bar(unit=" documents", disable=options.quiet or rows_are_on_screen) as progress:
         for chunk in chunks:
             table = tabulate_rows(model, run_model(parts, chunk.texts), chunk)
             write(table)

@@ -1,9 +1,9 @@
-"""Write tables to an Excel workbook, a chunk of rows at a time."""
+"""Write tables to an Excel workbook, a row at a time, so that memory holds none of them."""
 
-import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,17 +11,30 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_rowcol_to_cell
-from xlsxwriter.worksheet import Worksheet
 
-# Excel's limits. A character beyond U+FFFF, such as an emoji, counts as two.
+from sktopics._cli.workbook_cells import Number, as_cell, split_to_fit
+
+# Excel's limits.
 _MAX_ROWS = 1_048_576
 _MAX_COLUMNS = 16_384
-_MAX_CELL_LENGTH = 32_767
 
 # The table that takes the ends of texts that are too long for their cells.
 _LONG_CELLS = "long cells"
 _LONG_CELLS_HEADER = ("sheet", "cell", "continued")
+
+# Widths are in characters. A header also needs room for its filter's button.
+_MAX_WIDTH = 80
+_MAX_HEADER_WIDTH = 30
+_BUTTON_WIDTH = 4
+_MARGIN = 2
+# A text is wrapped if it is wider than a column, but not if its row would fill the screen.
+_MAX_WRAPPED_LENGTH = 2000
+
+_HEADER_STYLE = {"bold": True, "bg_color": "#E8ECF2", "bottom": 1, "text_wrap": True}
+_SHARE_FORMAT = "0.0%"
+_FIGURE_FORMAT = "0.000"
 
 
 @contextmanager
@@ -29,12 +42,48 @@ def open_workbook(path: Path) -> Iterator["Workbook"]:
     """Yield a new workbook, which is complete when the block ends."""
     # Rows wait in temporary files, which hold the user's text, so they stay beside the result.
     with TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as folder:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        options = {
+            "constant_memory": True,
+            "tmpdir": folder,
+            "use_zip64": True,
+            "default_format_properties": {"valign": "top"},
+        }
         try:
             with xlsxwriter.Workbook(path, options) as book:
-                yield Workbook(book)
+                workbook = Workbook(book)
+                yield workbook
+                workbook.finish()
         except FileCreateError as error:
             raise OSError(f"Cannot write {path.name}: {error}") from error
+
+
+def rows_of(table: pd.DataFrame, shares: Collection[str] = ()) -> Iterator[list[Any]]:
+    """Yield the rows of one of our tables. `shares` are the columns to show as percentages."""
+    formats = {}
+    for place, (name, dtype) in enumerate(table.dtypes.items()):
+        if dtype.kind == "f":
+            formats[place] = _SHARE_FORMAT if name in shares else _FIGURE_FORMAT
+    for values in table.itertuples(index=False, name=None):
+        row = list(values)
+        for place, number_format in formats.items():
+            row[place] = Number(row[place], number_format)
+        yield row
+
+
+class _Sheet:
+    """A sheet that is being written, and what must be known of it at the end."""
+
+    def __init__(self, book: xlsxwriter.Workbook, title: str, header: Sequence[str]) -> None:
+        self.cells = book.add_worksheet(title)
+        self.n_rows = 0
+        self.widths = [min(len(name) + _BUTTON_WIDTH, _MAX_HEADER_WIDTH) for name in header]
+
+    def finish(self) -> None:
+        """Keep the header in view, give it filters, and fit the columns to their cells."""
+        self.cells.freeze_panes(1, 0)
+        self.cells.autofilter(0, 0, self.n_rows - 1, len(self.widths) - 1)
+        for column, width in enumerate(self.widths):
+            self.cells.set_column(column, column, min(width + _MARGIN, _MAX_WIDTH))
 
 
 class Workbook:
@@ -46,32 +95,38 @@ class Workbook:
 
     def __init__(self, book: xlsxwriter.Workbook) -> None:
         self._book = book
-        self._sheets: dict[str, list[Worksheet]] = {}  # each table's sheets, by its name
-        self._next_row: dict[str, int] = {}  # the first free row of each table's last sheet
+        self._sheets: dict[str, list[_Sheet]] = {}  # each table's sheets, by its name
+        self._header_style = book.add_format(_HEADER_STYLE)
+        self._wrapped_style = book.add_format({"text_wrap": True})
+        self._number_style = cache(lambda pattern: book.add_format({"num_format": pattern}))
 
-    def append(self, name: str, table: pd.DataFrame) -> None:
-        """Add these rows to the table of that name."""
-        header = [str(column) for column in table.columns]
-        if len(header) > _MAX_COLUMNS:
-            raise ValueError(
-                f"The table has {len(header):,} columns, and a workbook holds {_MAX_COLUMNS:,}. "
-                "Write it as CSV."
-            )
-        for values in table.astype(object).itertuples(index=False, name=None):
-            self._append_row(name, header, values)
+    def append(self, name: str, table: pd.DataFrame, shares: Collection[str] = ()) -> None:
+        """Add these rows to the table of that name. `shares` is as in `rows_of`."""
+        self.append_rows(name, [str(column) for column in table.columns], rows_of(table, shares))
 
-    def _append_row(self, name: str, header: Sequence[str], values: Sequence[Any]) -> None:
-        """Write a row at the end of a table, on a new sheet if it has none with room."""
-        if name not in self._sheets or self._next_row[name] == _MAX_ROWS:
+    def append_rows(self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        """Add these rows to the table of that name, on a new sheet if it has none with room."""
+        if name not in self._sheets:
             self._start_sheet(name, header)
-        sheet = self._sheets[name][-1]
-        row = self._next_row[name]
-        self._next_row[name] += 1
-        for column, value in enumerate(values):
-            self._write_cell(sheet, row, column, value)
+        sheets = self._sheets[name]
+        for values in rows:
+            if sheets[-1].n_rows == _MAX_ROWS:
+                self._start_sheet(name, header)
+            self._write_row(sheets[-1], values)
+
+    def finish(self) -> None:
+        """Complete each sheet."""
+        for sheets in self._sheets.values():
+            for sheet in sheets:
+                sheet.finish()
 
     def _start_sheet(self, name: str, header: Sequence[str]) -> None:
         """Add a sheet with a header to a table. Those after the first are "name 2" and so on."""
+        if len(header) > _MAX_COLUMNS:
+            raise ValueError(
+                f"The table has {len(header):,} columns, and a workbook holds {_MAX_COLUMNS:,}. "
+                "Remove some from the file."
+            )
         sheets = self._sheets.setdefault(name, [])
         title = name
         if sheets:
@@ -80,42 +135,39 @@ class Workbook:
                 f"A sheet holds {_MAX_ROWS:,} rows, so the table goes on in {title!r}.",
                 stacklevel=1,
             )
-        sheet = self._book.add_worksheet(title)
-        sheet.freeze_panes(1, 0)  # The header stays in view.
-        sheets.append(sheet)
-        self._next_row[name] = 0
-        self._append_row(name, header, header)
+        sheets.append(_Sheet(self._book, title, header))
+        for column, text in enumerate(header):
+            self._write_text(sheets[-1], column, text, self._header_style)
+        sheets[-1].n_rows = 1
 
-    def _write_cell(self, sheet: Worksheet, row: int, column: int, value: Any) -> None:
-        """Write a truth value or a finite number as that, and any other value as text."""
-        if pd.isna(value) or value == "":
+    def _write_row(self, sheet: _Sheet, values: Sequence[Any]) -> None:
+        for column, value in enumerate(values):
+            cell = as_cell(value)
+            if cell is None:
+                continue
+            if isinstance(cell, str):
+                width = len(cell)
+                is_wrapped = _MAX_WIDTH - _MARGIN < width <= _MAX_WRAPPED_LENGTH
+                self._write_text(sheet, column, cell, self._wrapped_style if is_wrapped else None)
+            elif isinstance(cell, bool):
+                width = len(str(cell))
+                sheet.cells.write_boolean(sheet.n_rows, column, cell)
+            else:
+                width = cell.width
+                sheet.cells.write(sheet.n_rows, column, cell.value, self._number_style(cell.format))
+            sheet.widths[column] = max(sheet.widths[column], width)
+        sheet.n_rows += 1
+
+    def _write_text(self, sheet: _Sheet, column: int, text: str, style: Format | None) -> None:
+        """Write a text in the sheet's next row, and any part that does not fit among long cells."""
+        first, *rest = split_to_fit(text)
+        sheet.cells.write_string(sheet.n_rows, column, first, style)
+        if not rest:
             return
-        if isinstance(value, bool):
-            sheet.write_boolean(row, column, value)
-        elif isinstance(value, int | float) and math.isfinite(value):
-            sheet.write_number(row, column, value)
-        else:
-            first, *rest = _split_to_fit(str(value))
-            sheet.write_string(row, column, first)
-            for piece in rest:
-                self._continue_cell(sheet.name, xl_rowcol_to_cell(row, column), piece)
-
-    def _continue_cell(self, sheet_name: str, cell: str, piece: str) -> None:
-        """Add a further piece of the text in a cell, such as "B2", to the sheet of long cells."""
         if _LONG_CELLS not in self._sheets:
             warnings.warn(
-                f"A cell holds {_MAX_CELL_LENGTH:,} characters, so longer texts go on in the sheet "
-                f"{_LONG_CELLS!r}.",
+                f"Some texts are too long for a cell, so they go on in the sheet {_LONG_CELLS!r}.",
                 stacklevel=1,
             )
-        self._append_row(_LONG_CELLS, _LONG_CELLS_HEADER, [sheet_name, cell, piece])
-
-
-def _split_to_fit(text: str) -> Iterator[str]:
-    """Yield the text in pieces that each fit a cell, whose limit counts UTF-16's two-byte units."""
-    while text:
-        encoded = text[:_MAX_CELL_LENGTH].encode("utf-16-le", "replace")
-        # If the cut splits an emoji, its first half is dropped, and it starts the next piece.
-        piece = encoded[: 2 * _MAX_CELL_LENGTH].decode("utf-16-le", "ignore")
-        yield piece
-        text = text[len(piece) :]
+        place = [sheet.cells.name, xl_rowcol_to_cell(sheet.n_rows, column)]
+        self.append_rows(_LONG_CELLS, _LONG_CELLS_HEADER, [[*place, piece] for piece in rest])

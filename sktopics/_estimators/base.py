@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -43,8 +44,14 @@ from sktopics._fit.networks.network import TopicNetwork
 from sktopics._fit.spec import COURSE, LOSS, NOTHING, WEIGHTS, Parameter, Spec
 from sktopics._fit.widening import add_words
 from sktopics._topics.completion import completion_score
-from sktopics._topics.components import topic_centroids
-from sktopics._topics.judging import document_fits, judge_documents
+from sktopics._topics.components import topic_centroids, topic_components
+from sktopics._topics.edits import Edits
+from sktopics._topics.judging import (
+    are_fitted_documents,
+    document_fits,
+    judge_as_new,
+    judge_documents,
+)
 from sktopics._topics.placement import Placement
 from sktopics._topics.state import Arrays, FittedState, Values
 from sktopics.embeddings import WordVectors
@@ -433,12 +440,27 @@ class BaseTopicModel(_Transformer):
         and the vectorizer that left those out.
         """
         X = self._check_new(X)
+        limits = self._limits_of_fit(None if n_unknown is None else vectorizer)
+        return judge_documents(self._state, X, n_unknown, *limits)
+
+    def _judge_as_new(self, X: Any, fits: np.ndarray, vectorizer: Any) -> np.ndarray | None:
+        """Return which of the fitted documents would earn a topic if they were new.
+
+        For other documents, which are new already, return None. `vectorizer` is as in `_judge`.
+        """
+        X = self._check_new(X)
+        if not are_fitted_documents(self._state, X):
+            return None
+        return judge_as_new(self._state, X, fits, *self._limits_of_fit(vectorizer))
+
+    def _limits_of_fit(self, vectorizer: Any) -> tuple[float, int | None]:
+        """Return `outlier_share`, and the documents that a word needed in any vectorizer."""
         outlier_share = self._declared["outlier_share"].rule.check_parameter(self, "outlier_share")
+        if vectorizer is None:
+            return outlier_share, None
         statistics = self._state.statistics
-        cut = None
-        if n_unknown is not None and vectorizer is not None:
-            cut = vocabulary_cut(vectorizer, statistics.n_documents[0], statistics.documents)
-        return judge_documents(self._state, X, n_unknown, outlier_share, cut)
+        cut = vocabulary_cut(vectorizer, statistics.n_documents[0], statistics.documents)
+        return outlier_share, cut
 
     def _base_prior(self) -> np.ndarray:
         """Return the topics' shares of the training documents, before any merge or split."""
@@ -447,6 +469,12 @@ class BaseTopicModel(_Transformer):
     def _centroids(self) -> np.ndarray:
         """Return words x topics: the summed log-tf-idf of each topic's documents."""
         return topic_centroids(self._state)
+
+    def _fitted_components(self) -> np.ndarray:
+        """Return `components_` for the topics of the fit, as if there had been no edit."""
+        state = self._state
+        unedited = replace(state, edits=Edits.none(state.edits.n_fitted))
+        return state.columns.widened(topic_components(unedited), shares=True)
 
     def _narrowed(self, X: csr_array) -> csr_array:
         """Return counts with a column for each row of `_centroids`."""
@@ -458,13 +486,16 @@ class BaseTopicModel(_Transformer):
         return float(statistics.documents.sum() / statistics.n_documents[0])
 
     def _can_add_words(self) -> bool:
-        """Return whether this is a stream that may yet place new topics, with no fixed words."""
-        if self.distributed:  # each rank would meet other words
-            return False
+        """Return whether nothing that the model was given fixes its words."""
         state = self._cache.latest
         vectors = state.fixed.get("embeddings")
         has_row_for_each_word = not (vectors is None or isinstance(vectors, WordVectors))
-        return state.reservoir is not None and not has_row_for_each_word
+        has_named_columns = state.columns.words is not None and state.columns.used is None
+        return has_named_columns and not has_row_for_each_word
+
+    def _may_place_topics_afresh(self) -> bool:
+        """Return whether this is a stream of one process that may yet give new subjects topics."""
+        return not self.distributed and self._cache.latest.reservoir is not None
 
     def _with_words(self, words: list[str]) -> Self:
         """Return a copy that has a further column for each of these words."""

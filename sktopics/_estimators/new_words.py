@@ -12,7 +12,9 @@ from sktopics.text import TextVectorizer
 
 def can_grow(vectorizer: Any, model: Any) -> bool:
     """Return whether both the vectorizer and the model can take further words."""
-    if not (isinstance(model, BaseTopicModel) and model._can_add_words()):
+    if not isinstance(model, BaseTopicModel):
+        return False
+    if not (model._may_place_topics_afresh() and model._can_add_words()):
         return False
     if type(vectorizer) is CountVectorizer:
         is_fixed = vectorizer.vocabulary is not None or vectorizer.max_features is not None

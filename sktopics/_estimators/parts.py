@@ -19,7 +19,7 @@ from sktopics._estimators.pooling import PlacedDocuments
 from sktopics._estimators.splitting import Pieces, Splitter
 from sktopics._estimators.unknown_words import count_words
 from sktopics._topics.placement import Placement
-from sktopics.text import WordCounts
+from sktopics.text import TextVectorizer, WordCounts
 
 # A topic's words are compared in pairs, so it shows so many even if it has only function words.
 _LEAST_HEADING_WORDS = 2
@@ -190,6 +190,17 @@ class ModelParts:
             fits = np.full(counts.shape[0], np.nan)
             earns_topic = counts.sum(axis=1) > 0
         return PlacedDocuments(counts, placement, fits, earns_topic)
+
+    def earn_topics_as_new(self, counts: sparse.csr_array, fits: np.ndarray) -> np.ndarray | None:
+        """Return which of the fitted documents would earn a topic if the fit had not seen them.
+
+        Return None for other documents, and for a model that has no measure of fit.
+        """
+        if not hasattr(self.topic_step, "_judge_as_new"):
+            return None
+        counts_unknown_words = isinstance(self.vectorizer, TextVectorizer | CountVectorizer)
+        vectorizer = self.vectorizer if counts_unknown_words else None
+        return self.topic_step._judge_as_new(self.features(counts), fits, vectorizer)
 
     def base_prior(self) -> NDArray[np.float64] | None:
         """Return the base topics' shares of the training documents, if the model kept them."""

@@ -1,4 +1,4 @@
-"""Give the state of a stream rows for new words."""
+"""Give a fitted state rows for new words, as a stream and an added topic need."""
 
 from dataclasses import fields, replace
 from typing import Any
@@ -18,8 +18,7 @@ from sktopics._topics.state import FittedState
 
 @plain_torch()
 def add_words(state: FittedState, words: list[str]) -> FittedState:
-    """Return an unedited stream's state with a last column, and blank rows, for each new word."""
-    assert state.reservoir is not None
+    """Return the state with a last column, and blank rows, for each new word."""
     assert state.columns.words is not None
     n_old = state.columns.count
     n_new = len(words)
@@ -36,8 +35,13 @@ def add_words(state: FittedState, words: list[str]) -> FittedState:
         sums = replace(sums, **{name: pad(getattr(sums, name)) for name in names})
     network, progress = _widen_network(state, n_words)
     vocabulary = np.append(state.columns.words, np.array(words, object))
+    rules = [
+        replace(rule, profiles=np.pad(rule.profiles, ((0, n_new), (0, 0))))
+        for rule in state.edits.rules
+    ]
     return replace(
         state,
+        edits=replace(state.edits, rules=rules),
         columns=replace(state.columns, count=n_words, words=vocabulary),
         sizes=state.sizes | {"n_words": n_words},
         network=network,
@@ -46,7 +50,7 @@ def add_words(state: FittedState, words: list[str]) -> FittedState:
         teacher_sums=pad(state.teacher_sums),
         profiles=replace(state.profiles, centroids=pad(state.profiles.centroids)),
         sums=sums,
-        reservoir=_widen_sample(state.reservoir, n_words),
+        reservoir=state.reservoir and _widen_sample(state.reservoir, n_words),
     )
 
 

@@ -20,6 +20,12 @@ _MAX_PROSE_RATIO = 3
 _MAX_NAMED_RATIO = 2
 
 
+class MissingColumnError(ValueError):
+    """The file has no column of the `name` that the caller gave."""
+
+    name = ""
+
+
 def choose_sheet(names: Sequence[str], name: str | None, source: Source, kind: str) -> int:
     """Return the position of the table of that name or, without a name, of the only one.
 
@@ -47,7 +53,11 @@ def choose_column(columns: Sequence[str], name: str, source: Source) -> int:
     if len(found) != 1:
         problem = _describe_matches(len(found), "column", name)
         choices = _list_columns(columns, found or range(len(columns)), source)
-        raise source.error(f"has {problem}. Choose from {choices}")
+        error = source.error(f"has {problem}. Choose from {choices}")
+        if not found:
+            error = MissingColumnError(*error.args)
+            error.name = name
+        raise error
     return found[0]
 
 

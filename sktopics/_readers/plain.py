@@ -26,7 +26,7 @@ def read_lines(source: Source) -> Generator[Row]:
     yield Row(0, ["id", "text"])
     for number, line in enumerate(source.lines(), 1):
         if line.strip():
-            yield Row(number, (number, line))
+            yield Row(number, (number, line.removesuffix("\n")))
         else:
             source.skipped["empty"] += 1
 

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -46,6 +46,9 @@ class Documents:
         Clusters are read as groups are.
     text_columns, encoding : tuple of str, str or None
         What the reader chose.
+    columns, places, file_format : sequence of str, dict of str to int, str or None
+        The names of all the file's columns, the position of each that was read as "id", "date" or
+        the like, and the file's format, which is None for a folder of texts.
     skipped : Counter
         How many rows gave no document, for each reason. Chunks share one count for their file.
     """
@@ -61,6 +64,9 @@ class Documents:
     outcomes: np.ndarray | None = field(default=None, repr=False)
     weights: np.ndarray | None = field(default=None, repr=False)
     clusters: list[str | None] | None = field(default=None, repr=False)
+    columns: Sequence[str] = field(default=(), repr=False)
+    places: dict[str, int] = field(default_factory=dict, repr=False)
+    file_format: str | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -84,6 +90,7 @@ def read_documents(
     header: bool = True,
     sheet: str | None = None,
     quoted: bool | None = None,
+    on_row: Callable[[Sequence[Any]], object] | None = None,
 ) -> Documents:
     """Read documents from a table, a file with one document a line, or a folder of text files.
 
@@ -118,6 +125,9 @@ def read_documents(
         The sheet of a workbook, or the list in a JSON object, if there are several.
     quoted : bool, default=None
         Whether quotes enclose fields, or are just text. By default they may be text only in TSV.
+    on_row : callable, default=None
+        It is called with each document's row: all its cells, as the file stores them, in the order
+        of the result's `columns`. A row may lack empty cells at its end.
 
     Examples
     --------
@@ -147,7 +157,7 @@ def read_documents(
         "weight": weight_column,
         "cluster": cluster_column,
     }
-    request = _Request(names, date_format, decimal)
+    request = _Request(names, on_row, date_format, decimal)
     (documents,) = _read_chunks(source, request, chunk_size=None)
     return documents
 
@@ -163,6 +173,7 @@ def iter_documents(
     header: bool = True,
     sheet: str | None = None,
     quoted: bool | None = None,
+    on_row: Callable[[Sequence[Any]], object] | None = None,
 ) -> Generator[Documents]:
     """Yield the texts and ids that :func:`read_documents` gives, `chunk_size` at a time.
 
@@ -179,7 +190,7 @@ def iter_documents(
         sheet=sheet,
         quoted=quoted,
     )
-    return _read_chunks(source, _Request({"id": id_column}), chunk_size)
+    return _read_chunks(source, _Request({"id": id_column}, on_row), chunk_size)
 
 
 def read_column_names(
@@ -219,6 +230,7 @@ class _Request(NamedTuple):
     """What the caller of `read_documents` asked for beside the text."""
 
     names: dict[str, str | None]  # the column for each role, such as "id" or "date"
+    on_row: Callable[[Sequence[Any]], object] | None
     date_format: str | None = None
     decimal: str | None = None
 
@@ -250,7 +262,8 @@ def _read_chunks(source: Source, request: _Request, chunk_size: int | None) -> G
         rows: Iterator[Row] = chain(sample, table)
         if source.file_format == "parquet":  # The sample lacks some of the columns now chosen.
             table.close()
-            narrowed = replace(source, columns_in_use=columns.in_use())
+            in_use = columns.in_use() if request.on_row is None else set(range(len(names)))
+            narrowed = replace(source, columns_in_use=in_use)
             rows = stack.enter_context(closing(open_table(narrowed)))
             next(rows)  # the names
 
@@ -305,6 +318,8 @@ def _make_documents(
     for row in rows:
         texts.append(_join_text(row, columns.text, source))
         numbers.append(row.number)
+        if request.on_row is not None:
+            request.on_row(row.cells)
         for role, place in columns.others.items():
             cell = row.cells[place] if place < len(row.cells) else ""
             is_stored_number = role in ("outcome", "weight") and isinstance(cell, Number)
@@ -334,6 +349,9 @@ def _make_documents(
         outcomes=read_numbers("outcome") if "outcome" in cells else None,
         weights=read_numbers("weight") if "weight" in cells else None,
         clusters=_unify_spellings(cells["cluster"]) if "cluster" in cells else None,
+        columns=columns.names,
+        places=columns.others,
+        file_format=source.file_format,
     )
 
 

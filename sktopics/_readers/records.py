@@ -21,15 +21,29 @@ def read_json(source: Source) -> Generator[Row]:
     """Yield the keys of the first records as the columns' names, and then a row for each record.
 
     A key's other spellings, such as "Text" for "text", share its column, unless a record has both.
+    A key that first comes later is added to the list of names that was yielded.
     """
     records = _read_records(source)
     sample = list(islice(records, SAMPLE_ROWS))
     keys = _column_keys([record for _, record in sample])
-    yield Row(0, [key.strip() for key in keys])
+    names = [key.strip() for key in keys]
+    yield Row(0, names)
     known = set(keys)
     for number, record in chain(sample, records):
         respelled = {name_key(key): cell for key, cell in record.items() if key not in known}
+        if respelled:
+            for key in _find_further_keys(record, keys):
+                keys.append(key)
+                known.add(key)
+                names.append(key.strip())
         yield Row(number, [record.get(key, respelled.get(name_key(key))) for key in keys])
+
+
+def _find_further_keys(record: _Record, keys: list[str]) -> list[str]:
+    """Return the keys of a record's filled fields that have no column, under any spelling."""
+    has_column = {*keys, *(name_key(key) for key in keys if key not in record)}
+    filled = [key for key, cell in record.items() if cell not in (None, [])]
+    return [key for key in filled if has_column.isdisjoint([key, name_key(key)])]
 
 
 def _column_keys(records: list[_Record]) -> list[str]:

@@ -3,12 +3,13 @@
 import warnings
 import zipfile
 import zlib
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import pandas as pd
 
 from sktopics._base.files import open_bytes
-from sktopics._base.optional import require
 from sktopics._readers.body import names_and_body
 from sktopics._readers.columns import choose_sheet
 from sktopics._readers.headers import HEADER_SEARCH_ROWS
@@ -18,18 +19,29 @@ from sktopics._readers.source import Row, Source
 
 def read_workbook(source: Source) -> Generator[Row]:
     """Return a generator of a sheet's column names, and then its rows."""
-    require("openpyxl", "xlsx", "Reading xlsx")
+    with _open_book(source) as book:
+        titles = book.sheet_names if source.sheet else _plausible_sheets(book, source)
+        title = titles[choose_sheet(titles, source.sheet, source, "sheet")]
+        sheet = _read_cells(book, title)
+    grid = sheet.to_numpy(na_value="").tolist()
+    return names_and_body((Row(number, cells) for number, cells in enumerate(grid, 1)), source)
+
+
+def list_sheets(path: Path) -> list[str]:
+    """Return the titles of a workbook's sheets."""
+    with _open_book(Source(path)) as book:
+        return book.sheet_names
+
+
+@contextmanager
+def _open_book(source: Source) -> Iterator[pd.ExcelFile]:
+    """Yield the workbook, and name the file in any error that comes from reading it."""
     try:
         with open_bytes(source.path) as file, warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # of styles, which are not read
-            book = pd.ExcelFile(file, engine="openpyxl")
-            titles = book.sheet_names if source.sheet else _plausible_sheets(book, source)
-            title = titles[choose_sheet(titles, source.sheet, source, "sheet")]
-            sheet = _read_cells(book, title)
+            yield pd.ExcelFile(file, engine="openpyxl")
     except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
         raise source.error("is not a complete xlsx file, or is locked. Save it again") from error
-    grid = sheet.to_numpy(na_value="").tolist()
-    return names_and_body((Row(number, cells) for number, cells in enumerate(grid, 1)), source)
 
 
 def _plausible_sheets(book: pd.ExcelFile, source: Source) -> list[str]:

@@ -10,8 +10,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sktopics._base.torch_modes import plain_torch
+from sktopics._counts.matrix import with_data
 from sktopics._topics import by_part
 from sktopics._topics.state import FittedState
+from sktopics._topics.word_worth import WordWorth
+
+# Documents are the fitted ones if they use this share of the words at least as often as those did.
+# Other documents in about the same number do so for half of the words.
+_FITTED_WORD_SHARE = 0.95
 
 
 def document_fits(
@@ -41,6 +47,33 @@ def judge_documents(
     if state.edits.lineage.dropped_base():
         fits = document_fits(state, X, n_unknown)
     return fits, earns_topic
+
+
+def are_fitted_documents(state: FittedState, X: csr_array) -> bool:
+    """Return whether `X` seems to be, or to hold, the documents that the model was fitted on."""
+    seen = state.statistics.seen
+    documents = np.bincount(X.indices, minlength=X.shape[1])
+    return bool(np.mean(documents[seen] >= state.statistics.documents[seen]) >= _FITTED_WORD_SHARE)
+
+
+@plain_torch()
+def judge_as_new(
+    state: FittedState, X: csr_array, fits: np.ndarray, outlier_share: float, cut: int | None
+) -> np.ndarray:
+    """Return whether each fitted document would earn a topic if the fit had not seen it.
+
+    Its own words are taken out of its topic. A word that only just got a column would have had
+    none, so it has no worth. `fits` and the rest are as in `judge_documents`.
+    """
+    statistics = state.statistics
+    centroids = state.base_profiles().centroids
+    as_fitted = WordWorth(centroids, state.edits.lineage.dropped_base())
+    worth = as_fitted.sum_by_document(X, statistics, leave_out=False)
+    would_be_known = statistics.documents[X.indices] > (cut or 1)
+    known = with_data(X, X.data * would_be_known)
+    worth_if_new = WordWorth(centroids).sum_by_document(known, statistics, leave_out=True)
+    threshold = state.profiles.threshold(outlier_share, statistics, cut)
+    return (worth_if_new > 0) & (fits * worth_if_new >= threshold * worth)
 
 
 @plain_torch()

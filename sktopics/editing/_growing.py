@@ -1,6 +1,7 @@
 """The edits that make new topics from documents: splitting a topic, and adding topics."""
 
 import warnings
+from copy import copy
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -10,12 +11,16 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from sktopics._analysis.arguments import check_topic_numbers
+from sktopics._analysis.corpus import run_model
+from sktopics._analysis.new_subjects import find_new_subjects
 from sktopics._base.checks import COUNT, whole_number
 from sktopics._base.torch_modes import plain_torch
 from sktopics._counts.copies import drop_surplus_copies
 from sktopics._counts.matrix import sample_rows
 from sktopics._counts.rows import CPU
+from sktopics._estimators.base import BaseTopicModel
 from sktopics._estimators.inputs import check_counts
+from sktopics._estimators.vectorizer import TopicVectorizer
 from sktopics._estimators.wrappers import split_model
 from sktopics._fit.process_group import ProcessGroup
 from sktopics._fit.readout import read_out
@@ -27,6 +32,7 @@ from sktopics._topics.state import FittedState
 from sktopics.editing._new_rules import MIN_DOCUMENTS_PER_TOPIC, learn_addition, learn_split
 from sktopics.editing._pruning import fuse_spare_additions
 from sktopics.editing._wrapping import copy_with_state, get_editable_state
+from sktopics.text import TextVectorizer
 
 Model = TypeVar("Model")
 
@@ -135,9 +141,12 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     >>> add_topics(model, old + new).predict(["cat naps", "ship sinks"]).tolist()
     [0, 1]
     """
-    before = get_editable_state(model)
+    get_editable_state(model)
     COUNT.check(n_topics, "n_topics")
 
+    X = _as_rereadable(X)
+    model = _with_new_words(model, X)
+    before = get_editable_state(model)
     counts, n_unknown = _count_words(model, X)
     with plain_torch():
         before = fuse_spare_additions(before)
@@ -167,6 +176,29 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     return copy_with_state(model, after)
 
 
+def _as_rereadable(X: Any) -> Any:
+    """Return the documents as a list, if they might be an iterator."""
+    return X if hasattr(X, "shape") or isinstance(X, str) else list(X)
+
+
+def _with_new_words(model: Any, X: Any) -> Any:
+    """Return the model with columns for the telling words of any new subjects, if it can grow."""
+    can_grow = (
+        isinstance(model, TopicVectorizer)
+        and isinstance(model.vectorizer_, TextVectorizer)
+        and isinstance(model.model_, BaseTopicModel)
+        and model.model_._can_add_words()
+    )
+    if not can_grow:
+        return model
+    subjects = find_new_subjects(run_model(split_model(model), X))
+    if not subjects.words:
+        return model
+    vectorizer = model.vectorizer_._with_words_of(subjects.vectorizer, subjects.telling_words)
+    words = list(vectorizer.vocabulary_)[len(model.vectorizer_.vocabulary_) :]
+    return copy(model)._adopt(vectorizer, model.model_._with_words(words)) if words else model
+
+
 def _count_words(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
     """Return the matrix that the topic step receives for `X`, and each row's unknown words.
 
@@ -174,8 +206,7 @@ def _count_words(model: Any, X: Any) -> tuple[csr_array, np.ndarray | None]:
     there is a row for each piece.
     """
     parts = split_model(model)
-    if not hasattr(X, "shape") and not isinstance(X, str):
-        X = list(X)  # an iterator could be read only once
+    X = _as_rereadable(X)
     parts.check_takes(X)
     parts, X, _ = parts.cut(X)
     vectorized, n_unknown = parts.vectorize(X)

@@ -55,12 +55,13 @@ def prevalence(
         several years if none does.
     confidence : float, default=0.95
         The intervals' confidence level.
-    method : {"auto", "adjusted", "mean", "mentions"}, default="auto"
+    method : {"auto", "adjusted", "main", "mean", "mentions"}, default="auto"
         "adjusted" estimates the share of the documents that are mainly about the topic, so a
         topic that a group lacks is near 0 there. "mean" is the mean proportion. It also counts
         a document's lesser topics, but every topic gets some of every group. "mentions" is the
         share of the texts that mention it, as :meth:`~sktopics.TopicVectorizer.mentions` says.
-        "auto" is "mentions" for a model of sentences, and otherwise "adjusted".
+        "main" is a plain count of the documents whose main topic it is. "auto" is "mentions" for a
+        model of sentences, and otherwise "adjusted".
     n_refits : int, default=0
         At 0 the intervals cover the sampling of documents, for these topics. From 2
         up they also cover how the shares vary when the topic step is fitted again that many

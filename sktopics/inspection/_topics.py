@@ -45,7 +45,7 @@ def topic_table(
         without one goes by the name that the model keeps for it, or else by its top words.
     stability : array-like of shape (n_topics,), mapping or Series, default=None
         Stability scores to show, placed likewise.
-    method : {"auto", "adjusted", "mean", "mentions"}, default="auto"
+    method : {"auto", "adjusted", "main", "mean", "mentions"}, default="auto"
         What a share is, as in :func:`prevalence`.
     vocabulary : sequence of str or mapping of str to int, default=None
         The words of the columns, for a model that does not know them.

@@ -31,6 +31,7 @@ _KIND = one_of("auto", "intervals", "heatmap")
 # What the caption says for each value of the table's `method` and `interval`.
 _MEASURES = {
     "adjusted": "Share of documents mainly about the topic",
+    "main": "Share of documents whose main topic it is",
     "mean": "Mean proportion",
     "mentions": "Share of texts that mention the topic",
 }

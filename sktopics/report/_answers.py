@@ -1,7 +1,7 @@
 """Describe drivers and trends as the plain data that the page shows.
 
-Both have `clear_rows` and `unclear_rows`. A row has its `topic`, its figures as text, and the
-places of its `dot` and of the ends of its `bar`, in percent of a track whose middle stands for 0.
+Both have `clear_rows` and `unclear_rows`. A row has its `topic`, its `value`, its figures as text,
+and the places of its `dot` and of the ends of its `bar`, in percent of a track whose middle is 0.
 """
 
 import math
@@ -21,6 +21,8 @@ _DIGITS = 2
 _MAX_REACH = 1.6
 # A smaller difference in a share rounds to 0.0 points, and is not worth a reader's attention.
 _LEAST_SHARE = 0.0005
+# What the list of topics needs of a row, to order the topics by it.
+_FOR_ORDER = ("value", "estimate", "is_clear")
 
 
 def describe_drivers(table: pd.DataFrame, outcome: pd.Series, name: str) -> dict[str, Any]:
@@ -34,7 +36,7 @@ def describe_drivers(table: pd.DataFrame, outcome: pd.Series, name: str) -> dict
     def write(value: float) -> str:
         return _signed(scale * value, n_decimals)
 
-    rows = _describe_rows(known, "effect", write)
+    rows = describe_rows(known, "effect", write, known["q_value"] < SIGNIFICANCE)
     for row, topic in zip(rows, known.itertuples(), strict=True):
         row["documents"] = f"{topic.documents:,}"
         row["mean"] = f"{topic.mean:.0%}" if is_yes_or_no else f"{topic.mean:,.{n_decimals}f}"
@@ -46,19 +48,14 @@ def describe_drivers(table: pd.DataFrame, outcome: pd.Series, name: str) -> dict
         "texts": first["texts"],
         "missing": first["missing"],
         "n_unknown": len(table) - len(known),
-        **_part_by_clarity(rows),
+        **part_by_clarity(rows),
     }
 
 
 def describe_trends(table: pd.DataFrame) -> dict[str, Any]:
     """Return the rows of a table of trends, the largest rise first, and the topics that jumped."""
-
-    def write(share: float) -> str:
-        return _signed(100 * share, 1)
-
-    rows = _describe_rows(table, "change", write)
-    for row, change in zip(rows, table["change"], strict=True):
-        row["is_clear"] &= abs(change) >= _LEAST_SHARE
+    is_clear = (table["q_value"] < SIGNIFICANCE) & (table["change"].abs() >= _LEAST_SHARE)
+    rows = describe_rows(table, "change", signed_points, is_clear)
     jumps = table[table["jumped"] & (table["jump"] >= _LEAST_SHARE)]
     first = table.iloc[0]
     return {
@@ -68,12 +65,12 @@ def describe_trends(table: pd.DataFrame) -> dict[str, Any]:
         "can_jump": table["jump_q_value"].notna().any(),
         "jumps": jumps.sort_values("jump", ascending=False).to_dict("records"),
         "missing": first["missing"],
-        **_part_by_clarity(rows),
+        **part_by_clarity(rows),
     }
 
 
-def _describe_rows(
-    table: pd.DataFrame, column: str, write: Callable[[float], str]
+def describe_rows(
+    table: pd.DataFrame, column: str, write: Callable[[float], str], is_clear: pd.Series
 ) -> list[dict[str, Any]]:
     """Return a row for each estimate in `column`. `write` turns a figure into text."""
     largest = table[column].abs().max()
@@ -83,28 +80,36 @@ def _describe_rows(
         return round(50 + 50 * float(np.clip(value / reach, -1, 1)), 1)
 
     rows = []
-    for row in table.to_dict("records"):
+    for row in table.assign(is_clear=is_clear).to_dict("records"):
         has_interval = not math.isnan(row["low"])
         rows.append(
             {
                 "topic": row["topic"],
+                "value": row[column],
                 "estimate": write(row[column]),
                 "interval": f"{write(row['low'])} to {write(row['high'])}"
                 if has_interval
                 else None,
                 "dot": place(row[column]),
                 "bar": (place(row["low"]), place(row["high"])) if has_interval else None,
-                "is_clear": row["q_value"] < SIGNIFICANCE,
+                "is_clear": row["is_clear"],
             }
         )
     return rows
 
 
-def _part_by_clarity(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+def part_by_clarity(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    """Return the rows as `clear_rows` and `unclear_rows`, and in short `by_topic`."""
     return {
+        "by_topic": {row["topic"]: {key: row[key] for key in _FOR_ORDER} for row in rows},
         "clear_rows": [row for row in rows if row["is_clear"]],
         "unclear_rows": [row for row in rows if not row["is_clear"]],
     }
+
+
+def signed_points(share: float) -> str:
+    """Return a difference between shares in percentage points, with its sign."""
+    return _signed(100 * share, 1)
 
 
 def _signed(value: float, n_decimals: int) -> str:

@@ -8,12 +8,18 @@ from typing import Any
 import numpy as np
 
 from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._words.markup import strip_markup
 from sktopics._words.masking import MASKED_NUMBER, mask_details
 
 # A word with so many digits in a row may be a part of a telephone or account number.
 _SEVERAL_DIGITS = re.compile(r"\d{3}")
 # To find out, so many of the documents that hold it are read.
 _N_CHECKED_DOCUMENTS = 5
+
+# Spaces in a row, or a line's end inside a sentence, with any quoting marks of e-mail after it.
+_GAP = re.compile(r"[^\S\n]*\n(?!\n)(?<!\n\n)[ \t>|]*|[^\S\n]+")
+# Without any of these, a text hides no detail: a digit or an @, and then a tag, an entity or a gap.
+_BROKEN_DETAIL = re.compile(r"[\d@](?:[-.]? ?[<\[&\n]|\s{3})|>@|&#|&commat;|\b(?:at|dot)\n")
 
 
 class Masks:
@@ -31,6 +37,17 @@ class Masks:
     def mask_text(self, text: str) -> str:
         """Return `text` with dots in place of its personal details."""
         return mask_details(text) if self._is_on else text
+
+    def mask_as_written(self, text: str) -> str:
+        """Return a whole text, masked, with its lines and any markup.
+
+        Tags, entities or wide gaps may break up a detail. The text is then shown without those.
+        """
+        masked = self.mask_text(text)
+        if not (self._is_on and _BROKEN_DETAIL.search(text)):
+            return masked
+        plain = self.mask_text(_close_gaps(text))
+        return masked if plain == _close_gaps(masked) else plain
 
     def mask_labels(self, values: Iterable[Any]) -> list[str]:
         """Return ids or groups as masked text. Those that would then look the same are numbered."""
@@ -66,3 +83,7 @@ class Masks:
         word = word.lower()
         holders = [text for text in texts if word in text]
         return bool(holders) and not any(word in mask_details(text) for text in holders)
+
+
+def _close_gaps(text: str) -> str:
+    return _GAP.sub(" ", strip_markup(text))

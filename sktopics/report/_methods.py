@@ -28,6 +28,8 @@ _PAPERS = {
     "Bolck et al. 2004": "Bolck, A., Croon, M. and Hagenaars, J. (2004). Estimating latent "
     "structure models with categorical variables: one-step versus three-step estimators. Political "
     "Analysis, 12(1), 3-27.",
+    "Newcombe 1998": "Newcombe, R. G. (1998). Interval estimation for the difference between "
+    "independent proportions: comparison of eleven methods. Statistics in Medicine, 17(8), 873-890.",
     "Pedregosa et al. 2011": "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in "
     "Python. Journal of Machine Learning Research, 12, 2825-2830.",
     "Saerens et al. 2002": "Saerens, M., Latinne, P. and Decaestecker, C. (2002). Adjusting the "
@@ -52,6 +54,8 @@ _SHARES = {
     "adjusted": "A topic's share is the estimated share of the {rows} that are mainly about it, "
     "among those that fit a topic, adjusted for the model's uncertainty (Saerens et al. 2002). Its "
     "95% interval is Wilson's (Wilson 1927), widened for that uncertainty.",
+    "main": "A topic's share is that of the {rows} whose main topic it is, among those that fit a "
+    "topic. Its 95% interval is Wilson's (Wilson 1927).",
     "mean": "A topic's share is its mean proportion in the {rows} that fit a topic. Its 95% "
     "interval is Student's, on the logit scale.",
 }
@@ -70,15 +74,18 @@ def write_methods(
     """Return the paragraph, and the papers that it cites.
 
     `facts` holds what the corpus cannot tell, as masked text: any `source`, `text column`, `span`,
-    `passage words`, `encoder` and `outcome`. `tables` holds any `drivers` and `trends`.
+    `passage words`, `encoder` and `outcome`. `tables` holds any `drivers`, `trends` and
+    `changes`.
     """
+    has_regressions = "drivers" in tables or "trends" in tables
     sentences = [
         _describe_data(corpus, facts),
         *_describe_words(corpus.parts, masks),
         *_describe_model(corpus.parts, facts, masks),
-        *_describe_shares(corpus, method, masks, has_regressions=bool(tables)),
+        *_describe_shares(corpus, method, masks, has_regressions),
         *_describe_regressions(method, facts, tables),
-        _describe_versions(corpus.parts, has_regressions=bool(tables)),
+        *_describe_changes(tables),
+        _describe_versions(corpus.parts, has_regressions),
     ]
     paragraph = " ".join(sentences)
     return paragraph, [paper for citation, paper in _PAPERS.items() if citation in paragraph]
@@ -219,13 +226,26 @@ def _describe_regressions(
             sentence += ", corrected for the confusion of topics (Bolck et al. 2004)"
         sentence += f", for {first['texts']:,} texts ({first['missing']:,} lacked a value)."
         sentences += [sentence, "The last period was also compared with up to three before it."]
-    if tables:
+    if sentences:
         sentences.append(
             "Standard errors are the larger of the cluster jackknife's and those under equal "
             "variances, and tests are corrected over the topics at a false discovery rate of 5% "
             "(Benjamini and Hochberg 1995)."
         )
     return sentences
+
+
+def _describe_changes(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    if "changes" not in tables:
+        return []
+    first = tables["changes"].iloc[0]
+    return [
+        f"The shares of {first['share_of']} were compared with those among "
+        f"{first['texts_before']:,} earlier texts, under the same topics.",
+        "A difference's interval combines the two shares' Jeffreys intervals (Newcombe 1998), at "
+        "the level at which those of all the topics hold together with 95% confidence.",
+        "It is widened where the model was surer of one set, as it is of the texts of its fit.",
+    ]
 
 
 def _describe_versions(parts: ModelParts, has_regressions: bool) -> str:

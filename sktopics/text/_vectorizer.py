@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, Self
@@ -300,6 +302,20 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         return Vocabulary(
             forms, self.spellings_, self.function_words_, self.left_out_, self.n_left_out_
         )
+
+    def _with_words_of(self, other: Self, words: Iterable[str]) -> Self:
+        """Return a copy with a last column for each of these words of `other` that it lacks.
+
+        Words that the fit left out for any reason but their rarity stay out.
+        """
+        own = self._vocabulary()
+        forms = {other.keys_[other.vocabulary_[word]]: word for word in words}
+        known = {*own.forms, *own.spellings, *self.vocabulary_, *own.left_out}
+        forms = {key: word for key, word in forms.items() if known.isdisjoint([key, word])}
+        spellings = {spelling: key for spelling, key in other.spellings_.items() if key in forms}
+        grown = copy(self)
+        grown._adopt(replace(own, forms=own.forms | forms, spellings=spellings | own.spellings))
+        return grown
 
     def _tokens_of(self, clean_texts: Iterable[str], analyzer: TextAnalyzer) -> Stream[Word]:
         return read_tokens(analyzer._finder(), clean_texts, self._has_ngrams)

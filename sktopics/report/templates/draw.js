@@ -1,7 +1,9 @@
 // Drawing: the map, and the words, examples and shares of the chosen topic.
 // The corpus's text reaches the page only as text nodes and attributes, never as markup.
 const byId = (id) => document.getElementById(id);
-const { topics, groups, periods, spellings, unit, byMention } = JSON.parse(byId("data").textContent);
+const data = JSON.parse(byId("data").textContent);
+const { topics, groups, periods, spellings, unit, byMention } = data;
+const library = JSON.parse(byId("library").textContent);  // null if the page holds no whole texts
 let current = null;  // the chosen topic
 let terms = [];  // for each term of the search, a function that tests a token
 
@@ -39,6 +41,15 @@ const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s
 const firstWord = (topic) => topic.name.split(", ")[0];
 const badge = (topic) => make("span", { class: "badge", style: `--hue:${topic.hue}` }, topic.number);
 
+const topicButton = (topic) => make("button", { "data-topic": topic.number }, badge(topic), make("span", {}, topic.name));
+const nameOfText = (id) => (/^\d+(,|$)/.test(id) ? `${unit[0].toUpperCase()}${unit.slice(1)} ${id}` : id);
+const addressOf = (filters) => `#read?${new URLSearchParams(filters)}`;
+
+// Return a figure that leads to the texts which pass these filters, if the page holds texts.
+function linkToTexts(filters, figure) {
+  return library ? make("a", { class: "figure", href: addressOf(filters) }, figure) : figure;
+}
+
 // Return a bar between two values, on a track whose full length stands for `full`.
 function bar(kind, from, to, full) {
   return make("i", { class: kind, style: `left:${percent(from / full)};width:${percent((to - from) / full)}` });
@@ -50,9 +61,8 @@ function barRow(label, title, value, ...bars) {
   return make("li", { title }, make("span", {}, ...label), track, make("span", {}, value));
 }
 
-// Return the chosen topic's shares and the ends of their intervals, from `groups` or `periods`.
-function estimatesIn(table) {
-  const { number } = current;
+// Return a topic's shares and the ends of their intervals, from `groups` or `periods`.
+function estimatesIn(table, { number } = current) {
   return { share: table.share[number], low: table.low[number], high: table.high[number] };
 }
 
@@ -60,9 +70,9 @@ function describeInterval(low, high) {
   return low === null ? "" : ` (${percent(low)} to ${percent(high)})`;
 }
 
-// Return the chosen topic's share of group or period `i` with its interval, or why it has none.
-function describeShare(table, i) {
-  const { share, low, high } = estimatesIn(table);
+// Return a topic's share of group or period `i` with its interval, or why it has none.
+function describeShare(table, i, topic = current) {
+  const { share, low, high } = estimatesIn(table, topic);
   if (share[i] !== null) return `${percent(share[i])}${describeInterval(low[i], high[i])}`;
   if (table.no_topic[i]) return `${table.no_topic[i].toLocaleString("en")} with no topic`;
   return "no documents";
@@ -95,7 +105,6 @@ function makeMarker(topic, largestShare) {
     {
       "data-topic": topic.number,
       role: "button",
-      tabindex: 0,
       style: `--hue:${topic.hue}`,
       transform: `translate(${x} ${y - captionHeight / 2})`,
     },
@@ -125,9 +134,9 @@ function drawWords() {
     const title = `${words[i]}: in ${percent(own[i])} of this topic's, and ${percent(overall[i])} of all`;
     const value = percent(own[i], own[i] < 0.095 ? 1 : 0);  // two digits
     const bars = [bar("own", 0, own[i], full), bar("overall", 0, overall[i], full)];
-    return barRow(highlight(words[i]), title, value, ...bars);
+    return barRow(highlight(words[i]), title, linkToTexts({ topic: current.number, search: words[i] }, value), ...bars);
   });
-  byId("words").replaceChildren(...rows);
+  fillList(byId("words"), rows);
 }
 
 function drawExamples() {
@@ -137,8 +146,7 @@ function drawExamples() {
 
 // Return a quoted document or sentence. Every second one of its `pieces` is a word of the topic.
 function makeExample({ id, proportion, pieces, context }) {
-  const name = /^\d+(,|$)/.test(id) ? `${unit[0].toUpperCase()}${unit.slice(1)} ${id}` : id;
-  const heading = [make("span", {}, ...highlight(name)), make("span", {}, `${percent(proportion, 0)} this topic`)];
+  const heading = [make("span", {}, ...highlight(nameOfText(id))), make("span", {}, `${percent(proportion, 0)} this topic`)];
   const body = pieces.flatMap((text, i) => (i % 2 === 1 ? make("mark", {}, ...highlight(text)) : highlight(text)));
   const article = make("article", {}, make("p", { class: "note" }, ...heading), make("p", { dir: "auto" }, ...body));
   if (context?.some(Boolean)) {
@@ -156,9 +164,10 @@ function drawGroups() {
   const rows = largestFirst.map((i) => {
     const bars = [bar("own", 0, share[i] ?? 0, full)];
     if (low[i] !== null) bars.push(bar("interval", low[i], high[i], full));
-    return barRow([groups.labels[i]], tooltip(groups, i), describeShare(groups, i), ...bars);
+    const figure = linkToTexts({ topic: current.number, group: i }, describeShare(groups, i));
+    return barRow([groups.labels[i]], tooltip(groups, i), figure, ...bars);
   });
-  byId("groups").replaceChildren(...rows);
+  fillList(byId("groups"), rows);
 }
 
 // Return the distance between the trend's grid lines, and the number of them above 0.
@@ -210,13 +219,18 @@ function drawTrend() {
   let lastLabelX = -Infinity;
   for (const [i, value] of share.entries()) {
     if (value !== null) {
-      chart.append(make("circle", { cx: x(i), cy: y(value), r: 3.5 }, make("title", {}, tooltip(periods, i))));
+      const dot = make("circle", { cx: x(i), cy: y(value), r: 3.5 }, make("title", {}, tooltip(periods, i)));
+      if (library) dot.setAttribute("href", addressOf({ topic: current.number, period: i }));
+      chart.append(dot);
     }
     if (x(i) - lastLabelX >= MIN_LABEL_DISTANCE) {
       lastLabelX = x(i);
       chart.append(make("text", { x: x(i), y: height - 10 }, labels[i]));
     }
   }
-  const rows = labels.map((label, i) => make("li", {}, make("span", {}, label), make("span", {}, describeShare(periods, i))));
-  byId("periods").replaceChildren(...rows);
+  const rows = labels.map((label, i) => {
+    const figure = linkToTexts({ topic: current.number, period: i }, describeShare(periods, i));
+    return make("li", {}, make("span", {}, label), make("span", {}, figure));
+  });
+  fillList(byId("periods"), rows);
 }

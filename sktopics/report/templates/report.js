@@ -1,14 +1,9 @@
-// Choosing a topic: by the list, the search, the keyboard or the address.
+// Choosing a topic: by the list, the search or a click anywhere on the page.
 
 // The page opens on the clearest of so many of the largest topics.
 const N_OPENING_CANDIDATES = 8;
-// Below any coherence or stability, so that topics without a score come last.
+// Below any score or change, so that topics without one come last.
 const MISSING_SCORE = -2;
-
-// A notebook's frame has no address of its own.
-const hasAddress = location.protocol !== "about:";
-// Whether a search made the last entry in the browser's history.
-let isSearching = false;
 
 const rowOf = (topic) => document.querySelector(`#rows [data-topic="${topic.number}"]`);
 
@@ -25,6 +20,7 @@ function select(number) {
     node.setAttribute("aria-current", Number(node.dataset.topic) === number);
   }
   drawHeading();
+  for (const id of ["rows", "map"]) makeOneStop(byId(id));
   drawNearest();
   drawWords();
   drawExamples();
@@ -33,15 +29,24 @@ function select(number) {
   scrollListToCurrent();
 }
 
+function describeFacts(topic) {
+  const scores = ["coherence", "stability"].filter((key) => topic[key] !== null);
+  return [
+    `${percent(topic.share)} of the ${byMention ? "texts mention it" : "collection"}${describeInterval(...topic.interval)}`,
+    `${byMention ? "that is" : "main topic of"} ${count(topic.documents, unit)}`,
+    ...scores.map((key) => `${key} ${topic[key].toFixed(2)}`),
+  ].join(" · ");
+}
+
 function drawHeading() {
-  const scores = ["coherence", "stability"].filter((key) => current[key] !== null);
   byId("name").replaceChildren(badge(current), make("span", {}, ...highlight(current.name)));
   byId("top-words").replaceChildren(...highlight(current.words.slice(0, 10).join(", ")));
-  byId("facts").textContent = [
-    `${percent(current.share)} of the ${byMention ? "texts mention it" : "collection"}${describeInterval(...current.interval)}`,
-    `${byMention ? "that is" : "main topic of"} ${count(current.documents, unit)}`,
-    ...scores.map((key) => `${key} ${current[key].toFixed(2)}`),
-  ].join(" · ");
+  byId("facts").textContent = describeFacts(current);
+  if (library) {
+    byId("read-topic").href = addressOf({ topic: current.number });
+    const all = isSampled ? `a sample of its ${unit}s` : `its ${count(current.documents, unit)}`;
+    byId("read-topic").textContent = `Read ${all}`;
+  }
 }
 
 function drawNearest() {
@@ -49,7 +54,7 @@ function drawNearest() {
     const topic = topics[number];
     return make("button", { "data-topic": number, title: topic.name }, badge(topic), firstWord(topic));
   });
-  byId("nearest").replaceChildren(buttons.length ? "Closest:" : "", ...buttons);
+  fillList(byId("nearest"), [buttons.length ? "Closest:" : "", ...buttons]);
 }
 
 // Scroll the list as little as shows the current topic's row, and leave the page where it is.
@@ -60,15 +65,11 @@ function scrollListToCurrent() {
   list.scrollTop = Math.min(row.offsetTop, Math.max(list.scrollTop, withRowAtBottom));
 }
 
-// Select a topic, and give it an entry in the history. One search makes only one entry.
-function visit(number, isBySearch = false) {
-  const address = `#topic-${number}`;
-  if (hasAddress && location.hash !== address) {
-    if (isBySearch && isSearching) history.replaceState(null, "", address);
-    else history.pushState(null, "", address);
-    isSearching = isBySearch;
-  }
+// Select a topic, and give it an entry in the history.
+function visit(number) {
+  goTo(`#topic-${number}`);
   select(number);
+  notePlace();
 }
 
 // Scroll to the current topic if it is out of view. The focus moves there then, or on request.
@@ -77,18 +78,6 @@ function reveal(takeFocus) {
   const isOutOfView = top < 0 || top > innerHeight / 2;
   if (isOutOfView) byId("heading").scrollIntoView();
   if (isOutOfView || takeFocus) byId("name").focus({ preventScroll: true });
-}
-
-// Select the topic that the address names. A link to another part of the page keeps the topic.
-function followAddress() {
-  const linked = topics[/^#topic-(\d+)$/.exec(location.hash)?.[1]];
-  isSearching = false;
-  if (linked) {
-    select(linked.number);
-    reveal(false);
-  } else if (!location.hash || !current) {
-    select(openingTopic);
-  }
 }
 
 // Hide or show a topic for the search, and mark the matches in its row. Return their total score.
@@ -101,32 +90,58 @@ function applySearch(topic) {
   row.hidden = !isFound;
   row.querySelector("b").replaceChildren(...highlight(topic.name));
   row.querySelector(".label > span").replaceChildren(...highlight(topic.rest));
-  row.querySelector("em").replaceChildren(...highlight(places.length ? `Found in ${places.join("; ")}` : ""));
+  const remark = places.length ? highlight(`Found in ${places.join("; ")}`) : [describeRise(topic)];
+  row.querySelector("em").replaceChildren(...remark);
   byId("map").children[topic.number].classList.toggle("dim", !isFound);
   return found.reduce((sum, { score }) => sum + score, 0);
 }
 
+// Return the rise by which the list is ordered, in words, or "" for any other order.
+function describeRise(topic) {
+  const rise = data.rises[byId("order").value]?.[topic.number];
+  return rise ? `${rise.estimate} points${rise.is_clear ? "" : ", which may be chance"}` : "";
+}
+
+// Return the nodes that say what the search found.
 function describeResults(nFound) {
-  if (!terms.length) return "";
-  if (nFound) return `${nFound} of ${count(topics.length, "topic")}`;
-  return "Nothing found among the topics' main words and the excerpts on this page.";
+  if (!terms.length) return [];
+  const nTexts = findTexts(terms).length;
+  const link = linkToTexts({ search: byId("search").value }, count(nTexts, unit));
+  const inTexts = nTexts ? [" · ", link, isSampled ? " of the sample" : ""] : [];
+  if (nFound || nTexts) return [`${nFound} of ${count(topics.length, "topic")}`, ...inTexts];
+  return [`Nothing found among the topics' main words and the ${library ? `${unit}s` : "excerpts"} on this page.`];
+}
+
+function sortValue(topic, order) {
+  if (order === "number") return -topic.number;
+  const value = order in data.rises ? data.rises[order][topic.number]?.value : topic[order];
+  return value ?? MISSING_SCORE;
 }
 
 // Filter the list by the search. Sort it by the best match, and then in the chosen order.
 function arrangeList() {
   terms = parseQuery(byId("search").value);
-  const key = byId("order").value;
-  const entries = topics.map((topic) => ({
-    row: rowOf(topic),
-    score: applySearch(topic),
-    value: key === "number" ? -topic.number : (topic[key] ?? MISSING_SCORE),
-  }));
+  const order = byId("order").value;
+  const entries = topics.map((topic) => ({ row: rowOf(topic), score: applySearch(topic), value: sortValue(topic, order) }));
   entries.sort((a, b) => b.score - a.score || b.value - a.value);
   byId("rows").append(...entries.map((entry) => entry.row));
-  const shown = listedTopics();
-  byId("found").textContent = describeResults(shown.length);
-  if (shown.length && terms.length) visit(shown[0], true);
-  else select(current.number);
+  byId("found").replaceChildren(...describeResults(listedTopics().length));
+}
+
+// Show the best match of the search as it now stands.
+function followSearch() {
+  arrangeList();
+  const number = (terms.length ? listedTopics()[0] : undefined) ?? current.number;
+  goTo(`#topic-${number}`, { isBySearch: true });
+  select(number);
+  notePlace();
+}
+
+function followOrder() {
+  arrangeList();
+  select(current.number);
+  byId("rows").scrollTop = 0;
+  notePlace();
 }
 
 // Go to the next topic in the list for a step of 1, or the previous for -1, and wrap around.
@@ -135,20 +150,34 @@ function move(step) {
   if (shown.length) visit(shown.at((shown.indexOf(current.number) + step) % shown.length));
 }
 
-// Follow a click or a key press on a topic, or on a link within a page that has no address.
+// Follow a click or a key press on a topic, on a figure, or on a link to a part of the page.
 function activate(event) {
-  const link = event.target.closest("a[href^='#']");
+  const address = event.target.closest("[href^='#']")?.getAttribute("href");
   const target = event.target.closest("[data-topic]");
-  if (link && !hasAddress) {
-    event.preventDefault();
-    document.querySelector(link.hash).scrollIntoView();
-  } else if (target) {
+  if (target) {
     // The list and the map lie beside the topic, so they keep the focus while that is in view.
     const keepsFocus = target.closest("#rows, #map");
     event.preventDefault();
     visit(Number(target.dataset.topic));
     reveal(!keepsFocus);
+  } else if (address?.startsWith(READER_ADDRESS)) {
+    event.preventDefault();
+    goTo(address);
+    openReader(address);
+    notePlace();
+  } else if (address) {
+    event.preventDefault();
+    goTo(address);
+    revealPart(document.querySelector(address));
+    notePlace();
   }
+}
+
+// Scroll to a part of the page, and let the next press of Tab start from there.
+function revealPart(part) {
+  part.scrollIntoView();
+  part.tabIndex = -1;
+  part.focus({ preventScroll: true });
 }
 
 function backToList() {
@@ -171,21 +200,25 @@ function chooseOpeningTopic() {
 }
 
 // These parts stay hidden in a browser that runs no scripts.
-for (const node of document.querySelectorAll(".explorer [hidden]")) node.hidden = false;
+for (const node of document.querySelectorAll(".explorer [hidden], #compare")) node.hidden = false;
 document.addEventListener("click", activate);
 byId("map").addEventListener("keydown", (event) => {
   if (event.key === "Enter" || event.key === " ") activate(event);
 });
 byId("relevance").addEventListener("input", drawWords);
-byId("search").addEventListener("input", arrangeList);
-byId("order").addEventListener("change", arrangeList);
+byId("search").addEventListener("input", followSearch);
+byId("order").addEventListener("change", followOrder);
 byId("previous").addEventListener("click", () => move(-1));
 byId("next").addEventListener("click", () => move(1));
 byId("back").addEventListener("click", backToList);
-addEventListener("hashchange", followAddress);
+addEventListener("popstate", followHistory);
 addEventListener("resize", updateScrollHints);
 if (periods) addEventListener("resize", drawTrend);
 drawMap();
 updateScrollHints();
+if (library) setUpReader();
+if (byId("compare")) setUpComparison();
+setUpKeys();
+setUpPrinting();
 const openingTopic = chooseOpeningTopic();
-followAddress();
+followHistory();

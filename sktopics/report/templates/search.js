@@ -16,9 +16,11 @@ const ENDINGS = [
 // A longer token is no word, and would make those patterns slow.
 const MAX_WORD_LENGTH = 40;
 
-// A match in a topic's name counts for most, then one in its words. Each excerpt counts for 1.
+// A match in a topic's name counts for most, then one in its words. Its texts count for their share
+// of all the texts that hold the term, and each excerpt for less than any of those.
 const NAME_SCORE = 300;
 const WORD_SCORE = 100;
+const EXCERPT_SCORE = 1e-7;
 // The tokens of an excerpt that are shown before and after a match.
 const TOKENS_BEFORE = 1;
 const TOKENS_AFTER = 4;
@@ -52,15 +54,20 @@ function formsOf(token) {
 function findInTopic(topic, matchesTerm) {
   const holdsTerm = (text) => tokens(text).some(matchesTerm) || compounds(text).some(matchesTerm);
   if (topic.named && holdsTerm(topic.name)) return { score: NAME_SCORE, place: "its name" };
+  const inTexts = findInLibrary(matchesTerm);
+  const nHolders = inTexts.byTopic[topic.number];
+  const share = nHolders && nHolders / inTexts.nPieces;
   const rank = topic.words.findIndex(holdsTerm);
   if (rank >= 0) return { score: WORD_SCORE + 1 / (1 + rank), place: `its words: ${topic.words[rank]}` };
+  if (nHolders) return { score: share, place: count(nHolders, data.pieceName) };
+  if (inTexts.outsideSample.has(topic.number)) return { score: EXCERPT_SCORE, place: `${unit}s that are not on this page` };
 
   const excerpts = topic.examples.map(({ id, pieces }) => `${id} ${pieces.join("")}`).filter(holdsTerm);
   if (!excerpts.length) return null;
   const words = tokens(excerpts[0]);
   const first = words.findIndex((word, n) => matchesTerm(word) || matchesTerm(word + (words[n + 1] ?? "")));
   const context = words.slice(Math.max(first - TOKENS_BEFORE, 0), first + 1 + TOKENS_AFTER);
-  return { score: excerpts.length, place: `${count(excerpts.length, "excerpt")}: ${context.join(" ")}` };
+  return { score: EXCERPT_SCORE * excerpts.length, place: `${count(excerpts.length, "excerpt")}: ${context.join(" ")}` };
 }
 
 // Return, for each term of the query, a function that tells whether a token matches it.
@@ -70,7 +77,7 @@ function parseQuery(query) {
   return tokens(withoutPossessives.replace(COMPOUND, asOnThePage)).map(makeMatcher);
 }
 
-const isOnPage = (matchesTerm) => topics.some((topic) => findInTopic(topic, matchesTerm));
+const isOnPage = (matchesTerm) => findInLibrary(matchesTerm).texts.size > 0 || topics.some((topic) => findInTopic(topic, matchesTerm));
 
 function wholeWordMatcher(term) {
   const forms = [...formsOf(term)];
@@ -86,12 +93,12 @@ function makeMatcher(term) {
   return (token) => fold(token).startsWith(folded);
 }
 
-// Return the text as nodes, with a mark around each token that matches a term of the search.
-function highlight(text) {
-  if (!terms.length) return [text];
+// Return the text as nodes, with a mark around each token that matches one of the terms.
+function highlight(text, matchers = terms) {
+  if (!matchers.length) return [text];
   const nodes = [];
   let end = 0;
-  const isFound = (token) => terms.some((matchesTerm) => matchesTerm(token));
+  const isFound = (token) => matchers.some((matchesTerm) => matchesTerm(token));
   const foundCompounds = [...text.matchAll(COMPOUND)].filter((match) => isFound(closeUp(match[0])));
   const foundTokens = [...text.matchAll(TOKEN)].filter((match) => isFound(match[0]));
   for (const match of [...foundCompounds, ...foundTokens].sort((a, b) => a.index - b.index)) {
