@@ -62,8 +62,7 @@ class Snapshot:
         """Return the snapshot as values for JSON, which has null for NaN."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         for name in ("topics", "no_topic"):
-            arrays = values[name]._asdict().items()
-            values[name] = {key: np.where(np.isnan(a), None, a).tolist() for key, a in arrays}
+            values[name] = {key: _as_list(array) for key, array in values[name]._asdict().items()}
         return values
 
     @classmethod
@@ -149,6 +148,10 @@ def says_something(corpus: ModelledCorpus) -> np.ndarray:
 def describe_span(dates: pd.Series | pd.DatetimeIndex) -> str:
     """Return the first and the last of some dates, in words."""
     return f"from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
+
+
+def _as_list(values: np.ndarray) -> list[float | None]:
+    return [None if np.isnan(value) else value for value in values.tolist()]
 
 
 def _count(

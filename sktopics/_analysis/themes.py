@@ -25,7 +25,7 @@ _N_STARTS = 4
 
 
 def find_themes(parts: ModelParts) -> list[list[int]]:
-    """Return each theme's topics, in the order of the dendrogram, so that alike ones are together."""
+    """Return each theme's topics, in the order of the dendrogram, which keeps alike ones close."""
     likeness = topic_likeness(parts)
     order = leaves_list(link_topics(likeness))
     np.fill_diagonal(likeness, 0)

@@ -1,5 +1,6 @@
 """Tabulate a corpus's topics: their words, shares, sizes and coherence."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -50,4 +51,7 @@ def _score_coherence(corpus: ModelledCorpus) -> np.ndarray:
     parts = corpus.parts
     if len(parts.words) < 2:
         return np.full(parts.n_topics, np.nan)
-    return coherence(parts.top_words(N_SCORED_WORDS), corpus.counts, vocabulary=parts.words)
+    with warnings.catch_warnings():
+        # New documents may well lack a top word, which then goes with no other there.
+        warnings.filterwarnings("ignore", ".*absent from the reference texts")
+        return coherence(parts.top_words(N_SCORED_WORDS), corpus.counts, vocabulary=parts.words)

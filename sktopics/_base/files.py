@@ -31,7 +31,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     The new file has the permissions of the one that it replaces.
     """
     target = Path(path)
-    with _scratch_folder(target) as folder:
+    with scratch_folder(target) as folder:
         scratch = folder / target.name
         with _create_and_flush(scratch, target):
             yield scratch
@@ -48,7 +48,7 @@ def atomic_paths(targets: Sequence[Path]) -> Iterator[list[Path]]:
     with ExitStack() as folders:
         scratches = []
         for target in targets:
-            folder = folders.enter_context(_scratch_folder(target))
+            folder = folders.enter_context(scratch_folder(target))
             scratches.append(folder / target.name)
         with ExitStack() as writing:
             for scratch, target in zip(scratches, targets, strict=True):
@@ -58,13 +58,13 @@ def atomic_paths(targets: Sequence[Path]) -> Iterator[list[Path]]:
 
 
 @contextmanager
-def _scratch_folder(target: Path) -> Iterator[Path]:
+def scratch_folder(target: Path, mode: int = 0o777) -> Iterator[Path]:
     """Yield a new hidden folder beside `target`, and then remove it with all that is left in it."""
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {target}: create the folder {target.parent} first.")
     digits = uuid.uuid4().hex[:_RANDOM_DIGITS]
     folder = target.with_name(f".{target.name}.{digits}.part")
-    folder.mkdir()
+    folder.mkdir(mode)
     try:
         yield folder
     finally:

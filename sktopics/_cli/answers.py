@@ -1,5 +1,6 @@
 """What the commands do with the columns of outcomes, weights, clusters, groups and dates."""
 
+import warnings
 from argparse import Namespace
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ from sktopics.datasets import Documents
 
 # A printed line names so many topics.
 _N_NAMED = 5
+
+# The usual tops of scales of ratings.
+_SCALE_TOPS = (3, 4, 5, 6, 7, 10)
 
 
 class Variables(NamedTuple):
@@ -61,6 +65,28 @@ def read_variables(options: Namespace, documents: Documents) -> Variables:
     for column in numbers.values():
         report_missing({str(column.name): column})
     return Variables(outcome, weights, cluster)
+
+
+def find_top_rating(outcome: pd.Series | None) -> int | None:
+    """Return the highest outcome if they seem to be ratings: whole numbers on a short scale."""
+    if outcome is None:
+        return None
+    known = outcome.dropna()
+    is_rating = (known % 1 == 0).all() and known.min() >= 0 and known.max() in _SCALE_TOPS
+    return int(known.max()) if is_rating else None
+
+
+def check_scale(outcome: pd.Series | None, earlier_top: int | None) -> str | None:
+    """Warn if ratings now pass the top of their earlier scale, and return that warning."""
+    if outcome is None or earlier_top is None or not outcome.max() > earlier_top:
+        return None
+    message = (
+        f"“{outcome.name}” went up to {earlier_top} before, and now reaches {outcome.max():g}. If "
+        "its scale changed among these texts, what goes with it is distorted. Put all the texts on "
+        "one scale, or use another column."
+    )
+    warnings.warn(message, stacklevel=1)
+    return message
 
 
 def compare_groups(

@@ -24,6 +24,7 @@ class Findings:
     settings: dict[str, str]  # facts about the fit, for the report
     stability: Any = None
     has_new_classes: bool = False  # whether the model has just learned the labels
+    note: str | None = None  # what every reader should know
     method: str = "auto"  # the kind of share
     earlier: Record = field(default_factory=Record)  # of the results that the model came from
     before: Snapshot | None = None  # of the documents to compare with

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from sktopics._base.spool import Spool
-from sktopics._cli.workbook import Workbook, rows_of
+from sktopics._cli.workbook import MAX_COLUMNS, Workbook, rows_of
+from sktopics._readers import Documents
 from sktopics._readers.column_types import ColumnTypes
-from sktopics.datasets import Documents
 
 # The columns of documents.csv that follow the user's. The last two are a classifier's.
 _OUR_COLUMNS = ("topic", "name", "subjects", "fit", "predicted_label", "probability")
@@ -27,12 +27,49 @@ _TYPED_FORMATS = ("xlsx", "parquet")
 _ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F])_")
 
 
-class InputRows:
-    """The rows of the user's file, which wait on disk in `folder` until `cleanup` is closed."""
+class Layout(NamedTuple):
+    """What the reader found out about a file's columns, without the documents."""
 
-    def __init__(self, folder: Path, cleanup: ExitStack) -> None:
-        self._rows = Spool(folder)
-        cleanup.callback(self._rows.close)
+    columns: Sequence[str]
+    text_columns: Sequence[str]
+    file_format: str | None
+    decimal: str | None
+    date_place: int | None
+    dates: pd.DatetimeIndex | None
+
+    @classmethod
+    def of(cls, documents: Documents, decimal: str | None = None) -> Self:
+        """Return the layout of a file, from any chunk of it and the user's decimal mark."""
+        return cls(
+            columns=documents.columns,
+            text_columns=documents.text_columns,
+            file_format=documents.file_format,
+            decimal=decimal,
+            date_place=documents.places.get("date"),
+            dates=documents.dates,
+        )
+
+
+def check_width(columns: Sequence[str]) -> None:
+    """Refuse, before the long steps, a file with more columns than fit beside ours."""
+    room = MAX_COLUMNS - len(_OUR_COLUMNS)
+    if len(columns) > room:
+        raise ValueError(
+            f"The file has {len(columns):,} columns, and a workbook has room for {room:,}. Save it "
+            "with only those that you need."
+        )
+
+
+def our_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Return those columns of documents.csv that follow the user's in the workbook."""
+    return table[[name for name in _OUR_COLUMNS if name in table]]
+
+
+class InputRows:
+    """The rows of the user's file, which wait beside a `workbook` until `cleanup` is closed."""
+
+    def __init__(self, workbook: Path, cleanup: ExitStack) -> None:
+        self._rows = Spool(workbook, cleanup)
         self._types = ColumnTypes()
 
     def add(self, cells: Sequence[Any]) -> None:
@@ -40,42 +77,44 @@ class InputRows:
         self._rows.append(cells)
         self._types.observe(cells)
 
+    @property
+    def n_bytes(self) -> int:
+        """About the size of the rows."""
+        return self._rows.n_bytes
+
     def write_with(
-        self,
-        results: Iterable[pd.DataFrame],
-        documents: Documents,
-        decimal: str | None,
-        workbook: Workbook,
+        self, tables: Iterable[pd.DataFrame], layout: Layout, workbook: Workbook
     ) -> None:
-        """Write the sheet. `results` is documents.csv in parts, and `documents` any of its chunks."""
-        theirs = self._typed_rows(documents, decimal)
-        for table in results:
-            ours = table[[name for name in _OUR_COLUMNS if name in table]]
-            header = [*documents.columns, *(_unused_name(name, documents.columns) for name in ours)]
+        """Write the sheet. `tables` has `our_columns` for all the rows, in one part or several."""
+        theirs = self._typed_rows(layout)
+        for ours in tables:
+            header = [*layout.columns, *(_unused_name(name, layout.columns) for name in ours)]
             pairs = zip(rows_of(ours, shares=["probability"]), theirs, strict=False)
             workbook.append_rows("documents", header, ([*row, *added] for added, row in pairs))
 
-    def _typed_rows(self, documents: Documents, decimal: str | None) -> Iterator[list[Any]]:
-        """Yield each row at the table's full width, with numbers and dates in place of their text."""
-        names = documents.columns
+    def _typed_rows(self, layout: Layout) -> Iterator[list[Any]]:
+        """Yield each row at the table's full width, with its numbers and dates as such."""
+        names = layout.columns
         converters = {}
-        if documents.file_format not in _TYPED_FORMATS:
-            found = self._types.find_converters(decimal, documents.file_format in _UNTYPED_FORMATS)
-            for place, convert in found.items():
-                if place < len(names) and names[place] not in documents.text_columns:
+        if layout.file_format not in _TYPED_FORMATS:
+            reads_numbers = layout.file_format in _UNTYPED_FORMATS
+            for place, convert in self._types.find_converters(
+                layout.decimal, reads_numbers
+            ).items():
+                if place < len(names) and names[place] not in layout.text_columns:
                     converters[place] = convert
 
         for number, cells in enumerate(self._rows):
             row = [*cells[: len(names)], *[None] * (len(names) - len(cells))]
             for place, convert in converters.items():
                 row[place] = convert(row[place])
-            if documents.file_format == "xlsx":
+            if layout.file_format == "xlsx":
                 row = [_restore_controls(cell) for cell in row]
             # The column of dates has been read already, in whatever spelling it has.
-            if documents.dates is not None:
-                place = documents.places["date"]
-                if isinstance(row[place], str) and pd.notna(date := documents.dates[number]):
-                    row[place] = date
+            if layout.date_place is not None and layout.dates is not None:
+                date = layout.dates[number]
+                if isinstance(row[layout.date_place], str) and pd.notna(date):
+                    row[layout.date_place] = date
             yield row
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import sktopics
-from sktopics._cli.input_rows import InputRows
+from sktopics._cli.input_rows import InputRows, check_width
 from sktopics._cli.output import EXCERPT_LENGTH, say
 from sktopics._estimators.registry import model_class
 from sktopics._estimators.wrappers import split_model
@@ -100,7 +100,7 @@ def _is_table_of_results(path: Path, documents: Documents, options: Namespace) -
 
 def read_inputs(options: Namespace) -> Inputs:
     """Read the file of `fit`, `edit` or `report`, with any other columns that the options name."""
-    rows = InputRows(options.out, options.cleanup)
+    rows = InputRows(options.out / "results.xlsx", options.cleanup)
     documents = read_all(
         options.file,
         options,
@@ -114,6 +114,7 @@ def read_inputs(options: Namespace) -> Inputs:
         decimal=options.decimal,
         on_row=rows.add,
     )
+    check_width(documents.columns)
     return Inputs(documents, rows)
 
 

@@ -51,7 +51,7 @@ class _Row:
 
 
 def name_tables(options: Namespace, model_path: Path) -> list[Path]:
-    """Return the path in `--names`, or else those of the tables that were written with the model."""
+    """Return the path in `--names`, or else those of the tables written with the model."""
     if options.names:
         return [options.names]
     folder = results_folder(model_path)

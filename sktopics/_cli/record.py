@@ -1,4 +1,4 @@
-"""`run.json`: how a folder of results was made, and the figures that later ones are compared with."""
+"""`run.json`: how some results were made, and the figures that later ones are compared with."""
 
 import html
 import json
@@ -36,6 +36,8 @@ class Record:
         The facts about the fit that the model does not hold, such as the encoder's name.
     method : str
         The kind of share in the results.
+    top_rating : int or None
+        The highest outcome, if the outcomes seem to be ratings on a scale.
     topics : list of int or None
         As from `identify_topics`, for the model that the `snapshot` is of.
     snapshot : Snapshot or None
@@ -48,6 +50,7 @@ class Record:
     text_columns: list[str] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
     method: str = "auto"
+    top_rating: int | None = None
     topics: list[int] | None = None
     snapshot: Snapshot | None = None
     folder: Path | None = None

@@ -1,4 +1,4 @@
-"""`sktopics report`: apply a saved model to new documents, and compare them with the earlier ones."""
+"""`sktopics report`: apply a saved model to new documents, and compare them with earlier ones."""
 
 import warnings
 from argparse import Namespace
@@ -10,7 +10,7 @@ import numpy as np
 from sktopics._analysis.corpus import read_corpus
 from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.snapshots import Snapshot, snapshot_of_proportions
-from sktopics._cli.answers import read_variables
+from sktopics._cli.answers import check_scale, read_variables
 from sktopics._cli.findings import Findings
 from sktopics._cli.inputs import load_text_model, model_path
 from sktopics._cli.names import name_tables, with_typed_names
@@ -41,12 +41,16 @@ def run(options: Namespace) -> None:
     model = with_typed_names(model, typed_names, options)
     inputs = read_as_before(options, record, remembered)
     variables = read_variables(options, inputs.documents)
+    is_same_outcome = options.outcome_column == record.options.get("outcome_column")
+    note = check_scale(variables.outcome, record.top_rating) if is_same_outcome else None
 
     corpus = read_corpus(model, inputs.documents.texts)
     corpus = corpus.sampled_with(variables.cluster, variables.weights)
     findings = Findings(model, corpus, inputs, None, variables.outcome, record.settings)
     method = corpus.choose_count("auto")
-    write_results(options, replace(findings, method=method, earlier=record, before=before))
+    write_results(
+        options, replace(findings, note=note, method=method, earlier=record, before=before)
+    )
 
 
 def _find_snapshot(record: Record, parts: ModelParts, options: Namespace) -> Snapshot | None:

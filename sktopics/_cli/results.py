@@ -16,7 +16,7 @@ import sktopics
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.snapshots import describe_span, take_snapshot
-from sktopics._base.files import atomic_paths
+from sktopics._base.files import atomic_paths, scratch_folder
 from sktopics._cli import answers
 from sktopics._cli.claims import claim_outputs
 from sktopics._cli.findings import Findings
@@ -32,8 +32,9 @@ from sktopics._cli.output import (
 )
 from sktopics._cli.record import RECORD_FILE, Record, identify_topics
 from sktopics._cli.remembered import options_to_remember
-from sktopics._cli.sheets import write_workbook
+from sktopics._cli.sheets import documents_step, further_steps
 from sktopics._cli.tables import tabulate_rows, tabulate_sentences
+from sktopics._cli.workbook_process import workbook_steps
 from sktopics.inspection import topic_table
 from sktopics.report import TopicReport
 
@@ -75,25 +76,39 @@ def write_results(options: Namespace, findings: Findings) -> None:
     """Write all the files or none, and print the topics and the answers."""
     say(options, "Writing the results.")
     findings = replace(findings, method=findings.corpus.choose_method(findings.method))
-    report = _make_report(options, findings)
-    tables = _make_tables(options, findings, report)
-    further = [name for name in _FURTHER_TABLES if Path(name).stem in tables]
-
-    names = [*_RESULTS, *further]
-    with atomic_paths([options.out / name for name in names]) as scratches:
-        files = dict(zip(names, scratches, strict=True))
-        sktopics.save(findings.model, files["model.sktopics"])
-        for name in ("topics.csv", "documents.csv", *further):
-            with open_csv(files[name]) as file:
-                write_csv(tables[Path(name).stem], file)
-        report.write_html(files["report.html"])
-        write_workbook(files["results.xlsx"], options, findings, tables, report)
-        _make_record(options, findings).write(files[RECORD_FILE])
+    with scratch_folder(options.out / "results.xlsx", mode=0o700) as folder:
+        tables = _write_files(options, findings, folder)
+        further = [name for name in _FURTHER_TABLES if Path(name).stem in tables]
+        names = [*_RESULTS, *further]
+        with atomic_paths([options.out / name for name in names]) as scratches:
+            for name, scratch in zip(names, scratches, strict=True):
+                (folder / name).replace(scratch)
     for name in _FURTHER_TABLES.keys() - further:
         _remove_earlier_table(options, name)
 
     _print_answers(options, findings, tables)
     say(options, f"Wrote {', '.join(names)}. Open {options.out / 'report.html'} in a browser.")
+
+
+def _write_files(options: Namespace, findings: Findings, folder: Path) -> dict[str, pd.DataFrame]:
+    """Write the results into a scratch folder, and return their tables."""
+    documents, rows = findings.inputs
+    with workbook_steps(folder / "results.xlsx", rows.n_bytes) as add_step:
+        by_row = tabulate_rows(findings.model, findings.corpus, documents, findings.labels)
+        add_step(documents_step(options, findings, by_row))
+        report = _make_report(options, findings)
+        tables = {"documents": by_row, **_make_tables(options, findings, report)}
+        for step in (*further_steps(findings, tables, report), None):
+            add_step(step)
+
+        sktopics.save(findings.model, folder / "model.sktopics")
+        for name in ("topics.csv", "documents.csv", *_FURTHER_TABLES):
+            if Path(name).stem in tables:
+                with open_csv(folder / name) as file:
+                    write_csv(tables[Path(name).stem], file)
+        report.write_html(folder / "report.html")
+        _make_record(options, findings).write(folder / RECORD_FILE)
+    return tables
 
 
 def _make_report(options: Namespace, findings: Findings) -> TopicReport:
@@ -111,6 +126,7 @@ def _make_report(options: Namespace, findings: Findings) -> TopicReport:
         stability=findings.stability,
         method=findings.method,
         settings=facts | findings.settings,
+        note=findings.note,
         before=findings.before,
         how_to_add=partial(_command_that_adds, options),
         **report_options(options),
@@ -120,7 +136,7 @@ def _make_report(options: Namespace, findings: Findings) -> TopicReport:
 def _make_tables(
     options: Namespace, findings: Findings, report: TopicReport
 ) -> dict[str, pd.DataFrame]:
-    """Return the tables that this run has, by the names of their files or sheets."""
+    """Return this run's tables but that of the documents, by the names of their files or sheets."""
     corpus = findings.corpus
     documents = findings.inputs.documents
     topics = topic_table(
@@ -129,11 +145,7 @@ def _make_tables(
     if "name" in topics:  # It follows the figures, and is blank where there is none.
         topics = topics.drop(columns="name").assign(name=corpus.parts.names)
         topics["share_of"] = topics.pop("share_of")
-    tables = {
-        "topics": topics.reset_index(),
-        "documents": tabulate_rows(findings.model, corpus, documents, findings.labels),
-        **report.tables,
-    }
+    tables = {"topics": topics.reset_index(), **report.tables}
     if corpus.is_by_sentence:
         tables["sentences"] = tabulate_sentences(corpus, documents)
     if documents.groups is not None:
@@ -156,6 +168,7 @@ def _make_record(options: Namespace, findings: Findings) -> Record:
         text_columns=list(documents.text_columns),
         settings={name: fact for name, fact in findings.settings.items() if name in _KEPT_FACTS},
         method=findings.method,
+        top_rating=answers.find_top_rating(findings.outcome),
         topics=identify_topics(corpus.parts),
         snapshot=replace(snapshot, source=source, span=span),
     )

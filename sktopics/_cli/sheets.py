@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -12,7 +13,8 @@ from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.names import label_rows
 from sktopics._analysis.prevalence import one_group, tabulate_prevalence
 from sktopics._cli.findings import Findings
-from sktopics._cli.workbook import open_workbook
+from sktopics._cli.input_rows import Layout, our_columns
+from sktopics._cli.workbook_process import Step
 from sktopics.report import TopicReport
 
 # The sheet `groups` has the largest so many. A column with more is hardly one of groups.
@@ -71,7 +73,7 @@ _SHEETS = {
         f"mention the topic. It shows what goes together, and not why. {_Q_VALUE}",
         ("share",),
     ),
-    "sentences": _Sheet("Every sentence with its topic, and the id of its text."),
+    "sentences": _Sheet("Every sentence with its topic, and the id and the row of its text."),
 }
 
 # So many of a new subject's rows are listed.
@@ -80,23 +82,23 @@ _N_LISTED_ROWS = 20
 _FIRST_ROW = 2
 
 
-def write_workbook(
-    path: Path,
-    options: Namespace,
-    findings: Findings,
-    tables: dict[str, pd.DataFrame],
-    report: TopicReport,
-) -> None:
-    """Write the workbook. `tables` has those of the CSV files and of the report."""
+def documents_step(options: Namespace, findings: Findings, table: pd.DataFrame) -> Step:
+    """Return the step that writes the sheet `documents`. `table` is that of documents.csv."""
+    documents, rows = findings.inputs
+    return partial(rows.write_with, [our_columns(table)], Layout.of(documents, options.decimal))
+
+
+def further_steps(
+    findings: Findings, tables: dict[str, pd.DataFrame], report: TopicReport
+) -> Iterator[Step]:
+    """Yield a step for each other sheet. `tables` has those of the CSV files and of the report."""
     sheets = tables | _make_own_tables(findings, tables)
     titles = [title for title in _SHEETS if title in sheets and not sheets[title].empty]
-    documents, rows = findings.inputs
-    with open_workbook(path) as workbook:
-        rows.write_with([tables["documents"]], documents, options.decimal, workbook)
-        for title in titles:
-            table = sheets[title]
-            workbook.append(title, _with_name_beside_topic(table, title), _SHEETS[title].shares)
-        workbook.append_rows("methods", ["about", "text"], _describe(titles, report))
+    for title in titles:
+        table = _with_name_beside_topic(sheets[title], title)
+        yield methodcaller("append", title, table, _SHEETS[title].shares)
+    notes = list(_describe(titles, report, findings.note))
+    yield methodcaller("append_rows", "methods", ["about", "text"], notes)
 
 
 def _make_own_tables(findings: Findings, tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
@@ -116,6 +118,13 @@ def _make_own_tables(findings: Findings, tables: dict[str, pd.DataFrame]) -> dic
     if documents.dates is not None and documents.dates.notna().any():
         starts, _ = to_periods(pd.Series(documents.dates))
         own["periods"] = _tabulate_shares(findings, starts).rename(columns={"group": "period"})
+    if "effects" in tables:
+        effects = tables["effects"].rename(columns={"term": "group"})
+        own["effects"] = effects.assign(group=effects["group"].str.slice(len("group[T."), -1))
+    if "sentences" in tables:
+        assert corpus.sources is not None
+        own["sentences"] = tables["sentences"].copy()
+        own["sentences"].insert(1, "row", corpus.sources[own["sentences"].index] + _FIRST_ROW)
     if "new subjects" in tables:
         subjects = tables["new subjects"].copy()
         subjects["rows"] = [_list_rows(positions) for positions in subjects.pop("positions")]
@@ -149,9 +158,9 @@ def _with_name_beside_topic(table: pd.DataFrame, title: str) -> pd.DataFrame:
     return table[[*others[:place], "name", *others[place:]]]
 
 
-def _describe(titles: list[str], report: TopicReport) -> Iterator[list[str]]:
-    """Yield the rows of the sheet `methods`: the findings, each sheet's meaning, and the methods."""
-    for sentence in report.summary:
+def _describe(titles: list[str], report: TopicReport, note: str | None) -> Iterator[list[str]]:
+    """Yield the rows of the sheet `methods`: the findings, each sheet's meaning, and the method."""
+    for sentence in [*report.summary, *filter(None, [note])]:
         yield ["In short", sentence]
     yield ["Sheet: documents", _DOCUMENTS_MEANING]
     for title in titles:

@@ -4,7 +4,7 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from sktopics._cli.formats import (
     is_workbook,
     table_writer,
 )
-from sktopics._cli.input_rows import InputRows
+from sktopics._cli.input_rows import InputRows, Layout, check_width, our_columns
 from sktopics._cli.inputs import (
     describe_skipped,
     describe_source,
@@ -48,16 +48,16 @@ def run(options: Namespace) -> None:
     model = with_typed_names(load_text_model(path), typed_names, options)
     rows = None
     if options.out and is_workbook(options.out):
-        rows = InputRows(options.out.absolute().parent, options.cleanup)
-    chunks = iter_documents(
-        options.file, options.chunk_size, on_row=rows and rows.add, **reading_options(options)
-    )
+        rows = InputRows(options.out, options.cleanup)
+    reading = reading_options(options) | {"on_row": None if rows is None else rows.add}
+    chunks = iter_documents(options.file, options.chunk_size, **reading)
     with closing(chunks):
         first = next(chunks)
         refuse_own_results(options.file, first, options)
         say(options, f"Labelling {options.file} ({describe_source(first)}).")
         writer = table_writer(options.out, "documents")
         if rows is not None:
+            check_width(first.columns)
             writer = _workbook_writer(options.out, rows, first)
         with writer as write:
             n_rows, n_without_topic = _label(model, chain([first], chunks), write, options)
@@ -79,10 +79,11 @@ def _workbook_writer(path: Path, rows: InputRows, first: Documents) -> Iterator[
 
     Only then is it known which of the user's columns hold numbers.
     """
-    with closing(Spool(path.absolute().parent)) as tables:
-        yield tables.append
+    with ExitStack() as cleanup:
+        tables = Spool(path, cleanup)
+        yield lambda table: tables.append(our_columns(table))
         with atomic_paths([path]) as (scratch,), open_workbook(scratch) as workbook:
-            rows.write_with(tables, first, None, workbook)
+            rows.write_with(tables, Layout.of(first), workbook)
 
 
 def _label(

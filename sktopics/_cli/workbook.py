@@ -18,7 +18,7 @@ from sktopics._cli.workbook_cells import Number, as_cell, split_to_fit
 
 # Excel's limits.
 _MAX_ROWS = 1_048_576
-_MAX_COLUMNS = 16_384
+MAX_COLUMNS = 16_384
 
 # The table that takes the ends of texts that are too long for their cells.
 _LONG_CELLS = "long cells"
@@ -122,11 +122,6 @@ class Workbook:
 
     def _start_sheet(self, name: str, header: Sequence[str]) -> None:
         """Add a sheet with a header to a table. Those after the first are "name 2" and so on."""
-        if len(header) > _MAX_COLUMNS:
-            raise ValueError(
-                f"The table has {len(header):,} columns, and a workbook holds {_MAX_COLUMNS:,}. "
-                "Remove some from the file."
-            )
         sheets = self._sheets.setdefault(name, [])
         title = name
         if sheets:

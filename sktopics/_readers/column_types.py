@@ -41,7 +41,7 @@ class WrittenNumber(NamedTuple):
 
 
 def _number_pattern(mark: str, group_mark: str) -> re.Pattern[str]:
-    """Return the form of a plain number. A leading zero or plus sign makes an id or a telephone's."""
+    """Return the form of a plain number. With a leading zero or plus sign, it is an id."""
     return re.compile(
         rf"(?P<whole>-?(?:0|[1-9][0-9]{{0,{MAX_EXACT_DIGITS - 1}}}"
         rf"|[1-9][0-9]{{0,2}}(?:[{group_mark}][0-9]{{3}}){{1,4}}))"

@@ -5,6 +5,7 @@ does.
 """
 
 import re
+from collections.abc import Callable
 
 from sktopics._words.scripts import UNSPACED_CHARACTER
 
@@ -20,6 +21,9 @@ _LEAST_LABELLED_DIGITS = 6
 # A label is looked for in this many characters before a number.
 _LABEL_CHARACTERS = 40
 
+# Around a sign of a detail, so many characters are read, and the rest of the words that they cut.
+_MARGIN = _LABEL_CHARACTERS
+
 # What has the shape of an IBAN but fewer digits is some other code.
 _LEAST_IBAN_DIGITS = 12
 
@@ -29,7 +33,7 @@ _MOST_DIGITS_BESIDE_YEARS = 4
 # E-mail addresses
 
 # In a script without spaces, the sentence around an address must not pass for a part of it.
-_LETTER = rf"(?:(?!{UNSPACED_CHARACTER})\w)"
+_LETTER = rf"[^\W{UNSPACED_CHARACTER[1:-1]}]"
 _MAILBOX_CHARACTER = rf"(?:{_LETTER}|[.+'&=-])"
 _MAILBOX = rf"(?<!{_MAILBOX_CHARACTER}){_MAILBOX_CHARACTER}+"
 _HOST_PART = rf"(?:{_LETTER}|-){{1,63}}"
@@ -37,8 +41,8 @@ _HOST_ENDING = rf"(?!\d){_LETTER}{{2,24}}"
 _AT_IN_BRACKETS = r" ?[\[(]at[\])] ?"
 _DOT_IN_BRACKETS = r" ?[\[(]dot[\])] ?"
 _AT_SIGN = rf"(?:[@\uff20] ?|%40|&#64;| @ |{_AT_IN_BRACKETS})"  # also as in a link or in HTML
-_SPELLED_AT = f"(?: at |{_AT_IN_BRACKETS})"
-_SPELLED_DOT = f"(?: dot |{_DOT_IN_BRACKETS})"
+_SPELLED_AT = rf"(?:\sat\s|{_AT_IN_BRACKETS})"
+_SPELLED_DOT = rf"(?:\sdot\s|{_DOT_IN_BRACKETS})"
 _ADDRESS = re.compile(
     rf"{_MAILBOX}(?:"
     rf"{_AT_SIGN}(?:{_HOST_PART}\.){{1,8}}{_HOST_ENDING}"  # ann@example.org
@@ -47,12 +51,18 @@ _ADDRESS = re.compile(
     r")"
 )
 
+# Every address holds one of these signs.
+_SIGN_OF_ADDRESS = re.compile(r"@|\uff20|%40|&#64;|at[\])]|dot[\s\])]")
+
 # Numbers that may be personal
 
+# Every such number lies in a stretch with at least so many digits, none far from the next.
+_DENSE_DIGITS = re.compile(rf"\d(?:\D{{0,9}}+\d){{{_LEAST_LABELLED_DIGITS - 1},}}")
+
 _IBAN = re.compile(
-    r"(?<![A-Z\d])[A-Z]{2}\d\d[ -]?[A-Z\d]{4}"  # the country, the check digits and the bank
-    r"(?:[ -]?(?=[A-Z]{0,3}\d)[A-Z\d]{4}){1,7}"  # groups of four, each with a digit
-    r"(?:[ -]?(?=[A-Z]{0,2}\d)[A-Z\d]{1,3})?(?![A-Z\d])",  # perhaps a shorter group
+    r"(?<![A-Z\d])[A-Z]{2}\d\d[\s-]?[A-Z\d]{4}"  # the country, the check digits and the bank
+    r"(?:[\s-]?(?=[A-Z]{0,3}\d)[A-Z\d]{4}){1,7}"  # groups of four, each with a digit
+    r"(?:[\s-]?(?=[A-Z]{0,2}\d)[A-Z\d]{1,3})?(?![A-Z\d])",  # perhaps a shorter group
     re.IGNORECASE,
 )
 
@@ -65,7 +75,7 @@ _GAP = (
     r"|[._\u00b7\u200b\u30fb]"  # a dot, an underscore or a zero-width space
     r"|\s{0,2}\("  # the bracket before an area code
     rf"|\)[{_DASHES}.]?\s{{0,2}}"  # the bracket after it
-    r"|\s{1,2})"
+    r"|\s[\s>|]{0,7})"  # spaces, or a line's end with any quoting marks of e-mail
 )
 _DIGIT_GROUPS = re.compile(
     r"(?:\(?\+ ?)?"  # the plus before a country's code
@@ -118,7 +128,8 @@ _MARKED_FIGURES = (
     r"\d{1,3}(?:,\d{3}){1,5}(?:\.\d{1,9})?",  # thousands, with commas
     r"(?<!\d\.)(?:[1-9]?\d\.\d{1,20}|[1-9]\d{0,11}\.\d\d?)(?!\.\d)",  # a decimal fraction
 )
-_MARKED_FIGURE = re.compile(rf"(?<![\d+])(?:{'|'.join(_MARKED_FIGURES)})(?!\d)")
+# Few characters can start one, and a look at the first spares trying them all.
+_MARKED_FIGURE = re.compile(rf"(?=\d|{_CURRENCY})(?<![\d+])(?:{'|'.join(_MARKED_FIGURES)})(?!\d)")
 
 # These are ordinary figures only if they are a whole run of digit groups.
 _PLAIN_FIGURES = (
@@ -139,7 +150,39 @@ def mask_details(text: str) -> str:
     Dates, times, years, prices and other ordinary figures stay. Mask a text before cutting it,
     since a part of a number is not recognised.
     """
-    text = _ADDRESS.sub(MASKED_ADDRESS, text)
+    text = _mask_near(text, _SIGN_OF_ADDRESS, _mask_addresses)
+    return _mask_near(text, _DENSE_DIGITS, _mask_figures)
+
+
+def _mask_near(text: str, sign: re.Pattern[str], mask: Callable[[str], str]) -> str:
+    """Apply `mask` to the surroundings of each match of `sign`, and to nothing else.
+
+    The patterns are slow, and most of a text is far from anything that they could find.
+    """
+    stretches: list[list[int]] = []
+    for match in sign.finditer(text):
+        end = stretches[-1][1] if stretches else 0
+        start = max(match.start() - _MARGIN, 0)
+        # A stretch is not cut inside a word, which may be a long address.
+        start = max(text.rfind(" ", end, start), 0)
+        if not stretches or start > end:
+            stretches.append([start, end])
+        if match.end() + _MARGIN > end:
+            space = text.find(" ", match.end() + _MARGIN)
+            stretches[-1][1] = space if space >= 0 else len(text)
+    pieces = []
+    position = 0
+    for start, end in stretches:
+        pieces += [text[position:start], mask(text[start:end])]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _mask_addresses(text: str) -> str:
+    return _ADDRESS.sub(MASKED_ADDRESS, text)
+
+
+def _mask_figures(text: str) -> str:
     text = _IBAN.sub(_mask_iban, text)
 
     # Numbers are sought only between the marked figures, so that none takes in a date beside it.

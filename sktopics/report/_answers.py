@@ -98,7 +98,7 @@ def describe_rows(
     return rows
 
 
-def part_by_clarity(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+def part_by_clarity(rows: list[dict[str, Any]]) -> dict[str, Any]:
     """Return the rows as `clear_rows` and `unclear_rows`, and in short `by_topic`."""
     return {
         "by_topic": {row["topic"]: {key: row[key] for key in _FOR_ORDER} for row in rows},

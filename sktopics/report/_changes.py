@@ -40,7 +40,7 @@ def describe_news(
     subjects: pd.DataFrame,
     how_to_add: Callable[[int], str],
 ) -> dict[str, Any] | None:
-    """Return the figures of what fits no topic, with its subjects, or None if there are no texts."""
+    """Return the figures of what fits no topic, with its subjects, or None if a side is blank."""
     if no_topic[["before", "after"]].isna().any(axis=None):
         return None
     return {

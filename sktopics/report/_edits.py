@@ -13,7 +13,7 @@ _LABEL_LENGTH = 240
 
 
 class Edit(NamedTuple):
-    """One change: its `verb`, such as "Merged", `what` it was done to, and the topics it is `now`."""
+    """A change: its `verb`, such as "Merged", `what` it changed, and the topics that are `now`."""
 
     verb: str
     what: str

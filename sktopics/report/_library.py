@@ -140,7 +140,7 @@ def _describe_facts(
     sources: np.ndarray,
     facts: Facts,
 ) -> dict[str, Any]:
-    """Return the facts of these rows of `units`, whose texts are `sources`. Unknown ones are None."""
+    """Return the facts of these rows of `units`, whose texts are `sources`. Any may be None."""
     described: dict[str, Any] = dict.fromkeys(
         ["groups", "groupLabels", "periods", "dates", "outcomes", "newSubjects"]
     )

@@ -16,10 +16,8 @@ _SEVERAL_DIGITS = re.compile(r"\d{3}")
 # To find out, so many of the documents that hold it are read.
 _N_CHECKED_DOCUMENTS = 5
 
-# Spaces in a row, or a line's end inside a sentence, with any quoting marks of e-mail after it.
-_GAP = re.compile(r"[^\S\n]*\n(?!\n)(?<!\n\n)[ \t>|]*|[^\S\n]+")
-# Without any of these, a text hides no detail: a digit or an @, and then a tag, an entity or a gap.
-_BROKEN_DETAIL = re.compile(r"[\d@](?:[-.]? ?[<\[&\n]|\s{3})|>@|&#|&commat;|\b(?:at|dot)\n")
+# A tag or an entity of HTML, or a forum's closing tag.
+_MARKUP = re.compile(r"<[a-zA-Z/][^<>@]*+>|&#?\w++;|\[/")
 
 
 class Masks:
@@ -41,13 +39,13 @@ class Masks:
     def mask_as_written(self, text: str) -> str:
         """Return a whole text, masked, with its lines and any markup.
 
-        Tags, entities or wide gaps may break up a detail. The text is then shown without those.
+        Tags or entities may break up a detail. The text is then shown without those.
         """
         masked = self.mask_text(text)
-        if not (self._is_on and _BROKEN_DETAIL.search(text)):
+        if not (self._is_on and _MARKUP.search(text)):
             return masked
-        plain = self.mask_text(_close_gaps(text))
-        return masked if plain == _close_gaps(masked) else plain
+        plain = self.mask_text(strip_markup(text))
+        return masked if plain == strip_markup(masked) else plain
 
     def mask_labels(self, values: Iterable[Any]) -> list[str]:
         """Return ids or groups as masked text. Those that would then look the same are numbered."""
@@ -83,7 +81,3 @@ class Masks:
         word = word.lower()
         holders = [text for text in texts if word in text]
         return bool(holders) and not any(word in mask_details(text) for text in holders)
-
-
-def _close_gaps(text: str) -> str:
-    return _GAP.sub(" ", strip_markup(text))

@@ -29,7 +29,8 @@ _PAPERS = {
     "structure models with categorical variables: one-step versus three-step estimators. Political "
     "Analysis, 12(1), 3-27.",
     "Newcombe 1998": "Newcombe, R. G. (1998). Interval estimation for the difference between "
-    "independent proportions: comparison of eleven methods. Statistics in Medicine, 17(8), 873-890.",
+    "independent proportions: comparison of eleven methods. Statistics in Medicine, 17(8), "
+    "873-890.",
     "Pedregosa et al. 2011": "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in "
     "Python. Journal of Machine Learning Research, 12, 2825-2830.",
     "Saerens et al. 2002": "Saerens, M., Latinne, P. and Decaestecker, C. (2002). Adjusting the "

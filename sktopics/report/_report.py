@@ -50,8 +50,8 @@ class TopicReport:
     """An HTML page that explains a fitted topic model to someone who has never seen it.
 
     The page holds its own styles, scripts and data, and makes no request. In a notebook it shows
-    as the cell's output. It opens with a few plain sentences, and each figure leads to the documents
-    behind it.
+    as the cell's output. It opens with a few plain sentences, and each figure leads to the
+    documents behind it.
 
     For a model of sentences, the page gives the share of the texts that mention each topic, quotes
     sentences within their texts, and lists the topics that come up together. For a model of
@@ -73,8 +73,8 @@ class TopicReport:
     dates : sequence of datetime, date, datetime64 or ISO 8601 text, default=None
         Each document's date, for shares over time and :func:`~sktopics.inspection.trends`.
     n_documents : int, default=6
-        The number of typical documents quoted for each topic, and of those that fit none. With 0 the
-        page holds no document at all.
+        The number of typical documents quoted for each topic, and of those that fit none. With 0
+        the page holds no document at all.
     max_texts : int, default=25_000
         The page holds up to so many documents whole, for its reader and its search, and up to ten
         million characters, or 400 for each of a larger number. Beyond that it holds a random

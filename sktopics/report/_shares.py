@@ -52,7 +52,7 @@ class Grouping:
     labels: list[str]
 
     def select(self, texts: np.ndarray) -> tuple[list[int], list[str]]:
-        """Return these texts' codes and the labels, less any smaller group that has none of them."""
+        """Return these texts' codes and the labels, less any smaller group that has none."""
         codes = self.codes[texts]
         kept = np.union1d(np.arange(len(self.shares["labels"])), codes[codes >= 0])
         codes = np.where(codes >= 0, np.searchsorted(kept, codes), -1)

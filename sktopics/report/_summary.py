@@ -36,7 +36,9 @@ def write_summary(page: Mapping[str, Any]) -> list[Point]:
         points["What is new"] = writer.describe_news()
     points["The largest subjects"] = writer.describe_largest()
     if page["trends"]:
-        points["What is rising"] = writer.describe_trends()
+        points["Within these texts" if page["changes"] else "What is rising"] = (
+            writer.describe_trends()
+        )
     if page["drivers"]:
         points[f"What goes with {page['drivers']['outcome']}"] = writer.describe_drivers()
     return [Point(heading, _trim(list(parts))) for heading, parts in points.items()]
@@ -146,7 +148,7 @@ class _Writer:
         counts_rest: bool = True,
         query: str = "",
     ) -> Iterator[Part]:
-        """Yield a sentence that names the first topics, each with a figure that leads to its texts."""
+        """Yield a sentence on the first topics, each with a figure that leads to its texts."""
         named = figures[:_N_NAMED]
         n_more = len(figures) - len(named) if counts_rest else 0
         yield Part(f"{opening} ")

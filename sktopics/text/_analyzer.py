@@ -94,7 +94,9 @@ class TextAnalyzer(BaseEstimator):
 
     def __call__(self, text: str) -> list[str]:
         """Return the terms of `text`, in order."""
-        words = self._finder()(self.clean(text))
+        return self._terms_of(self._finder()(self.clean(text)))
+
+    def _terms_of(self, words: list[Word]) -> list[str]:
         if hasattr(self, "spellings_"):
             return _respell(words, self.spellings_)
         return list(chain.from_iterable(filter(None, map(_TERMS, words))))
@@ -116,8 +118,9 @@ class TextAnalyzer(BaseEstimator):
 
     def forms_of(self, token: str) -> set[str]:
         """Return the forms of one word. Two words are the same term if they share a form."""
-        forms = {token.lower(), *self(token)}
-        for word in self._finder()(token):
+        words = self._finder()(token)
+        forms = {token.lower(), *self._terms_of(words)}
+        for word in words:
             forms |= {word.written, word.key, strip_accents(word.written)}
         return forms - {""}
 

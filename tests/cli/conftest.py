@@ -2,7 +2,14 @@ import pytest
 
 from sktopics._cli import main
 
-RESULTS = ["documents.csv", "model.sktopics", "report.html", "topics.csv"]
+RESULTS = [
+    "documents.csv",
+    "model.sktopics",
+    "report.html",
+    "results.xlsx",
+    "run.json",
+    "topics.csv",
+]
 QUICK = ["--epochs", "2", "--topics", "1"]
 # The commands print warnings as lines, which they cannot do if warnings are errors.
 shows_warnings = pytest.mark.filterwarnings("default::UserWarning")

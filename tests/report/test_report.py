@@ -141,7 +141,6 @@ def test_the_page_says_what_its_shares_and_intervals_are():
     assert_allclose(np.transpose(data_of(other)["groups"]["high"]).ravel(), expected, atol=1e-4)
 
 
-@pytest.mark.filterwarnings("ignore:.*absent from the reference texts")
 def test_an_excerpt_is_the_passage_on_the_topic_and_no_signature():
     filler, signature = "Nothing here. " * 700, "Ann, ship sail mast deck port crew club"
     texts = [
