@@ -42,6 +42,8 @@ _REMEMBERED = (
 )
 # `report` learns no labels, but passes these on for a later `edit`.
 _FOR_LABELS = ("label_column", "unlabelled")
+# The columns beside the text in a file of plain text, or in a folder.
+_NO_TEXT_COLUMNS = {"id", "folder"}
 
 
 def options_to_remember(options: Namespace, earlier: Record) -> dict[str, Any]:
@@ -85,20 +87,37 @@ def read_as_before(options: Namespace, record: Record, remembered: set[str]) -> 
         try:
             inputs = read_inputs(options)
         except ValueError as error:
-            lacking = error.name if isinstance(error, MissingColumnError) else None
-            if is_text_guessed and lacking in (options.text_column or ()):
-                options.text_column = None
-            elif not (lacking and _go_without(lacking, options, remembered)):
-                if remembered:
-                    error.add_note(
-                        f"These options were taken from {record.folder}: "
-                        f'{_as_flags(options, remembered)}. Give any of them again, or "" for none.'
-                    )
-                raise
-        else:
-            if is_text_guessed:
-                options.text_column = None
-            return inputs
+            if isinstance(error, MissingColumnError):
+                if _guess_text(error, options, remembered, is_text_guessed):
+                    is_text_guessed = True
+                    continue
+                if _go_without(error.name, options, remembered):
+                    continue
+            if remembered:
+                error.add_note(
+                    f"These options were taken from {record.folder}: "
+                    f'{_as_flags(options, remembered)}. Give any again, or "" for no such column.'
+                )
+            raise
+        if is_text_guessed:
+            options.text_column = None
+        return inputs
+
+
+def _guess_text(
+    error: MissingColumnError, options: Namespace, remembered: set[str], was_guessed: bool
+) -> bool:
+    """Leave the text's column to the reader if it lacks the earlier one, and say whether it does.
+
+    A column that the user chose stays, unless the file has only one to choose from.
+    """
+    has_one_choice = len(set(error.columns) - _NO_TEXT_COLUMNS) == 1
+    may_guess = was_guessed or ("text_column" in remembered and has_one_choice)
+    if not may_guess or error.name not in (options.text_column or ()):
+        return False
+    options.text_column = None
+    remembered.discard("text_column")
+    return True
 
 
 def _go_without(column: str, options: Namespace, remembered: set[str]) -> bool:

@@ -21,9 +21,10 @@ _MAX_NAMED_RATIO = 2
 
 
 class MissingColumnError(ValueError):
-    """The file has no column of the `name` that the caller gave."""
+    """The file has no column of the `name` that the caller gave, but only these `columns`."""
 
     name = ""
+    columns: Sequence[str] = ()
 
 
 def choose_sheet(names: Sequence[str], name: str | None, source: Source, kind: str) -> int:
@@ -57,6 +58,7 @@ def choose_column(columns: Sequence[str], name: str, source: Source) -> int:
         if not found:
             error = MissingColumnError(*error.args)
             error.name = name
+            error.columns = columns
         raise error
     return found[0]
 

@@ -62,7 +62,7 @@ def test_the_next_run_clears_what_a_killed_one_left(run, arguments, tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
 def test_replaced_files_keep_their_mode(run, arguments, tmp_path):
     run(*arguments)
-    modes = dict(zip(RESULTS, (0o600, 0o640, 0o600, 0o664), strict=True))
+    modes = dict(zip(RESULTS, (0o600, 0o640, 0o600, 0o600, 0o660, 0o664), strict=True))
     for name, mode in modes.items():
         (tmp_path / "out" / name).chmod(mode)
     run(*arguments)

@@ -102,8 +102,8 @@ def test_a_table_is_what_its_name_promises(run, source, fitted, tmp_path, name):
     expected = pd.read_csv(fitted / "documents.csv", dtype={"id": str})
     expected = expected.drop(columns=["group", "date"])
     if name.lower().endswith("xlsx"):
-        table = pd.read_excel(out, dtype={"id": str}, engine="openpyxl")
-        expected.loc[3, "excerpt"] = "=cat+dog <script>"
+        table = pd.read_excel(out, dtype={"Key": str}, engine="openpyxl")
+        expected = pd.read_excel(fitted / "results.xlsx", dtype={"Key": str})
     else:
         content = gzip.decompress(out.read_bytes()) if name.endswith("gz") else out.read_bytes()
         separator = "\t" if "tsv" in name else ","
@@ -123,10 +123,11 @@ def test_a_log_gets_a_few_lines_and_any_text_stream_takes_the_results(source, tm
     assert "LSI" in run("evaluate", source, "--topics", 3, "--models", "lsi")
 
 
-@pytest.mark.parametrize("command", ["fit", "edit", "transform", "evaluate"])
+@shows_warnings
+@pytest.mark.parametrize("command", ["fit", "edit", "report", "transform", "evaluate"])
 def test_results_are_not_taken_for_documents(run, source, fitted, tmp_path, command):
-    run("transform", fitted, source, "--out", tmp_path / "labelled.xlsx")
-    model = [fitted] if command in ("edit", "transform") else []
+    pd.read_csv(fitted / "documents.csv").to_excel(tmp_path / "labelled.xlsx", index=False)
+    model = [fitted] if command in ("edit", "report", "transform") else []
     for file, options, cause in [
         (fitted / "documents.csv", [], "only the start of each text"),
         (tmp_path / "labelled.xlsx", ["--text-column", "excerpt"], "only the start of each text"),
@@ -388,5 +389,5 @@ def test_help_imports_nothing_heavy():
 def test_fit_needs_no_extra_and_no_unicode_terminal(tmp_path):
     (tmp_path / "in.txt").write_text("\n".join(["кошка лошадь", "кошка корабль"]), "utf-8")
     options = ["--out", tmp_path, "--language", "none", *QUICK]
-    run_without("matplotlib pyarrow openpyxl", "fit", tmp_path / "in.txt", *options)
+    run_without("matplotlib pyarrow", "fit", tmp_path / "in.txt", *options)
     assert "кошка" in pd.read_csv(tmp_path / "topics.csv")["words"][0]

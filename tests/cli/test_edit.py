@@ -110,7 +110,7 @@ NAMES = ["Café, bar", None, "NA", None, None, "2024"]
 def named_by(table, folder):
     """The names that a table gives the model in the folder, without a whole command."""
     model = sktopics.load(folder / "model.sktopics")
-    return with_typed_names(model, table, Namespace(names=table, quiet=True)).topic_names_
+    return with_typed_names(model, [table], Namespace(names=table, quiet=True)).topic_names_
 
 
 def test_names_typed_into_the_table_are_taken(edit, first, tmp_path):
@@ -125,7 +125,7 @@ def test_the_table_is_read_however_a_spreadsheet_saved_it(original, tmp_path, sa
     path = tmp_path / "topics.csv"
     SAVED[save](pd.read_csv(original / "topics.csv").assign(name=NAMES), path)
     model = sktopics.load(original / "model.sktopics")
-    assert with_typed_names(model, path, Namespace(names=None, quiet=True)).topic_names_ == NAMES
+    assert with_typed_names(model, [path], Namespace(names=None, quiet=True)).topic_names_ == NAMES
 
 
 def test_a_workbook_of_names_and_a_table_of_another_model(edit, first, tmp_path):
@@ -194,7 +194,7 @@ def test_no_name_goes_to_another_topic_whatever_the_edits(first, tmp_path):
         for topic, columns in product(range(6), [("topic", "name"), ("topic", "words", "name")]):
             table = typed(first, tmp_path / "names.csv", {topic: "a"}, columns)
             try:
-                named = with_typed_names(model, table, Namespace(names=table, quiet=True))
+                named = with_typed_names(model, [table], Namespace(names=table, quiet=True))
             except ValueError as error:
                 assert f"'a' for topic {topic}" in str(error)
                 continue

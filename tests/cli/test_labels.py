@@ -126,9 +126,10 @@ def test_what_cannot_be_learned_is_refused(fit, tmp_path, labels, options, messa
 def test_an_edit_learns_the_classes_again(fit, run, tmp_path):
     fit(FEW, *FIT)
     edit = ["edit", tmp_path / "out", tmp_path / "in.csv", "--out"]
-    assert "Add --label-column" in run(*edit, tmp_path / "a", "--merge", "0,1", status=1).err
+    unlabelled = ["--merge", "0,1", "--label-column", ""]
+    assert "Add --label-column" in run(*edit, tmp_path / "a", *unlabelled, status=1).err
     run(*edit, tmp_path / "a", "--name", "0=First")
-    run(*edit, tmp_path / "b", "--merge", "0,1", "--label-column", "kind")
+    run(*edit, tmp_path / "b", "--merge", "0,1")
     for folder, names in (("a", ["First", None, None]), ("b", [None, None])):
         assert written(tmp_path / folder)["predicted_label"].tolist() == LABELS
         assert sktopics.load(tmp_path / folder / "model.sktopics").model_.topic_names_ == names

@@ -59,7 +59,7 @@ def test_chinese(fit, tmp_path):
 
 def test_boilerplate_is_reported_and_can_be_kept(fit, tmp_path):
     texts = [f"{text}\n{FOOTER}" for text in TEXTS] + ["No comment", "Keine Angabe"] * 5
-    said, words, table = fit(texts, "--empty-answer", "keine angabe", *QUICK)
+    said, words, table = fit(texts, "--empty-answer", "keine angabe", "--max-texts", 0, *QUICK)
     assert re.search(r"Left out 3 .*\n +90  'Posted from my phone", said)
     assert table["topic"][90:].isna().all() and not words & {"phone", "comment", "angabe"}
     page = (tmp_path / "report.html").read_text("utf-8")

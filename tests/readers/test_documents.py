@@ -137,9 +137,9 @@ def test_workbook(write, tmp_path):
 
 
 def test_missing_extra_gives_the_install_command(write, monkeypatch):
-    monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(ImportError, match="pip install openpyxl"):
-        read_documents(write(b"PK\x03\x04", "file.xlsx"))
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(ImportError, match="pip install pyarrow"):
+        read_documents(write(b"PAR1", "file.parquet"))
 
 
 def test_lines_keep_their_numbers(write):

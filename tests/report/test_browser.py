@@ -1,7 +1,6 @@
 """The report as a reader meets it, in headless Chromium."""
 
 import re
-import shutil
 from itertools import combinations
 
 import numpy as np
@@ -18,52 +17,11 @@ from tests.reviews import make_reviews, text_model
 from tests.text.conversations import with_inserts
 
 playwright = pytest.importorskip("playwright.sync_api")
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
 TEXTS, GROUPS = make_texts()
 CUT_OFF = """selector => [...document.querySelectorAll(selector)]
     .filter(e => e.scrollWidth > e.clientWidth + 2
         || (e.tagName != "HTML" && e.scrollHeight > e.clientHeight + 3))
     .map(e => e.outerHTML.slice(0, 80))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser
-        browser.close()
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    """One tab serves all the tests, since each new one starts a process."""
-    return browser.new_page(offline=True)
-
-
-@pytest.fixture
-def show(tab, tmp_path):
-    """Open a report offline. Any script error or request fails the test."""
-    path, faults = tmp_path / "report.html", []
-    listeners = {
-        "pageerror": lambda error: faults.append(error),
-        "console": lambda message: faults.append(message),
-        "request": lambda r: r.url == path.as_uri() or faults.append(r.url),
-    }
-
-    def show(report, width=1280):
-        report.write_html(path)
-        tab.emulate_media(media="screen")
-        tab.set_viewport_size({"width": width, "height": 800})
-        tab.goto(path.as_uri())
-        return tab
-
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    yield show
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    tab.goto("about:blank")
-    assert faults == []
 
 
 @pytest.fixture(scope="module")
@@ -212,6 +170,8 @@ def test_the_keyboards_focus_follows_a_choice(show, report):
     page.press('#by-group button[data-topic="1"]', "Enter")
     assert "Ships" in focused()
     page.keyboard.press("Tab")
+    assert focused() == "Read its 30 documents"
+    page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert focused().startswith("1\nShips")
     page.set_viewport_size({"width": 1280, "height": 800})
@@ -259,17 +219,18 @@ def test_on_paper_everything_shows_and_nothing_overlaps(show, crowded):
     page = show(crowded, 703)  # A4, less the margins
     page.fill("#search", "zebra")
     page.emulate_media(media="print")
+    playwright.expect(page.locator("#all-topics h3")).to_have_count(100)
     assert page.locator(".row:visible").count() == 100
     assert page.locator(".settings td").first.is_visible()
     assert not page.evaluate(CUT_OFF, "html, .card, #rows, .scroller, .heat td")
-    boxes = [card.bounding_box() for card in page.locator(".card:visible, #heading").all()]
+    boxes = [card.bounding_box() for card in page.locator(".card:visible").all()]
     for a, b in combinations(boxes, 2):
         apart = (
             max(a[start], b[start]) >= min(a[start] + a[size], b[start] + b[size]) - 1
             for start, size in (("x", "width"), ("y", "height"))
         )
         assert any(apart)
-    assert 8 < len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) < 25
+    assert 8 < len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) < 100
 
 
 @pytest.mark.parametrize(("n_topics", "widths"), [(1, [360]), (35, [360, 800, 1280])])

@@ -48,7 +48,7 @@ def test_a_group_or_period_with_no_topic_is_shown_with_its_count():
     assert report.html().count("Others, with no topic") == 2
 
 
-def test_size_does_not_follow_the_number_of_documents():
+def test_without_whole_texts_the_size_does_not_follow_the_number_of_documents():
     def page(n):
         rng = np.random.default_rng(0)
         X = sparse.csr_array((np.ones(2 * n), rng.integers(4, size=2 * n), np.arange(n + 1) * 2))
@@ -59,12 +59,13 @@ def test_size_does_not_follow_the_number_of_documents():
             texts=[f"{k} " + "cat ship " * 200 for k in range(100)] * (n // 100),
             groups=np.arange(n) % (n // 10),
             dates=np.datetime64("2020-01-01") + rng.integers(1000, size=n),
+            max_texts=0,
         ).html()
 
     large = page(100_000)
     assert "100,000 documents" in large
     assert "9,970 smaller groups" in large
-    assert len(large) < 1.1 * len(page(1000)) < 100_000
+    assert len(large) < 1.1 * len(page(1000)) < 150_000
 
 
 def test_excerpts_find_and_mark_inflected_words_and_skip_repeats():

@@ -21,7 +21,7 @@ def model():
 def test_it_counts_texts_and_quotes_each_sentence_within_its_text(model):
     report = TopicReport(model, TEXTS, groups=np.arange(120) % 2)
     page = " ".join(report.html().split())
-    assert "<strong>120 texts</strong>" in page and "need not add up to 100" in page
+    assert ">120 texts</a></strong>" in page and "need not add up to 100" in page
     assert "share of the texts that mention it" in page and "mainly about" not in page
     assert "Topics that come up together" in page
     data = data_of(report)
