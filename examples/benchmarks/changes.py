@@ -98,7 +98,7 @@ def planted(args):
 
 
 def writing(args):
-    """The seconds of `sktopics fit` on the raw 20 Newsgroups posts, before its results and for them."""
+    """The seconds that the results add to `sktopics fit` on the raw 20 Newsgroups posts."""
     started = []
 
     def note_start(*arguments, write_results=fit.write_results):

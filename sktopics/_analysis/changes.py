@@ -12,10 +12,8 @@ from sktopics._analysis.differences import SizedShares, difference_interval, joi
 from sktopics._analysis.names import label_rows
 from sktopics._analysis.snapshots import Snapshot, take_snapshot
 
-# A fit places its own doubtful texts as suits it, so their shares stray from those of new texts by
-# more than chance. How much surer it is of them tells how far: the variance of the shares is
-# multiplied by this power of the ratio. doc/quality.md has the false alarms that remain.
-_SURENESS_POWER = 2
+# The loss of sureness from scrambling is taken to be at least this. Texts of one word lose none.
+_LEAST_SURENESS_GAP = 0.05
 
 # Two corpora overlap if the later one holds more than this share of the earlier one's texts.
 _MAX_SHARED_TEXTS = 0.2
@@ -52,11 +50,21 @@ class Comparison:
         return cls(before, after, corpus, confidence, cautions)
 
     def tabulate_topics(self) -> pd.DataFrame:
-        """Return the table of `inspection.changes`."""
+        """Return the table of `inspection.changes`.
+
+        A model is surer of the texts of its fit than of others, and doubt favours some topics. So
+        an interval also covers the difference that there would be if it were equally sure of both.
+        """
         n_topics = self.corpus.parts.n_topics
-        before = _allow_for_fit(self.before, self.after)
-        after = _allow_for_fit(self.after, self.before)
-        low, high = difference_interval(before, after, joint_confidence(self.confidence, n_topics))
+        level = joint_confidence(self.confidence, n_topics)
+        before = self.before.topics
+        after = self.after.topics
+        as_counted = difference_interval(before, after, level)
+        if_equally_sure = difference_interval(
+            _as_sure_as(self.before, self.after), _as_sure_as(self.after, self.before), level
+        )
+        low = np.minimum(as_counted[0], if_equally_sure[0])
+        high = np.maximum(as_counted[1], if_equally_sure[1])
         table = _tabulate(before, after, low, high)
         table.insert(0, "topic", np.arange(n_topics))
         table["name"] = label_rows(self.corpus.parts, None, np.arange(n_topics))
@@ -94,10 +102,19 @@ class Comparison:
         return self.corpus.describe_share(self.before.method)
 
 
-def _allow_for_fit(snapshot: Snapshot, other: Snapshot) -> SizedShares:
-    """Return a snapshot's shares, with smaller sizes if the model is less sure of `other`."""
-    ratio = max(snapshot.sureness / other.sureness, 1)
-    return snapshot.topics._replace(size=snapshot.topics.size / ratio**_SURENESS_POWER)
+def _as_sure_as(snapshot: Snapshot, other: Snapshot) -> SizedShares:
+    """Return the snapshot's shares if the model were as unsure of it as of `other`.
+
+    They are those of a mixture of its texts with as many scrambled ones as give that sureness. That
+    is only a guess, so their sizes shrink with the square of the sureness.
+    """
+    scrambled = snapshot.scrambled or other.scrambled
+    assert scrambled is not None
+    gap = max(snapshot.sureness - scrambled.sureness, _LEAST_SURENESS_GAP)
+    in_doubt = np.clip((snapshot.sureness - other.sureness) / gap, 0, 1)
+    share = (1 - in_doubt) * snapshot.topics.share + in_doubt * np.array(scrambled.share)
+    size = snapshot.topics.size * min(other.sureness / snapshot.sureness, 1) ** 2
+    return SizedShares(share, size)
 
 
 def _tabulate(

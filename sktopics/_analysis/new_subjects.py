@@ -1,9 +1,9 @@
 """Find subjects among the texts that fit no topic.
 
 Those texts are counted afresh, since a new subject has words that the model does not know. A word
-is *telling* if the texts that use it lack a topic far more often than other texts do. A subject
-starts from the commonest telling word, and takes in the telling words that often come with it.
-Strays, which share no such word, make no subject.
+is *telling* if the texts that use it lack a topic far more often than other texts do, and if it is
+clearly commoner than it was in the fit. A subject starts from the commonest telling word, and takes
+in the telling words that often come with it. Strays, which share no such word, make no subject.
 """
 
 import warnings
@@ -24,6 +24,8 @@ from sktopics.text import TextAnalyzer, TextVectorizer
 _MIN_TEXTS = 5
 # Of the rows that use a telling word, at least this share lack a topic.
 _MIN_CONCENTRATION = 0.25
+# Its rise since the fit has a p-value below this. Few words get as far as that test.
+_RISE_SIGNIFICANCE = 0.01
 # A word joins a subject if at least this share of its rows without a topic are in it already.
 _MIN_OVERLAP = 0.3
 # Equal rows with this many distinct words are one message that was sent several times.
@@ -95,9 +97,9 @@ def find_new_subjects(corpus: ModelledCorpus) -> NewSubjects:
     for number, (is_member, columns) in enumerate(groups):
         of_rows[lacking[is_member]] = number
         shares = uses[is_member].mean(axis=0)
-        is_shown = np.isin(np.arange(len(terms)), columns)
-        is_shown |= (shares >= _MIN_SHARE_OF_SHOWN_WORD) & ~is_hidden
-        order = np.argsort(-shares, kind="stable")
+        is_own = np.isin(np.arange(len(terms)), columns)
+        is_shown = is_own | ((shares >= _MIN_SHARE_OF_SHOWN_WORD) & ~is_hidden)
+        order = np.lexsort((-shares, ~is_own))
         words.append(terms[order[is_shown[order]][:_N_SHOWN_WORDS]].tolist())
     telling_words = [terms[column] for _, columns in groups for column in columns]
     return NewSubjects(of_rows, words, telling_words, vectorizer)
@@ -138,7 +140,16 @@ def _find_telling(
     usual_share = min(len(first_copies) / (len(first_copies) + len(placed)), _MIN_CONCENTRATION)
     p_values = stats.binom.sf(n_lacking - 1, n_users, usual_share)
     is_clear = stats.false_discovery_control(p_values) < SIGNIFICANCE
-    return is_clear & (n_lacking >= _MIN_CONCENTRATION * n_users)
+    is_telling = is_clear & (n_lacking >= _MIN_CONCENTRATION * n_users)
+
+    fitted = corpus.parts.count_fitted_documents(vectorizer.get_feature_names_out())
+    if fitted is not None:
+        n_fitted_users, n_fitted = fitted
+        n_rows = len(first_copies) + len(placed)
+        n_both = np.round(n_users + n_fitted_users)
+        p_values = stats.binom.sf(n_users - 1, n_both, n_rows / (n_rows + n_fitted))
+        is_telling &= p_values < _RISE_SIGNIFICANCE
+    return is_telling
 
 
 def _group_words(

@@ -3,11 +3,12 @@
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.differences import SizedShares, joint_confidence
@@ -20,6 +21,13 @@ _N_CHECKSUMS = 100
 _MIN_CHECKED_LENGTH = 30
 # A checksum is of at most so many characters, from the text's start.
 _MAX_CHECKED_LENGTH = 1000
+
+
+class Scrambled(NamedTuple):
+    """The shares and the sureness of texts whose words tell nothing. It is where doubt leads."""
+
+    share: list[float]
+    sureness: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +48,8 @@ class Snapshot:
         What that share would be if the model had not been fitted on these texts.
     sureness : float
         The mean of the largest proportions, where there is a topic.
+    scrambled : Scrambled or None
+        What the model makes of the same words, dealt out at random.
     is_weighted : bool
     checksums : list of int
         Those of a random sample of the texts.
@@ -53,6 +63,7 @@ class Snapshot:
     no_topic: SizedShares
     no_topic_if_new: float
     sureness: float
+    scrambled: Scrambled | None
     is_weighted: bool
     checksums: list[int]
     source: str | None = None
@@ -72,7 +83,7 @@ class Snapshot:
         for name in ("topics", "no_topic"):
             arrays = {key: np.array(items, dtype=float) for key, items in values[name].items()}
             values[name] = SizedShares(**arrays)
-        return cls(**values)
+        return cls(**values | {"scrambled": Scrambled(*values["scrambled"])})
 
     def share_found_in(self, texts: Sequence[Any] | None) -> float:
         """Estimate the share of this snapshot's texts that are also among `texts`."""
@@ -85,7 +96,8 @@ def take_snapshot(corpus: ModelledCorpus, method: str, confidence: float) -> Sna
     """Return the snapshot of a corpus. `confidence` is that of the comparisons to come."""
     if method == "largest":
         texts = corpus.by_text()
-        return snapshot_of_proportions(texts.proportions, texts.has_topic, confidence, 0)
+        snapshot = snapshot_of_proportions(texts.proportions, texts.has_topic, confidence, 0)
+        return replace(snapshot, scrambled=_scramble(texts, "main"))
 
     units = corpus.units(method)
     rows = np.flatnonzero((units.has_topic | (method == "mentions")) & (units.weights > 0))
@@ -109,6 +121,7 @@ def take_snapshot(corpus: ModelledCorpus, method: str, confidence: float) -> Sna
         no_topic=no_topic,
         no_topic_if_new=float(weighted_mean(lacks_topic, weights)[0]) if len(rows) else 0.0,
         sureness=_measure_sureness(corpus.proportions[corpus.has_topic]),
+        scrambled=_scramble(corpus, method),
         is_weighted=corpus.text_weights is not None,
         checksums=_sample_checksums(corpus.given_texts or []),
     )
@@ -133,6 +146,7 @@ def snapshot_of_proportions(
         no_topic=_count(~has_topic[:, None], ones, each, confidence),
         no_topic_if_new=min(float(np.mean(~has_topic)) + lost_if_new, 1),
         sureness=_measure_sureness(with_topic),
+        scrambled=None,
         is_weighted=False,
         checksums=[],
     )
@@ -162,6 +176,20 @@ def _count(
         return SizedShares(*np.full((2, is_counted.shape[1]), np.nan))
     estimate = estimate_counted(is_counted, weights, clusters, confidence)
     return SizedShares.behind(estimate, confidence)
+
+
+def _scramble(corpus: ModelledCorpus, method: str) -> Scrambled:
+    """Deal the corpus's words out at random to rows of the same lengths, and measure those."""
+    counts = corpus.counts
+    if not corpus.has_topic.any():
+        return Scrambled([0.0] * corpus.parts.n_topics, 0.0)
+    columns = np.random.default_rng(0).permutation(counts.indices)
+    dealt = sparse.csr_array((counts.data, columns, counts.indptr), counts.shape, copy=True)
+    dealt.sum_duplicates()
+    placement = corpus.parts.for_pieces().place(dealt).placement
+    scrambled = replace(corpus, counts=dealt, placement=placement, texts=None)
+    sureness = _measure_sureness(scrambled.proportions[corpus.has_topic])
+    return Scrambled(scrambled.shares(method).tolist(), sureness)
 
 
 def _mark_largest(proportions: np.ndarray) -> np.ndarray:

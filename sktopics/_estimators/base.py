@@ -476,6 +476,11 @@ class BaseTopicModel(_Transformer):
         unedited = replace(state, edits=Edits.none(state.edits.n_fitted))
         return state.columns.widened(topic_components(unedited), shares=True)
 
+    def _document_counts(self) -> tuple[np.ndarray, float]:
+        """Return how many training documents held each column's word, and how many there were."""
+        statistics = self._state.statistics
+        return self._state.columns.widened(statistics.documents), float(statistics.n_documents[0])
+
     def _narrowed(self, X: csr_array) -> csr_array:
         """Return counts with a column for each row of `_centroids`."""
         return self._state.columns.narrowed(X)

@@ -17,7 +17,7 @@ from sktopics._estimators.counting import CountedTexts, pieces_of
 from sktopics._estimators.headings import HeadingRules
 from sktopics._estimators.pooling import PlacedDocuments
 from sktopics._estimators.splitting import Pieces, Splitter
-from sktopics._estimators.unknown_words import count_words
+from sktopics._estimators.unknown_words import count_words, vocabulary_cut
 from sktopics._topics.placement import Placement
 from sktopics.text import TextVectorizer, WordCounts
 
@@ -198,15 +198,35 @@ class ModelParts:
         """
         if not hasattr(self.topic_step, "_judge_as_new"):
             return None
-        counts_unknown_words = isinstance(self.vectorizer, TextVectorizer | CountVectorizer)
-        vectorizer = self.vectorizer if counts_unknown_words else None
-        return self.topic_step._judge_as_new(self.features(counts), fits, vectorizer)
+        features = self.features(counts)
+        return self.topic_step._judge_as_new(features, fits, self._vectorizer_with_limits)
+
+    def count_fitted_documents(self, words: np.ndarray) -> tuple[np.ndarray, float] | None:
+        """Return how many of the fit's documents held each word, and their number, if that is kept.
+
+        A word with no column was too rare, and gets half of the most that it may have had.
+        """
+        if not hasattr(self.topic_step, "_document_counts") or self.vocabulary is None:
+            return None
+        by_column, n_documents = self.topic_step._document_counts()
+        known = dict(zip(self.vocabulary, by_column, strict=True))
+        vectorizer = self._vectorizer_with_limits
+        too_rare = (
+            (vocabulary_cut(vectorizer, n_documents, by_column) - 1) // 2 if vectorizer else 0
+        )
+        return np.array([known.get(word, too_rare) for word in words]), n_documents
 
     def base_prior(self) -> NDArray[np.float64] | None:
         """Return the base topics' shares of the training documents, if the model kept them."""
         if hasattr(self.topic_step, "_base_prior"):
             return self.topic_step._base_prior()
         return None
+
+    @property
+    def _vectorizer_with_limits(self) -> Any | None:
+        """The vectorizer, if it tells how many documents a word needed to get a column."""
+        has_limits = isinstance(self.vectorizer, TextVectorizer | CountVectorizer)
+        return self.vectorizer if has_limits else None
 
     def _steps_for(self, X: Any) -> tuple[Any, ...]:
         """Return the steps that `X` has yet to pass: for counts, those after the vectorizer."""

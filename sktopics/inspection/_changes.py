@@ -83,9 +83,10 @@ def changes(
 def new_subjects(model: Any, X: Any) -> pd.DataFrame:
     """List the subjects among the texts that fit no topic.
 
-    A subject is five texts or more that share words which texts with a topic seldom use. The model
-    need not know those words. A new subject that is close to a topic mostly counts for that topic,
-    and is not found here. :func:`sktopics.editing.add_topics` gives subjects topics of their own.
+    A subject is five texts or more that share words which texts with a topic seldom use, and which
+    were rarer in the fit. The model need not know those words. A new subject that is close to a
+    topic mostly counts for that topic, and is not found here.
+    :func:`sktopics.editing.add_topics` gives subjects topics of their own.
 
     Parameters
     ----------

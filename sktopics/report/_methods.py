@@ -245,7 +245,8 @@ def _describe_changes(tables: Mapping[str, pd.DataFrame]) -> list[str]:
         f"{first['texts_before']:,} earlier texts, under the same topics.",
         "A difference's interval combines the two shares' Jeffreys intervals (Newcombe 1998), at "
         "the level at which those of all the topics hold together with 95% confidence.",
-        "It is widened where the model was surer of one set, as it is of the texts of its fit.",
+        "It also covers the shift that follows where the model is surer of one set, as it is of "
+        "the texts of its fit.",
     ]
 
 

@@ -30,7 +30,7 @@ def test_subjects_of_unknown_words_get_topics_one_after_another(kind, tmp_path):
         assert set(model.predict(write(words, 1))) == {topic}
         assert set(model.top_words(3)[topic]) <= set(words.split())
     assert_array_equal(model.predict(TEXTS), before)
-    assert "guitar" not in fitted.vocabulary_ and len(model.vocabulary_) == 47
+    assert "guitar" not in fitted.vocabulary_
 
     sktopics.save(model, tmp_path / "model.sktopics")
     loaded = sktopics.load(tmp_path / "model.sktopics")

@@ -16,7 +16,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 OLD, _ = make_reviews()
 TEXTS, TRUTH = make_reviews(200, seed=1)
-TEXTS = [f"{text} {PARKING[n % 3]}" if n < 12 else text for n, text in enumerate(TEXTS)]
+TEXTS = [f"{text} {PARKING[n % 3]}" if n < 24 else text for n, text in enumerate(TEXTS)]
 SHOPS = np.array(["North", "South", "West"])[np.arange(200) % 3]
 DATES = pd.date_range("2024-01-01", periods=200, freq="2D")
 STARS = pd.Series(4 - 2 * TRUTH[:, 1] + np.arange(200) % 2, name="stars")
@@ -58,8 +58,8 @@ def test_each_kind_of_figure_leads_to_exactly_its_texts(show, report):
         ("#drivers a[href^='#read?topic=1']", wifi),
         ("#together a[href='#read?topic=0&with=1']", TRUTH[:, 0] & wifi),
         ("#compare a[href='#read?topic=1&group=1']", wifi & (SHOPS == "South")),
-        ("#news li a", np.arange(200) < 12),
-        ("#no-topic a", np.arange(200) < 12),
+        ("#news li a", np.arange(200) < 24),
+        ("#no-topic a", np.arange(200) < 24),
     ]:
         page.locator(link).first.click()
         assert sorted(read_all(page)) == sorted(np.compress(is_behind, TEXTS)), link
