@@ -58,9 +58,11 @@ def test_the_examples_run(page, table, quick_fits, tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     for name in ("reviews", "tickets", "new_reviews", "new_tickets"):
         table.to_csv(f"{name}.csv", index=False)
-    # These stand in for the real data of the page on drivers, trends and effects.
-    columns = {"text": "content", "posted": "date", "rating": "overall_rating"}
-    table.rename(columns=columns).to_csv("lounges.csv", index=False)
+    # These stand in for the real data of the worked examples.
+    columns = {"text": "content", "posted": "date", "shop": "lounge_type"}
+    lounges = table.rename(columns=columns).assign(recommended=table["rating"] % 2)
+    lounges["date"] = pd.date_range("2012-01-01", "2015-12-31", len(table)).date
+    lounges.assign(overall_rating=table["rating"]).to_csv("lounges.csv", index=False)
     table.rename(columns={"weight": "treatment", "rating": "pid_rep"}).to_csv("gadarian.csv")
     names = {}
     for example in examples(page):

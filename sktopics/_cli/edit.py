@@ -7,7 +7,7 @@ from typing import Any
 
 from sktopics import TopicVectorizer, editing
 from sktopics._analysis.arguments import check_topic_numbers
-from sktopics._analysis.corpus import read_corpus
+from sktopics._analysis.corpus import ModelledCorpus, read_corpus
 from sktopics._cli.answers import read_variables
 from sktopics._cli.findings import Findings
 from sktopics._cli.inputs import load_text_model, model_path
@@ -22,6 +22,9 @@ from sktopics._estimators.wrappers import split_model
 from sktopics._topics.edits import successors_of
 
 _EDITS_BEYOND_NAMES = ("split", "merge", "drop", "reduce", "add")
+
+# A file that holds this share of the earlier texts counts as the same documents.
+_MOST_TEXTS = 0.5
 
 
 def run(options: Namespace) -> None:
@@ -62,7 +65,7 @@ def run(options: Namespace) -> None:
     if labels is not None and not keeps_classes:
         classifier = learn_classes(options, edited, corpus, documents, labels)
         findings = replace(findings, model=classifier, has_new_classes=True)
-    write_results(options, replace(findings, method=record.method, earlier=record))
+    write_results(options, replace(findings, method=_choose_method(record, corpus), earlier=record))
 
     moves = [
         f"{old} -> {' and '.join(map(str, new)) or 'dropped'}"
@@ -71,6 +74,14 @@ def run(options: Namespace) -> None:
     ]
     if moves:
         say(options, f"Use the new numbers from now on: {', '.join(moves)}.")
+
+
+def _choose_method(record: Record, corpus: ModelledCorpus) -> str:
+    """Return the kind of share: as before for the same documents, and `report`'s for others."""
+    earlier = record.snapshot
+    if earlier and earlier.checksums and earlier.share_found_in(corpus.given_texts) < _MOST_TEXTS:
+        return corpus.choose_count("auto")
+    return record.method
 
 
 def _reshape(model: Any, texts: list[str], options: Namespace) -> Any:

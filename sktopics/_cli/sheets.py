@@ -1,5 +1,6 @@
 """What `results.xlsx` holds: the user's rows with their topics, the tables, and what they mean."""
 
+import re
 from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
@@ -80,6 +81,8 @@ _SHEETS = {
 _N_LISTED_ROWS = 20
 # The first document is in this row of its sheet, below the header.
 _FIRST_ROW = 2
+
+_END_OF_SENTENCE = re.compile(r"(?<=\.) (?=[A-Z])")
 
 
 def documents_step(options: Namespace, findings: Findings, table: pd.DataFrame) -> Step:
@@ -166,6 +169,7 @@ def _describe(titles: list[str], report: TopicReport, note: str | None) -> Itera
     for title in titles:
         yield [f"Sheet: {title}", _SHEETS[title].meaning]
     paragraph, *papers = report.methods.split("\n\n")
-    yield ["Methods", paragraph]
+    for sentence in _END_OF_SENTENCE.split(paragraph):
+        yield ["Methods", sentence]
     for paper in papers:
         yield ["Reference", paper]

@@ -29,8 +29,13 @@ _MAX_WIDTH = 80
 _MAX_HEADER_WIDTH = 30
 _BUTTON_WIDTH = 4
 _MARGIN = 2
-# A text is wrapped if it is wider than a column, but not if its row would fill the screen.
-_MAX_WRAPPED_LENGTH = 2000
+_LINE_LENGTH = _MAX_WIDTH - _MARGIN
+
+# A row is as high as its wrapped texts, up to so many lines. Not every program fits rows by itself.
+_MAX_LINES = 25
+_LINE_HEIGHT = 15  # points
+# The writer remembers each height, so only so many rows of a sheet get one, and wrapped texts.
+_MAX_WRAPPED_ROWS = 20_000
 
 _HEADER_STYLE = {"bold": True, "bg_color": "#E8ECF2", "bottom": 1, "text_wrap": True}
 _SHARE_FORMAT = "0.0%"
@@ -98,7 +103,7 @@ class Workbook:
         self._sheets: dict[str, list[_Sheet]] = {}  # each table's sheets, by its name
         self._header_style = book.add_format(_HEADER_STYLE)
         self._wrapped_style = book.add_format({"text_wrap": True})
-        self._number_style = cache(lambda pattern: book.add_format({"num_format": pattern}))
+        self._number_style = cache(self._add_number_style)
 
     def append(self, name: str, table: pd.DataFrame, shares: Collection[str] = ()) -> None:
         """Add these rows to the table of that name. `shares` is as in `rows_of`."""
@@ -120,6 +125,9 @@ class Workbook:
             for sheet in sheets:
                 sheet.finish()
 
+    def _add_number_style(self, pattern: str) -> Format:
+        return self._book.add_format({"num_format": pattern, "align": "right", "indent": 1})
+
     def _start_sheet(self, name: str, header: Sequence[str]) -> None:
         """Add a sheet with a header to a table. Those after the first are "name 2" and so on."""
         sheets = self._sheets.setdefault(name, [])
@@ -136,21 +144,25 @@ class Workbook:
         sheets[-1].n_rows = 1
 
     def _write_row(self, sheet: _Sheet, values: Sequence[Any]) -> None:
+        most_lines = 1
         for column, value in enumerate(values):
             cell = as_cell(value)
             if cell is None:
                 continue
             if isinstance(cell, str):
                 width = len(cell)
-                is_wrapped = _MAX_WIDTH - _MARGIN < width <= _MAX_WRAPPED_LENGTH
-                self._write_text(sheet, column, cell, self._wrapped_style if is_wrapped else None)
+                n_lines = _count_lines(cell) if sheet.n_rows < _MAX_WRAPPED_ROWS else 1
+                most_lines = max(most_lines, n_lines)
+                self._write_text(sheet, column, cell, self._wrapped_style if n_lines > 1 else None)
             elif isinstance(cell, bool):
                 width = len(str(cell))
                 sheet.cells.write_boolean(sheet.n_rows, column, cell)
             else:
-                width = cell.width
+                width = cell.width + 1  # for its indent
                 sheet.cells.write(sheet.n_rows, column, cell.value, self._number_style(cell.format))
             sheet.widths[column] = max(sheet.widths[column], width)
+        if most_lines > 1:
+            sheet.cells.set_row(sheet.n_rows, most_lines * _LINE_HEIGHT)
         sheet.n_rows += 1
 
     def _write_text(self, sheet: _Sheet, column: int, text: str, style: Format | None) -> None:
@@ -166,3 +178,9 @@ class Workbook:
             )
         place = [sheet.cells.name, xl_rowcol_to_cell(sheet.n_rows, column)]
         self.append_rows(_LONG_CELLS, _LONG_CELLS_HEADER, [[*place, piece] for piece in rest])
+
+
+def _count_lines(text: str) -> int:
+    """Return about how many lines a text fills in the widest column, up to `_MAX_LINES`."""
+    lines = text[: _MAX_LINES * _LINE_LENGTH].split("\n")
+    return min(sum(len(line) // _LINE_LENGTH + 1 for line in lines), _MAX_LINES)

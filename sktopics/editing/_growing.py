@@ -109,7 +109,9 @@ def split_topic(model: Model, topic: int, X: Any, n_topics: int = 2) -> Model:
 def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     """Add topics, at the end, for the documents that the present ones do not describe.
 
-    Documents on the old subjects keep their topics. The vocabulary stays as it is.
+    Documents on the old subjects keep their topics. A `TopicVectorizer` with a `TextVectorizer`
+    gains the words that mark any :func:`~sktopics.inspection.new_subjects`, as its last columns.
+    Any other vocabulary stays as it is.
 
     Parameters
     ----------
@@ -301,8 +303,8 @@ def _warn_of_unknown_words(
     share = n_lacking / max(n_lacking + n_known, 1)
     if share > _MAX_UNKNOWN_SHARE:
         warnings.warn(
-            f"The vocabulary lacks {share:.0%} of the words of the new texts, and an edit "
-            "cannot add any. The new topics use the rest. For better ones, fit a new model on "
+            f"The vocabulary lacks {share:.0%} of the words of the new texts, which this edit "
+            "could not add. The new topics use the rest. For better ones, fit a new model on "
             "the old and new texts together.",
             stacklevel=3,
         )

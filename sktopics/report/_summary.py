@@ -132,14 +132,14 @@ class _Writer:
             drivers["clear_rows"][::-1], " points" if is_yes_or_no else ""
         )
         low, high = ("less often yes", "more often yes") if is_yes_or_no else ("lower", "higher")
-        if not (lower or higher):
-            yield Part(f"No topic clearly goes with a lower or a higher {name}. ")
         if lower:
             opening = f"“{name}” is {low} in texts that mention"
             yield from self._list(opening, lower, query="&mention=1")
+        else:
+            lacking = low if higher else f"{low} or {high}"
+            yield Part(f"There is no topic with which “{name}” is clearly {lacking}. ")
         if higher:
-            opening = f"It is {high} with" if lower else f"“{name}” is {high} in texts that mention"
-            yield from self._list(opening, higher, query="&mention=1")
+            yield from self._list(f"It is {high} with", higher, query="&mention=1")
 
     def _list(
         self,
