@@ -56,8 +56,9 @@ def table(docs):
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.stem)
 def test_the_examples_run(page, table, quick_fits, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for name in ("reviews", "tickets", "new_reviews", "new_tickets"):
+    for name in ("reviews", "tickets"):
         table.to_csv(f"{name}.csv", index=False)
+        table.assign(text="Again: " + table["text"]).to_csv(f"new_{name}.csv", index=False)
     # These stand in for the real data of the worked examples.
     columns = {"text": "content", "posted": "date", "shop": "lounge_type"}
     lounges = table.rename(columns=columns).assign(recommended=table["rating"] % 2)

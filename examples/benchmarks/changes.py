@@ -3,12 +3,11 @@
 The earlier texts are always those of the fit, which is the harder case.
 """
 
-import contextlib
-import io
+import subprocess
+import sys
 import time
 import warnings
 from tempfile import TemporaryDirectory
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -16,16 +15,26 @@ from answers import each_model, show_means
 from common import held_file, main, read_lines
 from several_subjects import text_model
 
-from sktopics import _cli
 from sktopics._analysis.changes import Comparison
 from sktopics._analysis.corpus import read_corpus
 from sktopics._analysis.snapshots import take_snapshot
-from sktopics._cli import fit
 from sktopics.editing import add_topics
 from sktopics.inspection import changes, new_subjects
 
 REQUESTS = ["feedback/banking77", "feedback/clinc150"]
 N_LATER = 1100
+
+# The command, which at its end prints when it began to write its results, and when it had done so.
+TIMED_FIT = """
+import time
+from sktopics._cli import fit, main
+def timed(*arguments, write_results=fit.write_results):
+    begun = time.time()
+    write_results(*arguments)
+    print(begun, time.time())
+fit.write_results = timed
+main()
+"""
 
 
 def shuffled(corpus, seed):
@@ -99,23 +108,14 @@ def planted(args):
 
 def writing(args):
     """The seconds that the results add to `sktopics fit` on the raw 20 Newsgroups posts."""
-    started = []
-
-    def note_start(*arguments, write_results=fit.write_results):
-        started.append(time.perf_counter())
-        write_results(*arguments)
-
-    file = str(held_file("raw/20news.jsonl.gz"))
+    file = held_file("raw/20news.jsonl.gz")
     for _ in range(args.seeds):
-        start = time.perf_counter()
-        with (
-            TemporaryDirectory() as folder,
-            mock.patch.object(fit, "write_results", note_start),
-            contextlib.redirect_stdout(io.StringIO()),
-        ):
-            _cli.main(["fit", file, "--out", folder, "--quiet", "--traceback"])
-            end = time.perf_counter()
-        before, results = started[-1] - start, end - started[-1]
+        with TemporaryDirectory() as folder:
+            start = time.time()
+            line = [sys.executable, "-c", TIMED_FIT, "fit", file, "--out", folder, "--quiet"]
+            printed = subprocess.run(line, check=True, capture_output=True, text=True).stdout
+        begun, ended = (float(seconds) for seconds in printed.split()[-2:])
+        before, results = begun - start, ended - begun
         print(f"{before:.1f} s, and {results:.1f} s for the results: {results / before:.0%}")
 
 

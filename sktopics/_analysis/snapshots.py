@@ -83,7 +83,8 @@ class Snapshot:
         for name in ("topics", "no_topic"):
             arrays = {key: np.array(items, dtype=float) for key, items in values[name].items()}
             values[name] = SizedShares(**arrays)
-        return cls(**values | {"scrambled": Scrambled(*values["scrambled"])})
+        values["scrambled"] = Scrambled(*values["scrambled"])
+        return cls(**values)
 
     def share_found_in(self, texts: Sequence[Any] | None) -> float:
         """Estimate the share of this snapshot's texts that are also among `texts`."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from datetime import MAXYEAR
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +12,7 @@ import pandas as pd
 from sktopics._base.spool import Spool
 from sktopics._cli.workbook import MAX_COLUMNS, Workbook, rows_of
 from sktopics._readers import Documents
-from sktopics._readers.column_types import ColumnTypes
+from sktopics._readers.column_types import ColumnTypes, WrittenNumber
 
 # The columns of documents.csv that follow the user's. The last two are a classifier's.
 _OUR_COLUMNS = ("topic", "name", "subjects", "fit", "predicted_label", "probability")
@@ -113,7 +114,9 @@ class InputRows:
             # The column of dates has been read already, in whatever spelling it has.
             if layout.date_place is not None and layout.dates is not None:
                 date = layout.dates[number]
-                if isinstance(row[layout.date_place], str) and pd.notna(date):
+                cell = row[layout.date_place]
+                is_code = isinstance(cell, WrittenNumber) and cell.value > MAXYEAR  # as 20240131
+                if pd.notna(date) and (isinstance(cell, str) or is_code):
                     row[layout.date_place] = date
             yield row
 

@@ -49,8 +49,10 @@ def run(options: Namespace) -> None:
     rows = None
     if options.out and is_workbook(options.out):
         rows = InputRows(options.out, options.cleanup)
-    reading = reading_options(options) | {"on_row": None if rows is None else rows.add}
-    chunks = iter_documents(options.file, options.chunk_size, **reading)
+    on_row = None if rows is None else rows.add
+    chunks = iter_documents(
+        options.file, options.chunk_size, on_row=on_row, **reading_options(options)
+    )
     with closing(chunks):
         first = next(chunks)
         refuse_own_results(options.file, first, options)

@@ -85,11 +85,10 @@ def _as_written(number: WrittenNumber) -> Number:
 def _as_number(value: int | float | Decimal) -> Number | str:
     if isinstance(value, float):
         return Number(value, _GENERAL_FORMAT) if math.isfinite(value) else str(value)
-    if len(Decimal(value).normalize().as_tuple().digits) > MAX_EXACT_DIGITS:
-        return str(value)
-    if isinstance(value, Decimal):
-        return Number(float(value), _GENERAL_FORMAT)
-    return Number(value, "0") if abs(value) < 10**MAX_EXACT_DIGITS else str(value)
+    if isinstance(value, int):
+        return Number(value, "0") if abs(value) < 10**MAX_EXACT_DIGITS else str(value)
+    is_exact = len(value.normalize().as_tuple().digits) <= MAX_EXACT_DIGITS
+    return Number(float(value), _GENERAL_FORMAT) if is_exact else str(value)
 
 
 def _as_date(value: date) -> Number | str:

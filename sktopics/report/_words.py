@@ -1,6 +1,7 @@
 """Choose the words that the page lists, ranks and searches for each topic."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,6 +37,8 @@ _TINY = 1e-30
 # Other spellings are sought in the first characters of about so many texts, spread evenly.
 _MAX_SAMPLED_TEXTS = 3000
 _SAMPLED_LENGTH = 2000
+# Only the commonest so many of those are looked up.
+_MAX_SAMPLED_TOKENS = 12_000
 _DIGIT = re.compile(r"\d")
 
 
@@ -123,7 +126,8 @@ def find_other_spellings(
     sample = " ".join(str(text)[:_SAMPLED_LENGTH] for text in texts[::step])
 
     pairs = []
-    for token in set(re.findall(word_pattern(1), sample.lower())):
+    n_uses = Counter(re.findall(word_pattern(1), sample.lower()))
+    for token, _ in n_uses.most_common(_MAX_SAMPLED_TOKENS):
         # The search finds scripts without spaces as they are written. A token with digits may
         # hold a personal detail, as "tel_555_0199" does.
         if UNSPACED.search(token) or _DIGIT.search(token):

@@ -92,6 +92,8 @@ def test_other_columns_or_the_user_settle_a_doubt(tmp_path):
     sheet = rewritten(path, ",", date_column="day", date_format="%d/%m/%y")
     assert values(sheet["sum"] + sheet["day"]) == [1.25, datetime(2024, 2, 1)]
     assert sheet["sum"][0].number_format == "0.000"
+    path.write_text("text,day\na,20240131\nb,2024\n")
+    assert values(rewritten(path, date_column="day")["day"]) == [datetime(2024, 1, 31), 2024]
 
 
 def test_typed_formats_keep_their_own_types(tmp_path):
