@@ -10,7 +10,7 @@ from sktopics._analysis.names import label_rows
 from sktopics._analysis.variables import TooLittleDataError
 
 # With fewer clusters in all, no regression is fitted.
-_MIN_CLUSTERS = 5
+MIN_CLUSTERS = 5
 
 
 def find_missing(corpus: ModelledCorpus, *columns: pd.Series) -> np.ndarray:
@@ -50,16 +50,16 @@ def find_clusters(corpus: ModelledCorpus, method: str, *columns: pd.Series) -> n
 def check_clusters(clusters: np.ndarray, cluster_name: str | None) -> None:
     """Refuse rows that fall into too few clusters. Those have a name if the user gave them."""
     n_clusters = len(np.unique(clusters))
-    if n_clusters >= _MIN_CLUSTERS:
+    if n_clusters >= MIN_CLUSTERS:
         return
     if cluster_name is None:
         raise TooLittleDataError(
-            f"Only {n_clusters} independent text(s) count, and intervals need {_MIN_CLUSTERS}. The "
+            f"Only {n_clusters} independent text(s) count, and intervals need {MIN_CLUSTERS}. The "
             "passages of a text are one cluster, and so are its copies. Add more texts."
         )
     raise TooLittleDataError(
         f"The {cluster_name} gives too few clusters: {n_clusters}, and intervals need "
-        f"{_MIN_CLUSTERS}. Clusters are units such as writers or shops. To compare a few groups, "
+        f"{MIN_CLUSTERS}. Clusters are units such as writers or shops. To compare a few groups, "
         "give them as groups, or in a formula."
     )
 

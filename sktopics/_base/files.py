@@ -59,7 +59,10 @@ def atomic_paths(targets: Sequence[Path]) -> Iterator[list[Path]]:
 
 @contextmanager
 def scratch_folder(target: Path, mode: int = 0o777) -> Iterator[Path]:
-    """Yield a new hidden folder beside `target`, and then remove it with all that is left in it."""
+    """Yield a new hidden folder beside `target`, and then remove it with all that is left in it.
+
+    `mode` gives its permissions, as far as the process's mask allows them.
+    """
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {target}: create the folder {target.parent} first.")
     digits = uuid.uuid4().hex[:_RANDOM_DIGITS]

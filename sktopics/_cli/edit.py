@@ -8,14 +8,13 @@ from typing import Any
 from sktopics import TopicVectorizer, editing
 from sktopics._analysis.arguments import check_topic_numbers
 from sktopics._analysis.corpus import ModelledCorpus, read_corpus
-from sktopics._cli.answers import read_variables
 from sktopics._cli.findings import Findings
 from sktopics._cli.inputs import load_text_model, model_path
 from sktopics._cli.labels import classifier_in, labels_to_learn, learn_classes, read_labels
 from sktopics._cli.names import name_tables, with_typed_names
 from sktopics._cli.output import say
 from sktopics._cli.record import Record
-from sktopics._cli.remembered import read_as_before, remember_options
+from sktopics._cli.remembered import read_as_before, read_usable_variables, remember_options
 from sktopics._cli.results import claim_results, write_results
 from sktopics._estimators.splitting import Splitter
 from sktopics._estimators.wrappers import split_model
@@ -43,7 +42,7 @@ def run(options: Namespace) -> None:
     model = with_typed_names(model, typed_names, options)
     inputs = read_as_before(options, record, remembered)
     documents = inputs.documents
-    variables = read_variables(options, documents)
+    variables = read_usable_variables(options, inputs, remembered)
 
     labels = None
     if documents.labels is not None and keeps_classes:

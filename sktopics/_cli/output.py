@@ -18,7 +18,8 @@ BYTE_ORDER_MARK = "\ufeff"
 _CELL_START = r"(^|[;\t\r\n])"
 
 # What makes a spreadsheet run a cell as a formula. An apostrophe before it keeps the cell text.
-_BEFORE_FORMULA = r"(?=[\s\"]*[=+\-@])"
+_FORMULA_SIGN = re.compile(r"[=+\-@]")
+_BEFORE_FORMULA = rf"(?=[\s\"]*{_FORMULA_SIGN.pattern})"
 
 _FORMULA = re.compile(_CELL_START + _BEFORE_FORMULA)
 _ESCAPED_FORMULA = re.compile(_CELL_START + "'" + _BEFORE_FORMULA)
@@ -74,7 +75,7 @@ def _escape_formulas(table: pd.DataFrame) -> pd.DataFrame:
 
 def _escape_cell(value: Any) -> str:
     if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", value)
+        return _FORMULA.sub(r"\1'", value) if _FORMULA_SIGN.search(value) else value
     return str(value)  # A number among texts keeps its minus sign bare.
 
 

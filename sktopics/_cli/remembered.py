@@ -6,8 +6,13 @@ without it unreadable or misread in silence, so each kind has its own limit.
 
 import warnings
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from sktopics._analysis.observations import MIN_CLUSTERS
+from sktopics._cli.answers import Variables, read_variables
 from sktopics._cli.inputs import Inputs, read_inputs
 from sktopics._cli.output import say
 from sktopics._cli.record import Record
@@ -47,10 +52,14 @@ _NO_TEXT_COLUMNS = {"id", "folder"}
 
 
 def options_to_remember(options: Namespace, earlier: Record) -> dict[str, Any]:
-    """Return the options for a new record. `earlier` is that of the results that were used."""
+    """Return the options for a new record. `earlier` is that of the results that were used.
+
+    An earlier column that this run could not use is passed on, since the next file may have it.
+    """
     values = {name: getattr(options, name) for name in _REMEMBERED}
-    if options.command == "report":
-        values |= {name: earlier.options.get(name) for name in _FOR_LABELS}
+    for name in (*_OPTIONAL_COLUMNS, *_FOR_LABELS):
+        if values[name] is None:
+            values[name] = earlier.options.get(name)
     return {name: value for name, value in values.items() if value not in (None, "")}
 
 
@@ -102,6 +111,22 @@ def read_as_before(options: Namespace, record: Record, remembered: set[str]) -> 
         if is_text_guessed:
             options.text_column = None
         return inputs
+
+
+def read_usable_variables(options: Namespace, inputs: Inputs, remembered: set[str]) -> Variables:
+    """Return the variables, but no remembered outcome that is too scarce or alike in this file."""
+    documents = inputs.documents
+    if "outcome_column" in remembered and documents.outcomes is not None:
+        known = documents.outcomes[~np.isnan(documents.outcomes)]
+        if len(known) < MIN_CLUSTERS or np.ptp(known) == 0:
+            warnings.warn(
+                f"The column {options.outcome_column!r} has too few different values in "
+                f"{options.file}, so these results go without it.",
+                stacklevel=1,
+            )
+            options.outcome_column = None
+            documents = replace(documents, outcomes=None)
+    return read_variables(options, documents)
 
 
 def _guess_text(

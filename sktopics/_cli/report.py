@@ -10,12 +10,12 @@ import numpy as np
 from sktopics._analysis.corpus import read_corpus
 from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.snapshots import Snapshot, snapshot_of_proportions
-from sktopics._cli.answers import check_scale, read_variables
+from sktopics._cli.answers import check_scale
 from sktopics._cli.findings import Findings
 from sktopics._cli.inputs import load_text_model, model_path
 from sktopics._cli.names import name_tables, with_typed_names
 from sktopics._cli.record import Record, identify_topics
-from sktopics._cli.remembered import read_as_before, remember_options
+from sktopics._cli.remembered import read_as_before, read_usable_variables, remember_options
 from sktopics._cli.results import claim_results, write_results
 from sktopics._estimators.parts import ModelParts
 from sktopics._estimators.splitting import Splitter
@@ -40,7 +40,7 @@ def run(options: Namespace) -> None:
     before = _find_snapshot(record, parts, options)
     model = with_typed_names(model, typed_names, options)
     inputs = read_as_before(options, record, remembered)
-    variables = read_variables(options, inputs.documents)
+    variables = read_usable_variables(options, inputs, remembered)
     is_same_outcome = options.outcome_column == record.options.get("outcome_column")
     note = check_scale(variables.outcome, record.top_rating) if is_same_outcome else None
 

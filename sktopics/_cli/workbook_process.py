@@ -15,6 +15,9 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
+from zipfile import ZipFile
+
+import xlsxwriter.workbook
 
 from sktopics._cli.workbook import Workbook, open_workbook
 
@@ -79,6 +82,9 @@ def _write(path: Path, steps: Iterable[Step]) -> None:
 
 def _serve(path: Path) -> None:
     """Write the workbook from the steps on standard input, and reply."""
+    # xlsxwriter has no option for this. The quickest level takes a third of the time, and makes the
+    # file a quarter larger. Nothing else runs in this process.
+    xlsxwriter.workbook.ZipFile = partial(ZipFile, compresslevel=1)
     error = None
     with warnings.catch_warnings(record=True) as caught:
         try:

@@ -39,15 +39,17 @@ def describe_news(
     no_topic: pd.DataFrame,
     subjects: pd.DataFrame,
     how_to_add: Callable[[int], str],
+    masks: Masks,
 ) -> dict[str, Any] | None:
     """Return the figures of what fits no topic, with its subjects, or None if a side is blank."""
     if no_topic[["before", "after"]].isna().any(axis=None):
         return None
+    subjects = subjects.assign(words=subjects["words"].map(masks.mask_text))
     return {
         **no_topic.iloc[0].to_dict(),
         "rows": comparison.judged_rows,
         "subjects": subjects[["words", "texts", "share"]].to_dict("records"),
-        "command": how_to_add(len(subjects)) if len(subjects) else None,
+        "command": masks.mask_text(how_to_add(len(subjects))) if len(subjects) else None,
     }
 
 

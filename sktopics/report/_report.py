@@ -250,9 +250,8 @@ class TopicReport:
         no_topic = comparison.tabulate_no_topic()
         subjects = found.tabulate(comparison.corpus)
         self.tables |= {"changes": changes, "no topic": no_topic, "new subjects": subjects}
-        masked = subjects.assign(words=subjects["words"].map(masks.mask_text))
         self._context["changes"] = describe_changes(comparison, changes, masks)
-        self._context["news"] = describe_news(comparison, no_topic, masked, how_to_add)
+        self._context["news"] = describe_news(comparison, no_topic, subjects, how_to_add, masks)
         return found.of_rows
 
     def html(self) -> str:

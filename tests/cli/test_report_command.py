@@ -132,6 +132,16 @@ def test_a_file_that_was_saved_otherwise_is_read_or_the_cause_is_named(report):
 
 
 @shows_warnings
+@pytest.mark.parametrize("n_texts", [1, 4, 30])
+def test_a_quiet_month_gets_a_report_and_costs_the_next_none_of_its_columns(report, n_texts):
+    table = table_of(FEBRUARY[:n_texts], 2).assign(Stars=5).drop(columns="Shop")
+    assert "too few different values" in report(table).err
+    assert sheet("2", "changes")["after"].tolist() == [1, 1, 0, 0]
+    report(table_of(JANUARY, 3), results="2", out="3")
+    assert len(sheet("3", "drivers")) == 4 and len(sheet("3", "groups")) == 8
+
+
+@shows_warnings
 def test_privacy_carries_over_and_its_opposite_does_not(report):
     table = table_of([f"{text} Mail ann@example.org" for text in FEBRUARY], 2)
     report(table, "--no-mask")
