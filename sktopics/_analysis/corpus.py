@@ -54,6 +54,11 @@ class ModelledCorpus:
         return None if self.pieces is None else self.pieces.sources
 
     @property
+    def text_of_rows(self) -> NDArray[np.intp]:
+        """The position of each row's text among the user's, whether the rows are pieces or not."""
+        return np.arange(self.n_texts) if self.pieces is None else self.pieces.sources
+
+    @property
     def is_by_sentence(self) -> bool:
         """Whether the rows are sentences."""
         return self.pieces is not None and self.pieces.are_sentences
@@ -151,6 +156,13 @@ class ModelledCorpus:
     def has_words(self) -> NDArray[np.bool_]:
         """Which rows have a known word. The others' proportions are only the model's prior."""
         return self.lengths > 0
+
+    @cached_property
+    def says_something(self) -> NDArray[np.bool_]:
+        """Which rows are not blank. For sentences, small talk counts as blank."""
+        if self.texts is None:
+            return np.ones(len(self.lengths), dtype=bool)
+        return np.array([bool(text) and not str(text).isspace() for text in self.texts])
 
     @cached_property
     def counted(self) -> NDArray[np.bool_]:

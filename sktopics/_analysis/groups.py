@@ -60,6 +60,11 @@ def as_timestamps(dates: pd.Series) -> pd.Series:
     return pd.to_datetime(dates, utc=dates.dtype == object).dt.tz_localize(None)
 
 
+def describe_span(first: pd.Timestamp, last: pd.Timestamp) -> str:
+    """Return the time between two dates, in words."""
+    return f"from {first:%Y-%m-%d} to {last:%Y-%m-%d}"
+
+
 def to_periods(dates: pd.Series, freq: str = "auto") -> tuple[pd.Series, str]:
     """Return the start of each date's period, and the period's pandas name, such as "M"."""
     dates = as_timestamps(dates)

@@ -15,7 +15,6 @@ from scipy import sparse, stats
 
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.intervals import SIGNIFICANCE
-from sktopics._analysis.snapshots import says_something
 from sktopics._counts.copies import copy_numbers
 from sktopics._estimators.counting import analyzer_of
 from sktopics.text import TextAnalyzer, TextVectorizer
@@ -63,7 +62,7 @@ class NewSubjects:
 
     def tabulate(self, corpus: ModelledCorpus) -> pd.DataFrame:
         """Return the table of `inspection.new_subjects`."""
-        sources = np.arange(corpus.n_texts) if corpus.sources is None else corpus.sources
+        sources = corpus.text_of_rows
         weights = corpus.by_text().weights
         texts = [np.unique(sources[self.of_rows == number]) for number in range(len(self.words))]
         columns = {
@@ -78,7 +77,7 @@ class NewSubjects:
 def find_new_subjects(corpus: ModelledCorpus) -> NewSubjects:
     """Return the subjects among the rows that fit no topic. Without texts there are none."""
     of_rows = np.full(len(corpus.lengths), -1)
-    is_read = says_something(corpus)
+    is_read = corpus.says_something
     lacking = np.flatnonzero(is_read & ~corpus.earns_topic)
     if corpus.texts is None or len(lacking) < _MIN_TEXTS:
         return NewSubjects(of_rows)
@@ -91,8 +90,7 @@ def find_new_subjects(corpus: ModelledCorpus) -> NewSubjects:
     placed = np.flatnonzero(is_read & corpus.earns_topic)
     is_telling = _find_telling(corpus, vectorizer, uses, placed) & ~is_hidden
 
-    sources = lacking if corpus.sources is None else corpus.sources[lacking]
-    groups = _group_words(uses, is_telling, sources)
+    groups = _group_words(uses, is_telling, corpus.text_of_rows[lacking])
     words = []
     for number, (is_member, columns) in enumerate(groups):
         of_rows[lacking[is_member]] = number

@@ -26,8 +26,7 @@ def choose_rows(
     corpus: ModelledCorpus, is_chosen: np.ndarray, method: str
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows of `corpus.units` that count for the chosen texts, and the text of each."""
-    units = corpus.units(method)
-    texts = np.arange(corpus.n_texts) if units.sources is None else units.sources
+    texts = corpus.units(method).text_of_rows
     rows = np.flatnonzero(is_chosen[texts] & corpus.is_in_shares(method))
     return rows, texts[rows]
 

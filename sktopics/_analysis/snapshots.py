@@ -7,7 +7,6 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from sktopics._analysis.corpus import ModelledCorpus
@@ -107,7 +106,7 @@ def take_snapshot(corpus: ModelledCorpus, method: str, confidence: float) -> Sna
         corpus.counts_for(method, rows), units.weights[rows], units.clusters[rows], level
     )
 
-    rows = np.flatnonzero(says_something(corpus) & (corpus.weights > 0))
+    rows = np.flatnonzero(corpus.says_something & (corpus.weights > 0))
     weights = corpus.weights[rows]
     lacks_topic = ~corpus.earns_topic[rows, None]
     no_topic = _count(lacks_topic, weights, corpus.clusters[rows], confidence)
@@ -151,18 +150,6 @@ def snapshot_of_proportions(
         is_weighted=False,
         checksums=[],
     )
-
-
-def says_something(corpus: ModelledCorpus) -> np.ndarray:
-    """Return which rows are not blank. For sentences, small talk counts as blank."""
-    if corpus.texts is None:
-        return np.ones(len(corpus.lengths), dtype=bool)
-    return np.array([bool(text) and not str(text).isspace() for text in corpus.texts])
-
-
-def describe_span(dates: pd.Series | pd.DatetimeIndex) -> str:
-    """Return the first and the last of some dates, in words."""
-    return f"from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
 
 
 def _as_list(values: np.ndarray) -> list[float | None]:

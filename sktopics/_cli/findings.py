@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sktopics._analysis.changes import Comparison
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._analysis.snapshots import Snapshot
 from sktopics._cli.inputs import Inputs
 from sktopics._cli.record import Record
 
@@ -27,4 +27,4 @@ class Findings:
     note: str | None = None  # what every reader should know
     method: str = "auto"  # the kind of share
     earlier: Record = field(default_factory=Record)  # of the results that the model came from
-    before: Snapshot | None = None  # of the documents to compare with
+    comparison: Comparison | None = None  # with the documents of those results

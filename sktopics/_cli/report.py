@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sktopics._analysis.changes import Comparison
 from sktopics._analysis.corpus import read_corpus
 from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.snapshots import Snapshot, snapshot_of_proportions
@@ -48,9 +49,10 @@ def run(options: Namespace) -> None:
     corpus = corpus.sampled_with(variables.cluster, variables.weights)
     findings = Findings(model, corpus, inputs, None, variables.outcome, record.settings)
     method = corpus.choose_count("auto")
-    write_results(
-        options, replace(findings, note=note, method=method, earlier=record, before=before)
-    )
+    findings = replace(findings, note=note, method=method, earlier=record)
+    if before is not None:
+        findings = replace(findings, comparison=Comparison.of(before, corpus, SHOWN_CONFIDENCE))
+    write_results(options, findings)
 
 
 def _find_snapshot(record: Record, parts: ModelParts, options: Namespace) -> Snapshot | None:

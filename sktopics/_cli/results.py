@@ -14,8 +14,9 @@ import pandas as pd
 
 import sktopics
 from sktopics._analysis.corpus import ModelledCorpus
+from sktopics._analysis.groups import describe_span
 from sktopics._analysis.intervals import SHOWN_CONFIDENCE
-from sktopics._analysis.snapshots import describe_span, take_snapshot
+from sktopics._analysis.snapshots import take_snapshot
 from sktopics._base.files import atomic_paths, scratch_folder
 from sktopics._cli import answers
 from sktopics._cli.claims import claim_outputs
@@ -127,7 +128,7 @@ def _make_report(options: Namespace, findings: Findings) -> TopicReport:
         method=findings.method,
         settings=facts | findings.settings,
         note=findings.note,
-        before=findings.before,
+        before=findings.comparison,
         how_to_add=partial(_command_that_adds, options),
         **report_options(options),
     )
@@ -159,9 +160,14 @@ def _make_record(options: Namespace, findings: Findings) -> Record:
     corpus = findings.corpus
     documents = findings.inputs.documents
     source = options.file.absolute().name
-    has_dates = documents.dates is not None and documents.dates.notna().any()
-    snapshot = take_snapshot(corpus, corpus.choose_count("auto"), SHOWN_CONFIDENCE)
-    span = describe_span(documents.dates) if has_dates else None
+    method = corpus.choose_count("auto")
+    if findings.comparison is not None and findings.comparison.after.method == method:
+        snapshot = findings.comparison.after
+    else:
+        snapshot = take_snapshot(corpus, method, SHOWN_CONFIDENCE)
+    span = None
+    if documents.dates is not None and documents.dates.notna().any():
+        span = describe_span(documents.dates.min(), documents.dates.max())
     return Record(
         file=source,
         options=options_to_remember(options, findings.earlier),

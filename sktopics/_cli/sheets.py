@@ -125,9 +125,8 @@ def _make_own_tables(findings: Findings, tables: dict[str, pd.DataFrame]) -> dic
         effects = tables["effects"].rename(columns={"term": "group"})
         own["effects"] = effects.assign(group=effects["group"].str.slice(len("group[T."), -1))
     if "sentences" in tables:
-        assert corpus.sources is not None
         own["sentences"] = tables["sentences"].copy()
-        own["sentences"].insert(1, "row", corpus.sources[own["sentences"].index] + _FIRST_ROW)
+        own["sentences"].insert(1, "row", corpus.text_of_rows[own["sentences"].index] + _FIRST_ROW)
     if "new subjects" in tables:
         subjects = tables["new subjects"].copy()
         subjects["rows"] = [_list_rows(positions) for positions in subjects.pop("positions")]

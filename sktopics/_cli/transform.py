@@ -57,8 +57,9 @@ def run(options: Namespace) -> None:
         first = next(chunks)
         refuse_own_results(options.file, first, options)
         say(options, f"Labelling {options.file} ({describe_source(first)}).")
-        writer = table_writer(options.out, "documents")
-        if rows is not None:
+        if rows is None:
+            writer = table_writer(options.out, "documents")
+        else:
             check_width(first.columns)
             writer = _workbook_writer(options.out, rows, first)
         with writer as write:

@@ -4,7 +4,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -44,8 +43,7 @@ from sktopics._fit.networks.network import TopicNetwork
 from sktopics._fit.spec import COURSE, LOSS, NOTHING, WEIGHTS, Parameter, Spec
 from sktopics._fit.widening import add_words
 from sktopics._topics.completion import completion_score
-from sktopics._topics.components import topic_centroids, topic_components
-from sktopics._topics.edits import Edits
+from sktopics._topics.components import fitted_components, topic_centroids
 from sktopics._topics.judging import (
     are_fitted_documents,
     document_fits,
@@ -472,9 +470,7 @@ class BaseTopicModel(_Transformer):
 
     def _fitted_components(self) -> np.ndarray:
         """Return `components_` for the topics of the fit, as if there had been no edit."""
-        state = self._state
-        unedited = replace(state, edits=Edits.none(state.edits.n_fitted))
-        return state.columns.widened(topic_components(unedited), shares=True)
+        return fitted_components(self._state)
 
     def _document_counts(self) -> tuple[np.ndarray, float]:
         """Return how many training documents held each column's word, and how many there were."""

@@ -5,6 +5,7 @@ a topic is one leaf or the merger of several.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from sklearn.preprocessing import normalize
 from sktopics._base.torch_modes import plain_torch
 from sktopics._topics import by_part
 from sktopics._topics.edit_rules import column_shares
+from sktopics._topics.edits import Edits
 from sktopics._topics.readout.headings import Headings
 from sktopics._topics.state import FittedState
 
@@ -62,6 +64,12 @@ def network_attribute(state: FittedState, name: str) -> np.ndarray:
         return network.place_topics(torch.from_numpy(word_shares)).numpy()
 
     return leaf_shares(state).T @ _rows_for_leaves(state, rows, place_topics)
+
+
+def fitted_components(state: FittedState) -> np.ndarray:
+    """Return the fit's own topics x the input's columns, as if there had been no edit."""
+    unedited = replace(state, edits=Edits.none(state.edits.n_fitted))
+    return state.columns.widened(topic_components(unedited), shares=True)
 
 
 def topic_centroids(state: FittedState) -> np.ndarray:

@@ -143,7 +143,7 @@ def add_topics(model: Model, X: Any, n_topics: int = 1) -> Model:
     >>> add_topics(model, old + new).predict(["cat naps", "ship sinks"]).tolist()
     [0, 1]
     """
-    get_editable_state(model)
+    get_editable_state(model)  # This refuses a model that cannot be edited, before any work.
     COUNT.check(n_topics, "n_topics")
 
     X = _as_rereadable(X)

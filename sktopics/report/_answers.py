@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sktopics._analysis.drivers import WITHOUT_IT
+from sktopics._analysis.groups import describe_span
 from sktopics._analysis.intervals import SIGNIFICANCE
 
 # The largest effect is shown with so many significant digits, and the others with its decimals.
@@ -59,7 +60,7 @@ def describe_trends(table: pd.DataFrame) -> dict[str, Any]:
     jumps = table[table["jumped"] & (table["jump"] >= _LEAST_SHARE)]
     first = table.iloc[0]
     return {
-        "span": f"from {first['start']:%Y-%m-%d} to {first['end']:%Y-%m-%d}",
+        "span": describe_span(first["start"], first["end"]),
         "last_period": f"{first['last_period']:%Y-%m-%d}",
         "last_complete": first["last_complete"],
         "can_jump": table["jump_q_value"].notna().any(),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from sktopics.report._marks import Token
-from sktopics.report._masks import Masks
+from sktopics.report._masks import MAX_DETAIL_LENGTH, Masks
 
 # An excerpt's text, cut into pieces. The second, the fourth and so on are marked words.
 Excerpt = list[str]
@@ -20,8 +20,6 @@ _MIN_LEAD_IN = 30
 _MAX_LEAD_IN = 90
 # Only the start of a longer text is searched.
 _SEARCHED_LENGTH = 30_000
-# The longest address or number that the masks must hide.
-_MAX_DETAIL_LENGTH = 100
 
 # About so many starts are tried at most, spread evenly over the marked words.
 _MAX_STARTS = 200
@@ -43,7 +41,7 @@ def cut_excerpt(text: str, find_marks: Callable[[str], list[Token]], masks: Mask
     text = masks.mask_text(text)
     if is_truncated:
         # The truncation may have left part of a personal detail, which no mask recognises.
-        text = text[:-_MAX_DETAIL_LENGTH]
+        text = text[:-MAX_DETAIL_LENGTH]
 
     marks = find_marks(text)
     start = _choose_start(text, marks)

@@ -11,9 +11,8 @@ import pandas as pd
 
 from sktopics._analysis.abbreviations import abbreviate
 from sktopics._analysis.corpus import ModelledCorpus
-from sktopics._analysis.snapshots import says_something
 from sktopics._words.offsets import locate_pieces
-from sktopics.report._masks import Masks
+from sktopics.report._masks import MAX_DETAIL_LENGTH, Masks
 from sktopics.report._shares import Grouping
 
 MAX_TEXTS = 25_000
@@ -21,8 +20,6 @@ MAX_TEXTS = 25_000
 _MEAN_LENGTH = 400
 # A longer text is cut, or one book could take all the room.
 MAX_TEXT_LENGTH = 200_000
-# The longest address or number that the masks must hide.
-_MAX_DETAIL_LENGTH = 100
 
 # The characters of a document's id that the page has room for.
 ID_LENGTH = 80
@@ -65,7 +62,7 @@ def describe_library(
     if units.pieces is not None:
         texts = units.pieces.written
     rows = _choose_rows([len(str(text)) for text in texts], max_texts)
-    sources = rows if units.sources is None else units.sources[rows]
+    sources = units.text_of_rows[rows]
     ids = units.row_ids(ids)
 
     topics = _list_topics(corpus.counts_for(method, rows))
@@ -79,8 +76,7 @@ def describe_library(
     if facts.outcome is not None and method != "mentions" and units.pieces is None:
         library["mentions"] = _list_topics(corpus.mentions[rows])  # Drivers count these.
     if corpus.is_by_sentence:
-        is_read = says_something(corpus)
-        library["texts"] = [_mark_sentences(corpus, row, is_read, masks) for row in rows]
+        library["texts"] = [_mark_sentences(corpus, row, masks) for row in rows]
     else:
         library["texts"] = [_show(str(texts[row]), masks) for row in rows]
     return library | _describe_facts(corpus, units, rows, sources, facts)
@@ -103,11 +99,11 @@ def _show(text: str, masks: Masks) -> str:
     if len(text) <= MAX_TEXT_LENGTH:
         return shown
     # The cut may have left part of a personal detail, which no mask recognises.
-    return f"{shown[:-_MAX_DETAIL_LENGTH]} … [This text has {len(text):,} characters in all.]"
+    return f"{shown[:-MAX_DETAIL_LENGTH]} … [This text has {len(text):,} characters in all.]"
 
 
 def _mark_sentences(
-    corpus: ModelledCorpus, number: int, is_read: np.ndarray, masks: Masks
+    corpus: ModelledCorpus, number: int, masks: Masks
 ) -> list[tuple[str, int]] | str:
     """Return a text as its parts with their topics, or whole if masks would fail on the parts."""
     pieces = corpus.pieces
@@ -122,7 +118,7 @@ def _mark_sentences(
     cuts = [0]
     topics = []
     for row, (start, end) in enumerate(spans, first):
-        if is_read[row] and cuts[-1] <= start < end:
+        if corpus.says_something[row] and cuts[-1] <= start < end:
             cuts += [start, end]
             topics += [_UNREAD, max(int(corpus.topics[row]), _NO_TOPIC)]
     parts = [text[start:end] for start, end in pairwise([*cuts, len(text)])]
@@ -163,9 +159,7 @@ def _describe_facts(
 
 def _units_of_rows(corpus: ModelledCorpus, units: ModelledCorpus) -> np.ndarray:
     """Return the row of `units` that each row of `corpus` is, or is a part of."""
-    if units is corpus or corpus.sources is None:
-        return np.arange(len(corpus.lengths))
-    return corpus.sources
+    return np.arange(len(corpus.lengths)) if units is corpus else corpus.text_of_rows
 
 
 def _find_rare_words(

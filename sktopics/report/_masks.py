@@ -11,6 +11,9 @@ from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._words.markup import strip_markup
 from sktopics._words.masking import MASKED_NUMBER, mask_details
 
+# The longest address or number that the masks must hide.
+MAX_DETAIL_LENGTH = 100
+
 # A word with so many digits in a row may be a part of a telephone or account number.
 _SEVERAL_DIGITS = re.compile(r"\d{3}")
 # To find out, so many of the documents that hold it are read.

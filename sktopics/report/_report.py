@@ -20,7 +20,7 @@ from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.new_subjects import find_new_subjects
 from sktopics._analysis.refitted import with_refits
 from sktopics._analysis.shares import METHOD
-from sktopics._analysis.snapshots import Snapshot, take_snapshot
+from sktopics._analysis.snapshots import take_snapshot
 from sktopics._analysis.trends import tabulate_trends
 from sktopics._analysis.variables import TooLittleDataError, check_same_index, read_outcome
 from sktopics._base.checks import WHOLE
@@ -216,11 +216,12 @@ class TopicReport:
             self._add_trends(corpus, dates, method)
         new_subjects = None
         if before is not None:
-            if not isinstance(before, Snapshot):  # The command line keeps only that.
+            comparison = before  # The command line has made it, from the figures that it kept.
+            if not isinstance(before, Comparison):
                 earlier = read_corpus(model, before, vocabulary)
                 earlier = earlier.sampled_with(before_cluster, before_weights)
-                before = take_snapshot(earlier, method, SHOWN_CONFIDENCE)
-            comparison = Comparison.of(before, corpus, SHOWN_CONFIDENCE)
+                snapshot = take_snapshot(earlier, method, SHOWN_CONFIDENCE)
+                comparison = Comparison.of(snapshot, corpus, SHOWN_CONFIDENCE)
             new_subjects = self._add_changes(comparison, how_to_add or _add_in_python, masks)
         if whole_texts is not None and n_documents and max_texts:
             known = Facts(by_group, by_period, dates, outcome, new_subjects)

@@ -14,11 +14,10 @@ from sktopics._analysis.abbreviations import abbreviate
 from sktopics._analysis.arguments import as_series
 from sktopics._analysis.corpus import ModelledCorpus
 from sktopics._analysis.differences import SizedShares, joint_confidence
-from sktopics._analysis.groups import as_dates, as_timestamps, to_periods
+from sktopics._analysis.groups import as_dates, as_timestamps, describe_span, to_periods
 from sktopics._analysis.intervals import SHOWN_CONFIDENCE
 from sktopics._analysis.prevalence import MAX_GROUPS, tabulate_prevalence
 from sktopics._analysis.shares import Estimate
-from sktopics._analysis.snapshots import describe_span
 from sktopics.report._masks import Masks
 
 _GROUP_LABEL_LENGTH = 48
@@ -131,7 +130,7 @@ def describe_periods(corpus: ModelledCorpus, dates: pd.Series, method: str) -> G
         periods[column] = _fill_gaps(shares[column], positions, 0)
     label_unit = "D" if unit == "W" else unit  # A week goes by its first day.
     periods["labels"] = [str(start.to_period(label_unit)) for start in starts]
-    periods["span"] = describe_span(dates)
+    periods["span"] = describe_span(dates.min(), dates.max())
     periods["unit"] = _PERIOD_NAMES.get(freq, f"period of {n_units} years")
     codes = starts.get_indexer(pd.DatetimeIndex(text_periods.astype("datetime64[s]")))
     return Grouping(periods, codes, periods["labels"])
