@@ -24,9 +24,12 @@ MAX_TEXT_LENGTH = 200_000
 # The characters of a document's id that the page has room for.
 ID_LENGTH = 80
 
-# The topic of a sentence that fits none, and of what is no sentence or says nothing.
+# The topic of a sentence that fits none.
 _NO_TOPIC = -1
-_UNREAD = -2
+# That of a sentence which fits only a dropped one.
+_DROPPED = -2
+# That of what is no sentence, or says nothing.
+_UNREAD = -3
 
 # A word that the sample lacks is listed with up to so many of the topics whose documents hold it.
 _TOPICS_PER_RARE_WORD = 5
@@ -120,7 +123,8 @@ def _mark_sentences(
     for row, (start, end) in enumerate(spans, first):
         if corpus.says_something[row] and cuts[-1] <= start < end:
             cuts += [start, end]
-            topics += [_UNREAD, max(int(corpus.topics[row]), _NO_TOPIC)]
+            no_topic = _DROPPED if corpus.earns_topic[row] else _NO_TOPIC
+            topics += [_UNREAD, int(corpus.topics[row]) if corpus.has_topic[row] else no_topic]
     parts = [text[start:end] for start, end in pairwise([*cuts, len(text)])]
     if whole != text:
         parts = [masks.mask_text(part) for part in parts]
@@ -151,7 +155,7 @@ def _describe_facts(
     if facts.new_subjects is not None:
         unit_of_row = _units_of_rows(corpus, units)
         subjects: dict[int, list[int]] = {}
-        for row in np.flatnonzero(facts.new_subjects >= 0):
+        for row in np.flatnonzero(corpus.says_something & ~corpus.earns_topic):
             subjects.setdefault(unit_of_row[row], []).append(int(facts.new_subjects[row]))
         described["newSubjects"] = [subjects.get(row, []) for row in rows]
     return described

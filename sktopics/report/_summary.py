@@ -89,11 +89,11 @@ class _Writer:
         rows = news["rows"]
         if news["direction"] == "unclear":
             yield Part(f"The share of {rows} that fit no topic, ")
-            yield Part(f"{news['after']:.1%}", query="topic=none")
+            yield Part(f"{news['after']:.1%}", query="new=any")
             yield Part(", has not clearly changed. ")
         else:
             yield Part(f"{'More' if news['direction'] == 'up' else 'Fewer'} {rows} fit no topic: ")
-            yield Part(f"{news['after']:.1%}", query="topic=none")
+            yield Part(f"{news['after']:.1%}", query="new=any")
             yield Part(f", against {news['before']:.1%} before. ")
         subjects = news["subjects"]
         if not subjects:

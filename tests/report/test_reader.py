@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sktopics.editing import drop_topics
 from sktopics.inspection import changes
 from sktopics.report import TopicReport
 from tests.inspection.planted import certain_model, make_texts, planted_model, random_model
@@ -64,6 +65,16 @@ def test_each_kind_of_figure_leads_to_exactly_its_texts(show, report):
         page.locator(link).first.click()
         assert sorted(read_all(page)) == sorted(np.compress(is_behind, TEXTS)), link
         close(page)
+
+
+def test_the_share_that_fits_no_topic_leads_to_no_text_of_a_dropped_one(show):
+    page = show(TopicReport(drop_topics(text_model().fit(OLD), [3]), TEXTS, before=OLD))
+    page.locator("#news a").first.click()
+    assert set(page.locator("#texts mark.sentence").all_inner_texts()) == set(PARKING)
+    assert read_all(page) == TEXTS[:24]
+    close(page)
+    page.locator("#no-topic a").first.click()
+    assert read_all(page) == np.compress(TRUTH[:, 3] | (np.arange(200) < 24), TEXTS).tolist()
 
 
 def test_the_reader_filters_sorts_and_marks(show, report):

@@ -1,7 +1,8 @@
 // The whole texts that the page holds, and which of them hold a term of a search.
 // A text is a string, or a list of pairs of a part and its topic. A *piece* is what has topics: a
 // sentence of the latter, or all of the former.
-const NO_TOPIC = -1;  // that of a sentence which fits none. What is no sentence has a lower number.
+const NO_TOPIC = -1;  // that of a sentence which fits none
+const DROPPED = -2;  // that of one which fits only a dropped topic. What is no sentence has a lower number.
 
 const isSampled = Boolean(library) && library.ids.length < library.total;
 const allTexts = library ? [...library.ids.keys()] : [];

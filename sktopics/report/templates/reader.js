@@ -3,7 +3,7 @@
 //                  "none" for those in which at least a sentence has none
 //   with           a second topic that a text must have
 //   mention        whether a topic also counts where it is not the main one
-//   new            the number of a new subject
+//   new            the number of a new subject, or "any" for all that fits no topic, not even a dropped one
 //   group, period  places in their lists of labels
 //   search, order, page
 const READER_ADDRESS = "#read?";
@@ -24,13 +24,14 @@ function passesTopic(number) {
   if (!filters.topic) return true;
   if (filters.topic === "any") return own.length > 0;
   if (filters.topic === "without") return own.length === 0;
-  if (filters.topic === "none") return own.length === 0 || (Array.isArray(text) && text.some(([, topic]) => topic === NO_TOPIC));
+  if (filters.topic === "none") return own.length === 0 || (Array.isArray(text) && text.some(([, topic]) => topic === NO_TOPIC || topic === DROPPED));
   return chosenTopics().some((topic) => own.includes(topic));
 }
 
 function passesFilters(number) {
   const passes = (name, values) => !filters[name] || [values?.[number]].flat().includes(Number(filters[name]));
-  return passes("group", library.groups) && passes("period", library.periods) && passes("new", library.newSubjects) && passesTopic(number);
+  const passesNew = filters.new === "any" ? library.newSubjects?.[number].length > 0 : passes("new", library.newSubjects);
+  return passes("group", library.groups) && passes("period", library.periods) && passesNew && passesTopic(number);
 }
 
 // Return the texts in the chosen order. Those that lack a date or an outcome come last.
@@ -59,7 +60,8 @@ function describeText(number) {
 // Return a text's nodes, with marks on the search's terms and on the chosen topics' sentences.
 function markText(text, matchers) {
   if (typeof text === "string") return highlight(text, matchers);
-  const marked = filters.topic === "none" || filters.new ? [NO_TOPIC] : chosenTopics();
+  const marked = filters.new ? [NO_TOPIC] : chosenTopics();
+  if (filters.topic === "none") marked.push(NO_TOPIC, DROPPED);
   if (filters.with) marked.push(Number(filters.with));
   return text.flatMap(([part, topic]) => {
     const nodes = highlight(part, matchers);
@@ -94,6 +96,7 @@ function describeCount(nFound) {
 // Return what the filters without a control do, in words, or "" if there are none.
 function describeNarrowing() {
   if (topics[filters.with]) return `Also about ${topics[filters.with].name}`;
+  if (filters.new === "any") return "Fits none of the topics";
   if (data.newSubjects[filters.new]) return `New: ${data.newSubjects[filters.new].words}`;
   return "";
 }
