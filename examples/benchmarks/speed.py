@@ -2,11 +2,11 @@
 
     python examples/benchmarks/speed.py [PART ...] [--device cpu]
 
-Each line is printed as soon as it is measured. Keep the machine otherwise idle.
+Each line is printed as soon as it is measured. Keep the machine otherwise idle. The parts
+`bertopic` and `labelling` download all-MiniLM-L6-v2, and need the peers of doc/quality.md.
 """
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
@@ -16,19 +16,20 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from common import SEVEN, held_file, released
-from held_out import RAW, make, parts, texts
+from common import ENCODER, SEVEN, held_file
+from held_out import FEEDBACK, RAW, counter, make, parts, texts
 from peers import TopMost
 from sklearn import clone
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from sktopics import NSTMTransformer, S2WTMTransformer, load, save
-from sktopics.datasets import fetch_corpus, make_topics
+from sktopics import NSTMTransformer, S2WTMTransformer, TopicVectorizer, load, save
+from sktopics.datasets import fetch_corpus, load_scipy_docs, make_topics
 from sktopics.transport import random_planes, spherical_sliced_wasserstein
 
 MODELS = (S2WTMTransformer, NSTMTransformer)
-EARLIER = "a2e185c"  # the first release
+SMALL_CORPUS = 2000  # documents
+MOST_ENCODED = 1000  # of the long posts, which the encoder takes minutes over
 
 
 def seconds(function, *args, repeats=1):
@@ -81,20 +82,44 @@ def nstm(device):
     print(f"  documents a second: {X.shape[0] / each:,.0f} and {X.shape[0] / theirs_each:,.0f}")
 
 
-def nmf(device):
-    """A default fit_transform of each of the ten corpora's training parts, as a median of seeds."""
-    names, args = ("NMF", "S2WTM", "NSTM"), argparse.Namespace(device=device)
-    totals = np.zeros(3)
-    for corpus in SEVEN + RAW:
-        X, y, _, _ = parts(corpus)
-        for name in names if corpus == SEVEN[0] else ():
-            make(name, X, 2, 0, args).fit(X[:500])
-        fits = [[make(name, X, len(set(y)), seed, args) for name in names] for seed in range(3)]
+def beside_nmf(corpora, device):
+    """Time a default fit_transform of each (counts, number of topics), as a median of seeds."""
+    names = ("NMF", "S2WTM", "NSTM")
+    args = argparse.Namespace(device=device)
+    first, _ = next(iter(corpora.values()))
+    for name in names:
+        fit_and_read(make(name, first, 2, 0, args), first[:500])
+    totals = np.zeros(len(names))
+    for corpus, (X, n_topics) in corpora.items():
+        fits = [[make(name, X, n_topics, seed, args) for name in names] for seed in range(3)]
         times = np.median([[seconds(fit_and_read, m, X) for m in models] for models in fits], 0)
         print("  {}: NMF {:.2f} s, S2WTM {:.2f} s, NSTM {:.2f} s".format(corpus, *times))
         totals += times
     for name, total in zip(names[1:], totals[1:], strict=True):
         report("NMF", totals[0], name, total)
+
+
+def nmf(device):
+    """Each of the ten corpora's training parts, with a topic for each label."""
+    corpora = {}
+    for corpus in SEVEN + RAW:
+        X, y, _, _ = parts(corpus)
+        corpora[corpus] = X, len(set(y))
+    beside_nmf(corpora, device)
+
+
+def small(device):
+    """bbc, SciPy's docstrings, and 2,000 texts of each raw corpus and each corpus of requests."""
+    X, y, _, _ = parts("bbc")
+    docs = load_scipy_docs()
+    corpora = {
+        "bbc": (X, len(set(y))),
+        "scipy": (counter().fit_transform(docs.data), len(set(docs.target))),
+    }
+    for corpus in RAW + FEEDBACK:
+        sample = texts(corpus)[0].sample(SMALL_CORPUS, random_state=0)
+        corpora[corpus] = counter().fit_transform(sample["text"]), sample["label"].nunique()
+    beside_nmf(corpora, device)
 
 
 def fit_and_read(model, X):
@@ -118,25 +143,74 @@ def hashing(device):
         report(work_done, times[0], f"{wide.shape[1]:,}", times[1])
 
 
+def bertopic(device):
+    """banking77's training part, from raw text to each text's topic and the topics' words."""
+    from bertopic import BERTopic
+    from sentence_transformers import SentenceTransformer
+
+    encoder = SentenceTransformer(ENCODER, device=device)
+    requests = texts("banking77")[0]["text"].tolist()
+
+    def ours(cls, documents):
+        model = TopicVectorizer(cls(77, device=device, random_state=0))
+        return model.fit_predict(documents), model.top_words()
+
+    def theirs(documents):
+        """Its defaults, under which UMAP has no seed and so uses every core."""
+        return BERTopic(embedding_model=encoder).fit_transform(documents)
+
+    warm_up = requests[:4200]  # UMAP compiles other kernels below 4,096 documents.
+    theirs(warm_up)
+    for cls in MODELS:
+        ours(cls, warm_up)
+    turns = [
+        [seconds(theirs, requests), *(seconds(ours, cls, requests) for cls in MODELS)]
+        for _ in range(3)
+    ]
+    peer, *times = np.median(turns, axis=0)
+    for cls, own in zip(MODELS, times, strict=True):
+        report(cls.__name__, own, "BERTopic", peer)
+
+
+def labelling(device):
+    """`predict` of test texts, by a model that has just been opened, against encoding them."""
+    from sentence_transformers import SentenceTransformer
+
+    encoder = SentenceTransformer(ENCODER, device=device)
+    for corpus in FEEDBACK + RAW:
+        train, test, _ = texts(corpus)
+        new = test["text"].tolist()
+        encoded = new if corpus in FEEDBACK else test["text"].sample(MOST_ENCODED, random_state=0)
+        encoder.encode(new[:64])
+        theirs = seconds(encoder.encode, list(encoded)) * len(new) / len(encoded)
+        for cls in MODELS:
+            model = TopicVectorizer(cls(train["label"].nunique(), device=device, random_state=0))
+            model.fit(train["text"]).predict(train["text"][:64])
+            with TemporaryDirectory() as folder:
+                file = Path(folder, "model.sktopics")
+                save(model, file)
+                own = statistics.median(seconds(load(file).predict, new) for _ in range(5))
+            report(f"{corpus}, {len(new):,} texts, {cls.__name__}", own, "the encoder", theirs)
+
+
 def command(device):
-    """The whole process of `sktopics fit` on 20 Newsgroups, now and in the first release."""
-    root, file = Path(__file__).resolve().parents[2], held_file("raw/20news.jsonl.gz").resolve()
-    with TemporaryDirectory() as name, released(EARLIER) as earlier:
+    """The whole process of `sktopics fit` on 20 Newsgroups, and the size of its model."""
+    posts = held_file("raw/20news.jsonl.gz")
+    with TemporaryDirectory() as name:
         folder = Path(name)
+        line = [sys.executable, "-m", "sktopics", "fit", posts, "--topics", "20"]
+        line += ["--device", device, "--out", folder / "results", "--overwrite"]
 
-        def fit(package):
-            line = [sys.executable, "-m", "sktopics", "fit", file, "--device", device]
-            line += ["--topics", "20", "--out", "results", "--overwrite"]
-            environment = os.environ | {"PYTHONPATH": str(package)}
-            subprocess.run(line, cwd=folder, env=environment, check=True, capture_output=True)
+        def fit():
+            subprocess.run(line, check=True, capture_output=True)
 
-        turns = [[seconds(fit, package) for package in (earlier, root)] for _ in range(4)]
-        before, now = np.median(turns[1:], axis=0)  # the first turn compiles the kernels
-        report("sktopics fit", now, EARLIER, before)
-        files = folder / "results" / "model.sktopics", folder / "small"
-        save(load(files[0]), files[1], training_state=False)
-        whole, small = (file.stat().st_size / 1e6 for file in files)
-        print(f"  its model: {whole:.1f} MB, and {small:.1f} MB without the training state")
+        fit()  # compiles the kernels
+        print(f"sktopics fit: {seconds(fit, repeats=3):.1f} s")
+        whole = folder / "results" / "model.sktopics"
+        bare = folder / "bare.sktopics"
+        save(load(whole), bare, training_state=False)
+        sizes = [file.stat().st_size / 1e6 for file in (whole, bare)]
+        print("  its model: {:.1f} MB, and {:.1f} MB without the training state".format(*sizes))
 
 
 def large(device):
@@ -180,7 +254,8 @@ def floor(device):
 
 
 if __name__ == "__main__":
-    named = {f.__name__: f for f in (nmf, hashing, command, sliced, nstm, floor, large)}
+    all_parts = (nmf, small, large, bertopic, labelling, hashing, command, sliced, nstm, floor)
+    named = {part.__name__: part for part in all_parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=list(named), help=", ".join(named))
     parser.add_argument("--device", default="cpu")

@@ -107,7 +107,7 @@ class BaseTopicModel(_Transformer):
         one_of("headings", "documents", "decoder"), WEIGHTS, default="headings"
     )
     outlier_share: float = parameter(RATE, NOTHING, default=0.02)
-    n_sampled_words: int | None = parameter(COUNT | NONE, LOSS, default=2048)
+    n_sampled_words: int | None = parameter(COUNT | NONE, LOSS, default=1024)
     lazy_updates: bool = parameter(FLAG, WEIGHTS, default=True)
     seed_words: Sequence[Sequence[str]] | None = parameter(WORD_LISTS | NONE, WEIGHTS, default=None)
     label_weight: float = parameter(WEIGHT, LOSS, default=0.0)

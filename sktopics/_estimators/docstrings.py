@@ -64,7 +64,7 @@ readout : {"headings", "documents", "decoder"}, default="headings"
 outlier_share : float, default=0.02
     The most of the non-empty training documents that `predict` may give -1. A document that
     fits some topic well never gets it, and at 0 only empty ones do. A change needs no new fit.
-n_sampled_words : int or None, default=2048
+n_sampled_words : int or None, default=1024
     On the CPU, with more than twice this many columns, a step's softmax runs over the
     batch's words and this many random ones. If the batch has over four times this many, a
     document's runs over its own words and the random ones. None always takes all words.

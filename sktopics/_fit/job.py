@@ -94,7 +94,10 @@ def prepare_job(spec: Spec, given: FitInput, previous: FittedState | None, one_p
     new_counts = documents.X
     sizes = _choose_sizes(spec, columns, classes, previous)
     if previous is None or previous.sizes != sizes:
-        batch_rows = min(batch_size(documents), documents.n_documents)
+        # How the teacher will turn out is not known yet, so this is the largest batch of any.
+        has_teacher = spec.target_weight > 0
+        batch_rows = batch_size(documents, restarted=has_teacher, guided=has_teacher)
+        batch_rows = min(batch_rows, documents.n_documents)
         check_memory(spec, sizes, columns.count, batch_rows, device)
 
     if previous is None:
@@ -125,10 +128,13 @@ def prepare_job(spec: Spec, given: FitInput, previous: FittedState | None, one_p
     )
 
 
-def batch_size(documents: Documents) -> int:
+def batch_size(documents: Documents, *, restarted: bool, guided: bool) -> int:
     """Return the most of these documents that one rank takes in a step."""
     documents_a_rank = documents.n_documents / documents.process_group.size
-    return schedule.batch_size(documents.spec.batch_size, documents_a_rank)
+    n_words = documents.X.shape[1]
+    return schedule.batch_size(
+        documents.spec.batch_size, documents_a_rank, n_words, restarted=restarted, guided=guided
+    )
 
 
 def _refuse_differing_ranks(spec: Spec, columns: Columns, process_group: ProcessGroup) -> None:

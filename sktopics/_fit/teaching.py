@@ -1,10 +1,13 @@
 """Set up the teacher of one call: choose its sample, add the neighbours, and let it vote."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
 from sktopics._fit.job import Job
 from sktopics._fit.neighbours.guide import Guide, find_guide
+from sktopics._fit.starting import Restart
 from sktopics._fit.targets.neighbour_scores import NeighbourScores
 from sktopics._fit.targets.teacher import Teacher, TeacherSample
 from sktopics._fit.training import schedule
@@ -18,14 +21,24 @@ _MAX_ENTRIES = 4_000_000
 _MIN_ROWS_A_TOPIC = 100
 
 
-def prepare_teacher(job: Job, state: FittedState, tfidf: sparse.csr_array) -> tuple[Teacher, bool]:
-    """Return a teacher that has voted, and whether on any rank it mostly follows neighbours."""
+class Lesson(NamedTuple):
+    """A teacher that has voted, and how the network stands to it."""
+
+    teacher: Teacher
+    is_guided: bool = False  # whether on any rank the teacher mostly follows neighbours
+    is_restarted: bool = False  # whether the weights were computed again, from its topics
+
+
+def prepare_lesson(
+    job: Job, state: FittedState, tfidf: sparse.csr_array, restart: Restart | None
+) -> Lesson:
+    """Let a teacher vote. With `restart`, a new network then takes over its topics, if it can."""
     sample = _draw_sample(job, state, tfidf)
     remembered = job.weight_of_earlier_chunks(state) * state.teacher_sums
     seeds = state.network.seeds
     teacher = Teacher(sample, len(job.documents), remembered, seeds, job.process_group)
     if not _trains_on_targets(job):
-        return teacher, False
+        return Lesson(teacher)
 
     work = min(job.documents.n_entries, _MAX_ENTRIES) * state.network.n_topics
     n_remembered = float(remembered[-1].sum())
@@ -40,7 +53,13 @@ def prepare_teacher(job: Job, state: FittedState, tfidf: sparse.csr_array) -> tu
         teacher.vote(n_rounds)
     if not leads:  # Such neighbours would hold the votes back, and only correct their result.
         _follow(job, teacher, sample, guide)
-    return teacher, leads
+
+    # What neighbours and labels add to a document's scores can only be learned step by step.
+    has_neighbours = any(job.process_group.gather(guide is not None))
+    if restart is None or has_neighbours or job.classes is not None:
+        return Lesson(teacher, is_guided=leads)
+    restart.follow(teacher)
+    return Lesson(teacher, is_restarted=True)
 
 
 def _follow(job: Job, teacher: Teacher, sample: TeacherSample, guide: Guide | None) -> None:

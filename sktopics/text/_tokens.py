@@ -4,7 +4,9 @@ The result is what a `WordFinder` gives for each text. But each distinct piece i
 only the few tokens that depend on their neighbours are ever visited in Python.
 """
 
+import gc
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from operator import attrgetter
 
 import numpy as np
@@ -32,17 +34,35 @@ def read_tokens(finder: WordFinder, texts: Iterable[str], has_ngrams: bool) -> S
             pieces.append(_END_PIECE)
             yield pieces
 
-    tokens = Stream.of(split_each()).rename(
-        lambda piece: finder.read_piece(piece) if piece else _END
-    )
-    several = {n: word.parts for n, word in enumerate(tokens.items) if word.kind == Kind.SEVERAL}
-    tokens = _settle(tokens.rewrite(several), finder, read_texts)
+    pieces = Stream.of(split_each())
+    with _without_garbage_collection():
+        tokens = pieces.rename(lambda piece: finder.read_piece(piece) if piece else _END)
+        del pieces  # it is as long as the texts
+        items = enumerate(tokens.items)
+        several = {n: word.parts for n, word in items if word.kind == Kind.SEVERAL}
+        tokens = _settle(tokens.rewrite(several), finder, read_texts)
     return tokens.select(tokens.flags(is_in_ngrams)).compact() if has_ngrams else tokens
 
 
 def is_in_ngrams(token: Word) -> bool:
     """Return whether n-grams have a token, or end at it. They skip function words and marks."""
     return bool(token.terms) or token is _END or token.kind == Kind.IGNORED
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Pause Python's search for reference cycles.
+
+    Reading makes an object for each distinct piece, and no cycles. So many new objects would set
+    off several searches through all that the process holds, which take a sixth of the time.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _settle(tokens: Stream[Word], finder: WordFinder, texts: list[str]) -> Stream[Word]:

@@ -80,7 +80,7 @@ def styled(n, seed):
 
 
 def test_training_beats_its_start_and_the_targets_are_why(make, monkeypatch):
-    monkeypatch.setattr("sktopics._fit.fit._START_ROWS", 700)  # as in a large corpus
+    monkeypatch.setattr("sktopics._fit.starting.START_ROWS", 700)  # as in a large corpus
     (counts, _), unseen = styled(3000, 0), styled(2000, 1)
 
     def quality(**params):

@@ -39,7 +39,7 @@ from sktopics._estimators.pooling import sum_by_text
 from sktopics._estimators.splitting import PASSAGE_WORDS, Pieces, Splitter
 from sktopics._estimators.vectorizer import TopicVectorizer
 from sktopics._estimators.wrappers import split_model
-from sktopics._fit.fit import draw_seed
+from sktopics._fit.starting import draw_seed
 from sktopics.text import TextVectorizer
 
 _LEAST_PROBABILITY = 0.5  # A document gets each of several labels above this.

@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus, threshold
 
 from sktopics._counts.rows import AllReduce, SparseRows
-from sktopics._counts.statistics import WordStatistics
 from sktopics._fit.batch import Batch
 from sktopics._fit.networks.guidance import LabelHead, join_pairs, seed_loss, target_loss
 from sktopics._fit.networks.layers import dropout
@@ -99,11 +98,11 @@ class TopicNetwork(nn.Module):
         return {}
 
     def add_new_words(
-        self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, add: AllReduce
+        self, tfidf: csr_array, seen: np.ndarray, rng: np.random.Generator, add: AllReduce
     ) -> None:
-        """Set up the weights of those words of the counts `X` that are new to the network.
+        """Set up the weights of those words of these documents that are new to the network.
 
-        `add` sums a tensor over the training processes.
+        `seen` tells the words that any process has met, and `add` sums a tensor over the processes.
         """
 
     def start_from(self, clusters: Clusters, generator: torch.Generator) -> None:

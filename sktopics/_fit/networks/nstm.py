@@ -21,7 +21,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from sktopics._counts.rows import AllReduce, SparseRows
-from sktopics._counts.statistics import WordStatistics
 from sktopics._fit.batch import Batch
 from sktopics._fit.networks.layers import Linear, SparseLinear, UnitRows, dropout, truncated_normal
 from sktopics._fit.networks.likelihood import Candidates, choose_candidates, cross_entropy
@@ -138,14 +137,14 @@ class NSTMNetwork(TopicNetwork):
         return {"missing_embeddings_share_": missing_share}
 
     def add_new_words(
-        self, X: csr_array, statistics: WordStatistics, rng: np.random.Generator, add: AllReduce
+        self, tfidf: csr_array, seen: np.ndarray, rng: np.random.Generator, add: AllReduce
     ) -> None:
-        """Give a vector to each word that has been seen and has none, from its documents in `X`."""
+        """Give a vector to each word that has been seen and has none, from its documents."""
         vectors = self.word_vectors.detach()
         has_vector = vectors.any(dim=1).numpy(force=True)
-        new_words = np.flatnonzero(statistics.seen & ~has_vector)
+        new_words = np.flatnonzero(seen & ~has_vector)
         if len(new_words):
-            place_new_words(statistics.weigh(X, "log-tfidf"), vectors, new_words, rng, add)
+            place_new_words(tfidf, vectors, new_words, rng, add)
 
     # The start
 

@@ -17,7 +17,10 @@ from sktopics._topics.scores import row_argmax
 _N_ROUNDS = 4
 _N_WARD_ROUNDS = 2  # the last ones. The others use k-means
 
-# A round finds its centres among this many documents, which bounds its cost.
+# A round finds its centres among this many documents for each topic, within the next two limits.
+# The time of Ward's merging grows with the square of their number, and more give no better topics.
+_DOCUMENTS_PER_TOPIC = 20
+_MIN_DOCUMENTS = 3000
 _MAX_DOCUMENTS = 6000
 
 
@@ -29,7 +32,8 @@ def regroup(
     The first `n_pinned` topics stay where they are.
     """
     n_topics = points.n_topics
-    n_sampled = max(_MAX_DOCUMENTS, n_topics)
+    n_sampled = min(max(_DOCUMENTS_PER_TOPIC * n_topics, _MIN_DOCUMENTS), _MAX_DOCUMENTS)
+    n_sampled = max(n_sampled, n_topics)
     for rounds_left in range(_N_ROUNDS, 0, -1):
         averaged = points.average(topics)
         sample = averaged[torch.randperm(len(averaged), generator=generator)[:n_sampled]]

@@ -162,11 +162,18 @@ class Teacher:
 
     def profiles(self) -> Tensor:
         """Return words x topics, such that ``tfidf @ profiles`` is the fit of new documents."""
-        return (
-            self.teacher_sums[: self.n_words].sqrt()
-            * self.word_weights[:, None]
-            * self.topic_scales
-        )
+        profiles = self.teacher_sums[: self.n_words].sqrt()
+        profiles.mul_(self.word_weights[:, None]).mul_(self.topic_scales)
+        profiles[:, : self.seeds.shape[1]] += SEED_BONUS * self.seeds
+        return profiles
+
+    def adjust_fits(self, fits: Tensor) -> Tensor:
+        """Return these fits with the topics' thresholds and handicaps, still on their own scale.
+
+        Standardised, they are the scores of documents that have no label and no neighbours.
+        """
+        fits = (fits - self.thresholds).clamp_min_(0)
+        return fits + self.handicap * fits.std(dim=1, correction=0, keepdim=True)
 
     def set_votes(self, votes: Tensor) -> None:
         """Take these as the sample's votes, and recompute the attributes that follow from them."""

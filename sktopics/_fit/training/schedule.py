@@ -6,11 +6,20 @@ from dataclasses import dataclass
 # batch_size="auto" makes an epoch of `_MOST_STEPS`, within these limits.
 _SMALLEST_BATCH = 128
 _LARGEST_BATCH = 1024
+# Targets that follow neighbours take several epochs, which half as many steps learn as well.
+_SMALLEST_GUIDED_BATCH = 256
+# A network that was restarted from the teacher's topics needs fewer steps. A larger batch updates
+# the row of a common word once for more documents.
+_STEPS_AN_EPOCH_AFTER_RESTART = 50
+_LARGEST_BATCH_AFTER_RESTART = 4096
+# Documents x words of such a batch. A step that samples no words holds a logit for each.
+_MOST_LOGITS_AFTER_RESTART = 400_000_000
 
 # max_iter="auto" aims at so many epochs, within these limits on the steps.
 _EPOCHS = 15
 _FEWEST_STEPS = 80
 _MOST_STEPS = 150
+_STEPS_AFTER_RESTART = 32  # in place of those. Such a network already gives the teacher's topics
 _RANDOM_START_FACTOR = 3  # on the steps, for a network that does not start from clusters
 # With few documents for each topic, further epochs would only learn them by heart.
 _DOCUMENTS_A_TOPIC_AN_EPOCH = 1.5  # an average topic needs so many for each epoch
@@ -33,8 +42,8 @@ _FULL_RATE_INPUTS_IN_STREAM = 8  # lower, since a stream's rate never falls to z
 
 # The teacher votes in rounds, of which the first gain the most.
 _MOST_ROUNDS = 20
-_FEWEST_ROUNDS = 8  # to which the limit on the work may cut them
-_MOST_VOTING_WORK = 3_000_000_000  # rounds x entries x topics
+_FEWEST_ROUNDS = 5  # to which the limit on the work may cut them
+_MOST_VOTING_WORK = 2_000_000_000  # rounds x entries x topics
 
 
 @dataclass(frozen=True)
@@ -88,12 +97,23 @@ def n_voting_rounds(n_documents: int, n_remembered: float, work_a_round: int) ->
     return min(wanted, affordable, _MOST_ROUNDS)
 
 
-def batch_size(given: int | str, documents_a_rank: float) -> int:
-    """Return the most documents in one rank's batch, for the estimator's `batch_size`."""
+def batch_size(
+    given: int | str, documents_a_rank: float, n_words: int, *, restarted: bool, guided: bool
+) -> int:
+    """Return the most documents in one rank's batch, for the estimator's `batch_size`.
+
+    `restarted` and `guided` are as in `automatic_epochs`.
+    """
     if given != "auto":
         return int(given)
-    size = math.ceil(documents_a_rank / _MOST_STEPS)
-    return min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH)
+    n_steps = _MOST_STEPS
+    smallest = _SMALLEST_GUIDED_BATCH if guided else _SMALLEST_BATCH
+    largest = _LARGEST_BATCH
+    if restarted:
+        n_steps = _STEPS_AN_EPOCH_AFTER_RESTART
+        with_room = min(_MOST_LOGITS_AFTER_RESTART // n_words, _LARGEST_BATCH_AFTER_RESTART)
+        largest = max(with_room, largest)
+    return min(max(math.ceil(documents_a_rank / n_steps), smallest), largest)
 
 
 def automatic_epochs(
@@ -104,16 +124,19 @@ def automatic_epochs(
     clustered: bool,
     labelled: bool,
     guided: bool,
+    restarted: bool,
 ) -> int:
     """Return the epochs for max_iter="auto".
 
-    `clustered` says that the start was from clusters, and `guided` that the targets mostly follow
-    neighbours.
+    `clustered` says that the start was from clusters, `restarted` that it was made again from the
+    teacher's topics, and `guided` that the targets mostly follow neighbours.
     """
     n_steps = min(max(_EPOCHS * n_batches, _FEWEST_STEPS), _MOST_STEPS)
     if not clustered:
         return math.ceil(_RANDOM_START_FACTOR * n_steps / n_batches)
     n_epochs = math.ceil(n_steps / n_batches)
+    if restarted:
+        n_epochs = max(round(_STEPS_AFTER_RESTART / n_batches), 1)
     if guided:
         n_epochs = max(n_epochs, min(_GUIDED_EPOCHS, _MOST_GUIDED_DOCUMENTS // n_documents))
     if labelled:
