@@ -58,6 +58,7 @@ class Restart:
             sums=teacher.teacher_sums[words],
             profiles=profiles[words],
             scores=teacher.adjust_fits(self.clusters.tfidf @ profiles),
+            are_voted=True,
         )
         self.network.start_from(voted, self.generator)
 

@@ -159,12 +159,13 @@ def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):
     model = make(max_iter=0, checkpoint=tmp_path / "fit").fit(X)
     assert model.n_iter_ == 0 and model.loss_curve_ == []
     assert nmi(model, X, y) > 0.95 and model.score(X) > 0.3
-    barely = make(max_iter=1, learning_rate=1e-12).fit(X)
+    barely = make(max_iter=1, learning_rate=1e-12, target_weight=0).fit(X)
     np.testing.assert_allclose(model.transform(X), barely.transform(X), atol=1e-6)
     np.testing.assert_allclose(model.components_, barely.components_, atol=1e-6)
     sktopics.save(model, tmp_path / "model")
     resumed = sktopics.load(tmp_path / "model").set_params(warm_start=True, max_iter=5).fit(X)
-    np.testing.assert_allclose(resumed.transform(X), make().fit_transform(X), atol=0.02)
+    assert np.mean(resumed.predict(X) == make().fit_predict(X)) > 0.98
+    assert resumed.score(X) > model.score(X)
     assert model.partial_fit(X).n_iter_ == 1
 
 

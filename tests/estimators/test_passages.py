@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -81,7 +81,9 @@ def test_it_works_behind_a_column_selection_and_in_a_search():
     frame = pd.DataFrame({"text": BOOKS})
     topics = make_column_transformer((TopicVectorizer(nstm(), **SPLIT), "text"))
     grid = {"columntransformer__topicvectorizer__vectorizer__min_df": [1]}
-    search = GridSearchCV(make_pipeline(topics, LinearSVC()), grid, cv=2).fit(frame, [0, 1] * 6)
+    folds = PredefinedSplit(np.arange(12) % 2)  # so that each half has all three subjects
+    search = GridSearchCV(make_pipeline(topics, LinearSVC()), grid, cv=folds)
+    search.fit(frame, [0, 0, 1, 1] * 3)
     proportions = search.best_estimator_[0].transform(frame)
     assert_allclose(inspection.document_table(search, frame)["proportion"], proportions.max(axis=1))
 

@@ -140,9 +140,12 @@ def test_the_topics_of_a_fit_stay_when_it_trains_on(make):
 def test_a_wave_on_a_new_subject_does_not_erase_the_topics_of_a_fit(make, size):
     counts, labels = blocks(6000, length=12, noise=0.3)
     known = labels < 3
-    model = make(3).fit(counts[known][:1500])
-    stream(model, counts[~known][: 200 + 5 * size], size)
-    assert nmi(model, counts[known], labels[known]) > 0.9
+    qualities = []
+    for seed in range(3):  # S2WTM's vary by 0.1 with the seed.
+        model = make(3, random_state=seed).fit(counts[known][:1500])
+        stream(model, counts[~known][: 200 + 5 * size], size)
+        qualities.append(nmi(model, counts[known], labels[known]))
+    assert np.median(qualities) > 0.9
 
 
 @only_nstm

@@ -107,7 +107,8 @@ def test_a_schedule_ends_with_its_callback(make, policy, tmp_path):
 
 @pytest.mark.parametrize("pattern", ["input.*", "*"])
 def test_a_fit_with_frozen_weights_saves_and_goes_on(make, pattern, tmp_path):
-    start, model = make(max_iter=0).fit(X), make(callbacks=[cb.Freezer(pattern)]).fit(X)
+    start = make(callbacks=[cb.Freezer("*")], max_iter=1).fit(X)
+    model = make(callbacks=[cb.Freezer(pattern)]).fit(X)
     first = weights(start, "input.word_weight")
     np.testing.assert_array_equal(weights(model.partial_fit(X), "input.word_weight"), first)
     loaded = reloaded(model, tmp_path / "model")

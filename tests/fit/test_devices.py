@@ -88,7 +88,7 @@ def test_a_step_launches_under_300_operations_and_waits_for_none(make, n_topics)
         return step(*args)
 
     with simulated_gpu() as gpu, mock.patch.object(Trainer, "train_step", noting):
-        make(n_topics, max_iter=1, device="auto").fit(counts)
+        make(n_topics, max_iter=1, batch_size=128, device="auto").fit(counts)
     launches, waits = np.diff(marks, axis=0).T
     assert len(launches) == 4 and 100 < launches.min() <= launches.max() < 300
     assert not waits.any()

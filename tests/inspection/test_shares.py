@@ -106,6 +106,7 @@ def test_the_whole_corpus_is_as_in_the_topic_table(fitted, method):
     assert_allclose(prevalence(model, X[rows], method=method)["share"], expected)
 
 
+@pytest.mark.filterwarnings("ignore::sktopics.exceptions.RepeatedTopicsWarning")  # 7 topics of 4
 def test_refits_widen_the_intervals_of_topics_that_do_not_come_back():
     def widening(n_topics):
         model = fit(S2WTMTransformer, n_topics)

@@ -1,6 +1,8 @@
 """`TextVectorizer` against scikit-learn's vectorizer with the same analyzer and limits."""
 
+import gc
 import pickle
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -135,3 +137,18 @@ def test_a_common_word_stays_if_it_is_all_that_many_say_or_is_a_seed_word():
     reviews = [f"lounge {word}" for word in ["food", "seat", "wifi", "staff"] * 50]
     assert "lounge" not in TextVectorizer().fit(reviews).vocabulary_
     assert TextVectorizer().fit_count(reviews, seed_words=["Lounges"]).counts.shape[1] == 5
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_counting_leaves_garbage_collection_as_it_was(is_enabled, monkeypatch):
+    vectorizer = TextVectorizer().fit(["late parcel", "wrong invoice"])
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        vectorizer.transform(["late invoice"])
+        assert gc.isenabled() == is_enabled
+        monkeypatch.setattr("sktopics.text._tokens._settle", mock.Mock(side_effect=MemoryError))
+        with pytest.raises(MemoryError):
+            vectorizer.transform(["late invoice"])
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()

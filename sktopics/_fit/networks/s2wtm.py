@@ -66,6 +66,9 @@ _WORD_WEIGHTS_KEPT = 0.1
 # temperature below, then already fit the documents, so that training keeps them graded.
 _LIFT_GAIN = 1.6
 _CLUSTERS_START_TEMPERATURE = 1.2
+# Training sharpens the proportions toward the teacher's. A start from the teacher's topics is
+# followed by few steps, so it begins nearly as sharp. Shares would otherwise come out too uneven.
+_VOTED_START_TEMPERATURE = 0.85
 
 
 class S2WTMNetwork(TopicNetwork):
@@ -215,7 +218,10 @@ class S2WTMNetwork(TopicNetwork):
         self._start_encoder(clusters, coordinates)
         self._start_projection(clusters, coordinates)
         self._start_decoder(clusters)
-        self.temperature.fill_(_CLUSTERS_START_TEMPERATURE)
+        if clusters.are_voted:
+            self.temperature.fill_(_VOTED_START_TEMPERATURE)
+        else:
+            self.temperature.fill_(_CLUSTERS_START_TEMPERATURE)
 
     @property
     def _axes_are_topics(self) -> bool:

@@ -35,6 +35,8 @@ class Clusters:
         The examples' unit vectors along the singular directions.
     labels : Tensor of shape (n_examples,)
         The examples' class numbers, with -1 for an unlabelled one.
+    are_voted : bool
+        Whether these are the teacher's topics, and so what training will aim at.
     """
 
     words: Tensor
@@ -46,6 +48,7 @@ class Clusters:
     scores: Tensor
     points: Tensor
     labels: Tensor
+    are_voted: bool = False
 
     def renumber(self, earlier: Tensor, n_fixed: int) -> Self:
         """Return the clusters in the order that agrees best with an earlier model's topics.

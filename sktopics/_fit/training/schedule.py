@@ -19,8 +19,12 @@ _MOST_LOGITS_AFTER_RESTART = 400_000_000
 _EPOCHS = 15
 _FEWEST_STEPS = 80
 _MOST_STEPS = 150
-_STEPS_AFTER_RESTART = 32  # in place of those. Such a network already gives the teacher's topics
 _RANDOM_START_FACTOR = 3  # on the steps, for a network that does not start from clusters
+# The same for a restarted network, which already gives the teacher's topics. Its steps improve the
+# decoder, and teach it how sure to be. With half as many, intervals for very short texts miss more.
+_EPOCHS_AFTER_RESTART = 2
+_FEWEST_STEPS_AFTER_RESTART = 32
+_MOST_STEPS_AFTER_RESTART = 64
 # With few documents for each topic, further epochs would only learn them by heart.
 _DOCUMENTS_A_TOPIC_AN_EPOCH = 1.5  # an average topic needs so many for each epoch
 _EPOCHS_ALWAYS_ALLOWED = 6
@@ -136,7 +140,9 @@ def automatic_epochs(
         return math.ceil(_RANDOM_START_FACTOR * n_steps / n_batches)
     n_epochs = math.ceil(n_steps / n_batches)
     if restarted:
-        n_epochs = max(round(_STEPS_AFTER_RESTART / n_batches), 1)
+        n_steps = max(_EPOCHS_AFTER_RESTART * n_batches, _FEWEST_STEPS_AFTER_RESTART)
+        n_steps = min(n_steps, _MOST_STEPS_AFTER_RESTART)
+        n_epochs = max(round(n_steps / n_batches), 1)
     if guided:
         n_epochs = max(n_epochs, min(_GUIDED_EPOCHS, _MOST_GUIDED_DOCUMENTS // n_documents))
     if labelled:
