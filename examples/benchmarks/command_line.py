@@ -2,22 +2,18 @@
 
 import contextlib
 import io
-import os
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
-from common import held_file, main, released, show
+from common import held_file, main, show
 from held_out import FEEDBACK, RAW, medians, texts
 from sklearn.metrics import normalized_mutual_info_score
 
 import sktopics
 from sktopics import _cli, metrics
-
-RELEASE = "e25dec5"  # version 0.2.0
 
 # This runs in a new process, with nothing cached but the dictionary. It prints the seconds of WORK.
 TIMED = """
@@ -68,46 +64,27 @@ def words(args):
         show(medians(rows).xs(corpus, level="corpus", drop_level=False).reset_index())
 
 
-def _seconds(package, file, setup, work):
-    line = [sys.executable, "-P", "-c", TIMED.format(setup=setup, work=work), file]
-    return float(subprocess.check_output(line, env=os.environ | {"PYTHONPATH": str(package)}))
+def _seconds(file, setup, work):
+    line = [sys.executable, "-c", TIMED.format(setup=setup, work=work), file]
+    return float(subprocess.check_output(line))
 
 
 def counting(args):
-    """Seconds to count each corpus's words, beside the analyzer of version 0.2.0."""
-    root = Path(__file__).resolve().parents[2]
+    """Seconds to count each corpus's words."""
     found = "lines = find_boilerplate(texts)"
     fitted = "import copy; fitted = copy.deepcopy(text.TextVectorizer().fit(texts))"
+    cases = {
+        "TextAnalyzer, counting": (found, "count(lines)"),
+        "TextVectorizer.transform": (fitted, "fitted.transform(texts)"),
+        "TextVectorizer.fit": ("", "text.TextVectorizer().fit(texts)"),
+    }
     rows = []
-    with released(RELEASE) as old:
-        cases = {
-            "0.2.0, counting": (old, found, "count(lines)"),
-            "0.2.0, with find_boilerplate": (old, "", "count(find_boilerplate(texts))"),
-            "TextAnalyzer, counting": (root, found, "count(lines)"),
-            "TextVectorizer.transform": (root, fitted, "fitted.transform(texts)"),
-            "TextVectorizer.fit": (root, "", "text.TextVectorizer().fit(texts)"),
-        }
-        for corpus in (args.corpora or ["20news"]) * args.seeds:
-            file = held_file(f"raw/{corpus}.jsonl.gz")
-            for name, (package, setup, work) in cases.items():
-                seconds = _seconds(package, file, setup, work)
-                rows.append({"model": name, "corpus": corpus, "seconds": seconds})
+    for corpus in (args.corpora or ["20news"]) * args.seeds:
+        file = held_file(f"raw/{corpus}.jsonl.gz")
+        for name, (setup, work) in cases.items():
+            rows.append({"model": name, "corpus": corpus, "seconds": _seconds(file, setup, work)})
     show(medians(rows)["seconds"].unstack(sort=False).reset_index())
 
 
-def upgrade(args):
-    """The percentage of documents that keep their topic in a model that version 0.2.0 saved."""
-    with released(RELEASE) as old:
-        for corpus in args.corpora or FEEDBACK + RAW:
-            train = texts(corpus)[0]
-            train[["text"]].to_json(old / "train.jsonl", orient="records", lines=True)
-            line = [sys.executable, "-m", "sktopics", "fit", "train.jsonl", "--out", corpus]
-            subprocess.run(line, cwd=old, check=True, capture_output=True)
-            before = pd.read_csv(old / corpus / "documents.csv")["topic"].fillna(-1)
-            model = sktopics.load(old / corpus / "model.sktopics")
-            after = sktopics.TopicVectorizer.from_fitted(model).predict(train["text"])
-            print(f"{corpus}: {np.mean(before == after):.2%}", flush=True)
-
-
 if __name__ == "__main__":
-    main(__doc__, words, counting, upgrade, seeds=3)
+    main(__doc__, words, counting, seeds=3)

@@ -2,11 +2,7 @@
 
 import argparse
 import os
-import subprocess
-from contextlib import contextmanager
 from pathlib import Path
-from shutil import unpack_archive
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -28,19 +24,6 @@ def held_file(name, required=True):
     if required and not path.exists():
         raise SystemExit(f"{path} is missing. Set SKTOPICS_DATA; see doc/quality.md.")
     return path
-
-
-@contextmanager
-def released(commit):
-    """A folder that holds the package as it was at this commit."""
-    with TemporaryDirectory() as folder:
-        archive = Path(folder, "package.tar")
-        root = Path(__file__).resolve().parents[2]
-        subprocess.run(
-            ["git", "-C", root, "archive", "-o", archive, commit, "sktopics"], check=True
-        )
-        unpack_archive(archive, folder)
-        yield Path(folder)
 
 
 def glove(required=True):

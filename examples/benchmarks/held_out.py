@@ -163,6 +163,7 @@ def departures(args):
     """Each departure from the papers, and each transport term, turned off alone."""
     shared = [
         {},
+        {"max_iter": 1, "learning_rate": 1e-12},  # the teacher's topics, with no real step
         {"target_weight": 0.0},
         {"init": "random"},
         {"clusters_per_topic": 1},

@@ -93,10 +93,15 @@ def beside_nmf(corpora, device):
     for corpus, (X, n_topics) in corpora.items():
         fits = [[make(name, X, n_topics, seed, args) for name in names] for seed in range(3)]
         times = np.median([[seconds(fit_and_read, m, X) for m in models] for models in fits], 0)
-        print("  {}: NMF {:.2f} s, S2WTM {:.2f} s, NSTM {:.2f} s".format(corpus, *times))
+        print_ratios(corpus, times)
         totals += times
-    for name, total in zip(names[1:], totals[1:], strict=True):
-        report("NMF", totals[0], name, total)
+    return totals
+
+
+def print_ratios(work, times):
+    peer, *ours = times
+    ratios = ", ".join(f"{own:.2f} s, {own / peer:.1f} times" for own in ours)
+    print(f"{work}: NMF {peer:.2f} s; S2WTM and NSTM {ratios}", flush=True)
 
 
 def nmf(device):
@@ -105,7 +110,7 @@ def nmf(device):
     for corpus in SEVEN + RAW:
         X, y, _, _ = parts(corpus)
         corpora[corpus] = X, len(set(y))
-    beside_nmf(corpora, device)
+    print_ratios("All ten", beside_nmf(corpora, device))
 
 
 def small(device):

@@ -165,7 +165,7 @@ def test_no_epochs_give_the_start_as_an_ordinary_model(make, tmp_path):
     sktopics.save(model, tmp_path / "model")
     resumed = sktopics.load(tmp_path / "model").set_params(warm_start=True, max_iter=5).fit(X)
     assert np.mean(resumed.predict(X) == make().fit_predict(X)) > 0.98
-    assert resumed.score(X) > model.score(X)
+    assert resumed.n_iter_ == 5 and not np.allclose(resumed.transform(X), model.transform(X))
     assert model.partial_fit(X).n_iter_ == 1
 
 

@@ -145,17 +145,20 @@ def test_intervals_hold_for_large_groups_of_short_noisy_texts(make):
     corpus = make_topics(
         24_000, 2000, 8, document_length=6, doc_topic_prior=0.05, noise=0.4, random_state=0
     )
-    model = make(8, max_iter="auto").fit(corpus.counts[:4000])
     counts, labels = corpus.counts[4000:], corpus.target[4000:]
     rng = np.random.default_rng(0)
     mixes = rng.dirichlet(np.ones(8), 25)
     members = [np.flatnonzero(labels == label) for label in range(8)] * 25
     sizes = rng.multinomial(1000, mixes).ravel()
     rows = np.concatenate([rng.choice(*pair, False) for pair in zip(members, sizes, strict=True)])
-    order = pd.crosstab(model.transform(counts).argmax(axis=1), labels).idxmax(axis=1)
-    true = mixes[:, order].ravel()
-    table = prevalence(model, counts[rows], np.arange(25).repeat(1000))
-    assert ((table["low"] <= true) & (true <= table["high"])).mean() >= 0.88
+    coverages = []
+    for seed in range(4):  # A fit's misses go together, so one fit's coverage varies by 0.05.
+        model = make(8, max_iter="auto", random_state=seed).fit(corpus.counts[:4000])
+        order = pd.crosstab(model.transform(counts).argmax(axis=1), labels).idxmax(axis=1)
+        true = mixes[:, order].ravel()
+        table = prevalence(model, counts[rows], np.arange(25).repeat(1000))
+        coverages.append(((table["low"] <= true) & (true <= table["high"])).mean())
+    assert np.mean(coverages) >= 0.88
 
 
 def widths(table):
