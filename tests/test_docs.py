@@ -16,14 +16,30 @@ from sktopics.datasets import load_scipy_docs
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/*.md"))]
 COMMAND = re.compile(r"(?:^|&& )(?:python -m )?sktopics (.*)", re.MULTILINE)
+SUBJECTS = [
+    "charged twice restaurant meal duplicate bill",
+    "stolen lost wallet card thief police",
+    "track delivery post parcel courier week",
+    "change pin code digit reset secret",
+    "exchange rate currency euro dollar foreign",
+    "refund money item shop return purchase",
+    "close account delete leave unhappy service",
+    "passport identity verify photo proof licence",
+    "cash machine withdrawal declined note screen",
+    "pending transfer balance hour deposit slow",
+    "age child daughter minimum student parent",
+    "fee cost price extra expensive monthly",
+    "app phone login password crash update",
+    "loan interest credit borrow mortgage debt",
+]
 
 
 def examples(page):
     """In their order: Python as text, and each command as a list of arguments."""
     for kind, block in re.findall(r"```(\w*)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
-        if kind != "python":
+        if kind == "sh":
             yield from (shlex.split(line, comments=True) for line in COMMAND.findall(block))
-        elif not block.startswith("# This needs a download"):
+        elif kind == "python" and not block.startswith("# This needs a download"):
             yield block
 
 
@@ -47,19 +63,30 @@ def table(docs):
     table = table.sample(240, random_state=0)
     return table.assign(
         posted=pd.date_range("2024-01-01", periods=len(table)),
-        team=table["shop"].where(table["shop"].isin(["linalg", "signal", "stats"])),
         rating=np.arange(len(table)) % 5 + 1,
         weight=np.arange(len(table)) % 3 + 1,
     )
 
 
+def make_tickets(seed):
+    """Stand-ins for the bank's tickets, with the words that the examples look for."""
+    rng = np.random.default_rng(seed)
+    subjects = np.arange(240) % len(SUBJECTS)
+    texts = [" ".join(rng.choice(SUBJECTS[subject].split(), 5)) for subject in subjects]
+    teams = pd.Series(subjects % 4).map("team {}".format).where(np.arange(240) < 40)
+    return pd.DataFrame({"text": texts, "subject": subjects, "team": teams})
+
+
+# Some examples ask for more topics than the stand-ins have subjects.
+@pytest.mark.filterwarnings("ignore::sktopics.exceptions.RepeatedTopicsWarning")
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.stem)
 def test_the_examples_run(page, table, quick_fits, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for name in ("reviews", "tickets"):
-        table.to_csv(f"{name}.csv", index=False)
-        table.assign(text="Again: " + table["text"]).to_csv(f"new_{name}.csv", index=False)
+    table.to_csv("reviews.csv", index=False)
+    table.assign(text="Again: " + table["text"]).to_csv("new_reviews.csv", index=False)
     # These stand in for the real data of the worked examples.
+    make_tickets(seed=0).to_csv("tickets.csv", index=False)
+    make_tickets(seed=1).to_csv("new_tickets.csv", index=False)
     columns = {"text": "content", "posted": "date", "shop": "lounge_type"}
     lounges = table.rename(columns=columns).assign(recommended=table["rating"] % 2)
     lounges["date"] = pd.date_range("2012-01-01", "2015-12-31", len(table)).date
@@ -74,6 +101,11 @@ def test_the_examples_run(page, table, quick_fits, tmp_path, monkeypatch, capsys
         else:
             assert _cli.main(example) == 0, capsys.readouterr().err
     assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_no_output_is_left_empty(page):
+    assert "```output\n```" not in page.read_text("utf-8")
 
 
 def test_the_readme_links_to_files_that_exist_and_to_every_page():

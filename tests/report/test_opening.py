@@ -80,3 +80,8 @@ def test_themes_are_of_comparable_size_whatever_the_families(sizes):
     themes = find_themes(topics_in_families(sizes)[0])
     assert sorted(np.concatenate(themes)) == list(range(sum(sizes)))
     assert max(map(len, themes)) <= 2.5 * min(map(len, themes))
+
+
+def test_a_space_follows_a_sentence_that_is_only_sometimes_there(model):
+    page = TopicReport(merge_topics(model, [1, 3]), [*TEXTS, "Thanks."]).html()
+    assert re.search(r"mentions none\.\s+After the fit", page)
