@@ -33,6 +33,12 @@ from sktopics._topics.scores import SEED_BONUS, row_argmax, standardised
 
 # Harder votes stay with the start, and softer ones blur small topics.
 _VOTE_TEMPERATURE = 0.35
+# Where documents fit several topics about equally, as whole reviews do, soft votes make those
+# topics more alike in each round, until they are copies. So the temperature is lowered, by the next
+# factor and at most so many times, until the mean document gives its best topic this much.
+_MIN_LARGEST_VOTE = 0.7
+_COOLING = 0.8
+_MAX_COOLINGS = 12
 
 # A word's weight is its purity to this power, so that words that few topics share count for more.
 _PURITY_POWER = 0.3
@@ -145,7 +151,7 @@ class Teacher:
             fits = self._word_fits(self.by_document, self.votes[:-1])
             vote_rows = torch.arange(len(fits), device=fits.device)
             scores = self._scores_from_fits(fits, vote_rows, self.labels)
-            self.set_votes(scores.div_(_VOTE_TEMPERATURE).softmax(dim=1))
+            self.set_votes(_votes_from_scores(scores))
 
     def scores(self, tfidf: SparseRows, documents: Tensor, labels: Tensor | None) -> Tensor:
         """Return the scores, documents x topics, of the rows `documents` of the call's corpus.
@@ -226,6 +232,18 @@ class Teacher:
         class_sizes = self.teacher_sums[self.n_words : -1] + _CLASS_SMOOTHING
         log_shares = _centred((class_sizes / class_sizes.sum(dim=0)).log())
         return log_shares[labels.clamp_min(0)] * _labelled_mask(labels)
+
+
+def _votes_from_scores(scores: Tensor) -> Tensor:
+    """Return a softmax that is sharp enough to keep topics apart. This overwrites the scores."""
+    scored_mask = scores.any(dim=1)  # No temperature makes a row of zeros sharp.
+    least_sum = _MIN_LARGEST_VOTE * scored_mask.sum()
+    votes = scores.div_(_VOTE_TEMPERATURE).softmax(dim=1)
+    for _ in range(_MAX_COOLINGS):
+        if (votes.amax(dim=1) * scored_mask).sum() >= least_sum:
+            break
+        votes = scores.div_(_COOLING).softmax(dim=1)
+    return votes
 
 
 def _labelled_mask(labels: Tensor) -> Tensor:
