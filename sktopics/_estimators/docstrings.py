@@ -7,10 +7,10 @@ from typing import Any
 _PARAMETERS = """\
 max_iter : int or "auto", default="auto"
     Number of epochs. "auto" makes about 32 to 64 steps, in whole epochs, as the first weights
-    already give the targets. With labels, `neighbours` that teach, or ``target_weight=0`` it
-    makes 80 to 150, with `neighbours` also up to 6 epochs, and with ``init="random"`` three times
-    the steps. It is fewer when each topic has few documents. 0 gives the clusters alone, as a
-    fitted model.
+    already give the targets. With labels, `neighbours` that teach, another `weighting` or no
+    `target_weight`, it makes 80 to 150. With `neighbours` it also allows up to 6 epochs, and with
+    ``init="random"`` it triples the steps. It is fewer when each topic has few documents. 0 gives
+    the clusters alone, as a fitted model.
 batch_size : int or "auto", default="auto"
     Largest number of documents in a step. "auto" is one in 50, from 128 up to 4,096. In the fits
     that take more steps it is one in 150, up to 1,024, and at least 256 where `neighbours` teach.

@@ -57,7 +57,7 @@ class Restart:
             self.clusters,
             sums=teacher.teacher_sums[words],
             profiles=profiles[words],
-            scores=teacher.adjust_fits(self.clusters.tfidf @ profiles),
+            scores=teacher.adjust_fits(self.clusters.inputs @ profiles),
             are_voted=True,
         )
         self.network.start_from(voted, self.generator)
@@ -69,7 +69,7 @@ def start_network(
 ) -> tuple[FittedState, Restart | None]:
     """Return a state with a new network, whose weights are set from a sample of the documents.
 
-    If they are set from clusters, the means to set them again are returned too.
+    If they can be set again from the teacher's topics, the means to do so are returned too.
     """
     spec = job.spec
     device = job.process_group.device
@@ -109,11 +109,14 @@ def start_network(
     if job.previous is not None:  # the topics keep their numbers, as far as they are the same
         earlier_logits = job.previous.network.topic_logits(clusters.inputs)
         clusters = clusters.renumber(earlier_logits, job.sizes["n_seeded"])
-    random_weights = [copy_table(weight, device) for weight in network.parameters()]
+    restart = None
+    if spec.weighting == "log-tfidf":  # The teacher's fits are linear in no other weighting.
+        random_weights = [copy_table(weight, device) for weight in network.parameters()]
+        restart = Restart(network, random_weights, clusters, generator)
     network.start_from(clusters, generator)
     if network.classifier is not None:
         network.classifier.start_from(network.topic_logits(clusters.inputs), clusters.labels)
-    return state, Restart(network, random_weights, clusters, generator)
+    return state, restart
 
 
 def _choose_seed(job: Job) -> int:

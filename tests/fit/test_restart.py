@@ -12,14 +12,13 @@ X, y = blocks(400)
 NO_STEPS = {"max_iter": 1, "learning_rate": 1e-12}
 
 
-@pytest.mark.parametrize("weighting", ["log-tfidf", "counts"])
-def test_the_teachers_topics_reach_the_network_before_any_step(make, weighting, monkeypatch):
+def test_the_teachers_topics_reach_the_network_before_any_step(make, monkeypatch):
     monkeypatch.setattr("sktopics._fit.starting.START_ROWS", 700)  # as in a large corpus
     counts, _ = styled(3000, 0)
     unseen = styled(2000, 1)
 
     def quality():
-        return nmi(make(8, weighting=weighting, **NO_STEPS).fit(counts), *unseen)
+        return nmi(make(8, **NO_STEPS).fit(counts), *unseen)
 
     restarted = quality()
     monkeypatch.setattr(Restart, "follow", lambda *_: None)
@@ -49,7 +48,7 @@ def test_only_a_restarted_network_takes_few_steps(make):
         return model._state.progress.n_steps
 
     assert n_steps() == 32
-    assert n_steps(label_weight=1) == n_steps(target_weight=0) == 80
+    assert n_steps(label_weight=1) == n_steps(target_weight=0) == n_steps(weighting="counts") == 80
 
 
 @pytest.mark.parametrize(("n_words", "expected"), [(1000, 4096), (200_000, 2000), (10**6, 1024)])

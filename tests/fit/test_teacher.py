@@ -123,3 +123,17 @@ def test_a_small_subject_among_few_keeps_its_topic():
     topics = model.fit_transform(corpus.counts[is_kept]).argmax(axis=1)
     sizes = np.bincount(topics, minlength=3)
     assert np.mean(topics[is_small[is_kept]] == sizes.argmin()) > 0.9
+
+
+def test_documents_that_all_mix_the_same_subjects_get_distinct_topics(make):
+    """So do whole reviews. A few of them also name a brand, which makes small, tight clusters."""
+    rng = np.random.default_rng(0)
+    mixes = rng.dirichlet(np.ones(6), 800)
+    subjects = normalize(rng.lognormal(0, 0.7, (6, 600)) / np.arange(1, 601), "l1")
+    brands = np.zeros((800, 12))
+    brands[:40] = 3 * np.eye(4).repeat(10, axis=0).repeat(3, axis=1)
+    counts = sparse.csr_array(np.hstack([rng.multinomial(60, mixes @ subjects), brands]))
+    model = make(12, max_iter="auto").fit(counts)
+    top_words = np.argsort(-model.components_)[:, :10]
+    assert len(np.unique(top_words)) > 0.75 * top_words.size  # Under half are, with soft votes.
+    assert len(np.unique(model.transform(counts).argmax(axis=1))) == 12

@@ -27,8 +27,6 @@ class Clusters:
         The leading singular directions of the corpus.
     inputs : SparseRows
         The example documents, weighted as the network sees them, over the whole vocabulary.
-    tfidf : SparseRows
-        The same documents, as the teacher sees them.
     scores : Tensor of shape (n_examples, n_topics)
         The examples' scores for the clusters.
     points : Tensor of shape (n_examples, rank)
@@ -44,7 +42,6 @@ class Clusters:
     profiles: Tensor
     projection: Tensor
     inputs: SparseRows
-    tfidf: SparseRows
     scores: Tensor
     points: Tensor
     labels: Tensor

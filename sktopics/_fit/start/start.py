@@ -106,11 +106,7 @@ class Start:
 
         n_examples = max(_EXAMPLES, _EXAMPLES_PER_TOPIC * self.n_topics)
         examples = torch.randperm(self.sample.shape[0], generator=self.generator)[:n_examples]
-        counts = self.sample[examples.numpy()]
-        tfidf = SparseRows.from_csr(self.statistics.weigh(counts, "log-tfidf"), self.device)
-        inputs = tfidf
-        if weighting != "log-tfidf":
-            inputs = SparseRows.from_csr(self.statistics.weigh(counts, weighting), self.device)
+        inputs = self.statistics.weigh(self.sample[examples.numpy()], weighting)
         labels = self.labels[examples.numpy()]
         examples = examples.to(self.device)
         return Clusters(
@@ -118,8 +114,7 @@ class Start:
             sums=partition.sums,
             profiles=partition.profiles,
             projection=spectrum.projection,
-            inputs=inputs,
-            tfidf=tfidf,
+            inputs=SparseRows.from_csr(inputs, self.device),
             scores=(spectrum.tfidf @ partition.profiles)[examples],
             points=spectrum.points[examples],
             labels=torch.from_numpy(labels).to(self.device),
