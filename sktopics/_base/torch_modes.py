@@ -29,6 +29,7 @@ def plain_torch() -> Iterator[None]:
         if torch.is_inference_mode_enabled():
             modes.enter_context(torch.inference_mode(False))
         # Setting a default device slows every operation, so it is done only to override another.
-        if torch.get_default_device().type != "cpu":
+        # In torch 2.6, `get_default_device` does not see the device of a `with` block.
+        if not torch.empty(0).is_cpu:
             modes.enter_context(torch.device("cpu"))
         yield

@@ -28,6 +28,7 @@ from sktopics._fit.training.batches import DeviceCorpus
 from sktopics._fit.training.callbacks import sets_rate
 from sktopics._fit.training.trainer import Run, Trainer
 from sktopics._topics import by_part
+from sktopics._topics.placement import as_shares
 from sktopics._topics.progress import RandomStream
 from sktopics._topics.state import FittedState
 
@@ -185,7 +186,8 @@ def _read_out(job: Job, state: FittedState) -> FittedState:
 
     placement = state.place(X)
     parts = placement.lineage.base
-    read = read_out(state, parts, X, placement.base, earlier_weight, weighted_total)
+    theta = _keep_added_topics_apart(placement.base, state.edits.n_fitted)
+    read = read_out(state, parts, X, theta, earlier_weight, weighted_total)
     if not placement.lineage.splits:
         return read
     # The base topics' sums are as if nothing were split. Each split's pieces are then read out
@@ -194,13 +196,27 @@ def _read_out(job: Job, state: FittedState) -> FittedState:
     profiles = by_part.replace_parts(profiles, parts, read.profiles)
     sums = by_part.with_totals(state.sums, read.sums)
     sums = by_part.replace_parts(sums, parts, read.sums)
-    theta = placement.parts(placement.base)
+    theta = placement.parts(theta)
     for split in placement.lineage.splits:
         parts = [part for part in parts if part not in split.replaced] + split.pieces
         read = read_out(state, parts, X, theta[:, parts], earlier_weight, weighted_total)
         profiles = by_part.replace_parts(profiles, split.pieces, read.profiles)
         sums = by_part.replace_parts(sums, split.pieces, read.sums)
     return replace(state, profiles=profiles, sums=sums)
+
+
+def _keep_added_topics_apart(theta: np.ndarray, n_network_topics: int) -> np.ndarray:
+    """Return the proportions, but with the documents of added topics in none of the network's.
+
+    An added topic competes with the others' word sums. If a long run of its documents left a little
+    in those, they would take its documents from it.
+    """
+    is_added = theta.argmax(axis=1) >= n_network_topics
+    if not is_added.any():
+        return theta
+    theta = theta.copy()
+    theta[is_added, :n_network_topics] = 0
+    return as_shares(theta)
 
 
 def _note_fits(job: Job, state: FittedState) -> FittedState:

@@ -98,10 +98,13 @@ def _fuse_parts(state: FittedState, kept: int, removed: int) -> FittedState:
     """Return a state in which one added part has taken over another's words and sums.
 
     A part's strength is the sum of its column, and the fused part is as strong as the stronger.
+    Each part's words count by its documents, so that many small parts cannot wash out a large one.
     """
     word_shares = _added_word_shares(state.edits)
     strength = max(word_shares[kept].sum(), word_shares[removed].sum())
-    fused_column = strength * column_shares(word_shares[kept] + word_shares[removed])
+    sizes = state.profiles.sizes + 1  # A part may have no documents.
+    pooled = sum(sizes[part] * column_shares(word_shares[part]) for part in (kept, removed))
+    fused_column = strength * column_shares(pooled)
     rules = []
     for rule, parts in state.edits.rules_with_parts():
         if kept in parts:

@@ -70,7 +70,7 @@ def test_a_step_stays_on_its_device_and_never_waits_for_it(cls, params):
     teacher.neighbour_scores = NeighbourScores.__new__(NeighbourScores)  # its set-up reads values
     teacher.neighbour_scores.scores = torch.ones(151, 4, device=meta)
     teacher.neighbour_scores.weights = torch.ones(151, 1, device=meta)
-    teacher.vote(2)
+    teacher.set_votes(teacher.votes[:-1])
     scores = teacher.scores(tfidf, documents, labels if model.label_weight else None)
     net.module_(Batch(rows, labels, None, scores=scores)).backward()
     net.optimizer_.step()

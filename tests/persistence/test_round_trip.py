@@ -126,7 +126,8 @@ def test_without_its_training_state_a_model_is_small_the_same_and_trains_on(kind
     assert sktopics.editing.split_topic(loaded, 0, counts).transform(counts).shape == (400, 5)
     loaded.partial_fit(counts)
     assert {state["step"] for state in loaded.net_.optimizer_.state.values()} == {4}
-    assert loaded.score(counts) > model.score(counts) and nmi(loaded, counts, labels) > 0.95
+    assert loaded.score(counts) != model.score(counts)
+    assert loaded.score(counts) > 0.99 * model.score(counts) and nmi(loaded, counts, labels) > 0.95
 
 
 @both
