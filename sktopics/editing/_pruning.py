@@ -103,7 +103,8 @@ def _fuse_parts(state: FittedState, kept: int, removed: int) -> FittedState:
     word_shares = _added_word_shares(state.edits)
     strength = max(word_shares[kept].sum(), word_shares[removed].sum())
     sizes = state.profiles.sizes + 1  # A part may have no documents.
-    pooled = sum(sizes[part] * column_shares(word_shares[part]) for part in (kept, removed))
+    pooled = sizes[kept] * column_shares(word_shares[kept])
+    pooled = pooled + sizes[removed] * column_shares(word_shares[removed])
     fused_column = strength * column_shares(pooled)
     rules = []
     for rule, parts in state.edits.rules_with_parts():
